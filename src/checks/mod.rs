@@ -1,0 +1,6 @@
+//! From a recording to findings and credit, one file per check.
+
+mod outcome;
+pub mod site;
+
+pub use outcome::*;

@@ -1,0 +1,117 @@
+//! What a check says. It never sees points: the rubric prices its share.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::record::Exchange;
+
+/// A check's entry in a registry. `judge` is a pure function of what was observed.
+pub struct Check<Judge> {
+    pub id: &'static str,
+    /// Why an agent cares, and how the points are awarded.
+    pub why: &'static str,
+    /// Every finding that `judge` can give.
+    pub findings: &'static [&'static Finding],
+    pub judge: Judge,
+}
+
+/// One of the things that a check can conclude.
+#[derive(Debug, PartialEq)]
+pub struct Finding {
+    /// Stable, because caps and users' scripts name it.
+    pub slug: &'static str,
+    pub meaning: &'static str,
+    /// What the owner should do. Empty when there is nothing.
+    pub fix: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Credit {
+    /// The share of the check's points that was earned, from 0 to 1.
+    Share(f64),
+    NotApplicable,
+    CantTest,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub finding: &'static Finding,
+    pub credit: Credit,
+    pub evidence: Evidence,
+}
+
+impl Finding {
+    pub fn share(&'static self, share: f64, summary: impl Into<String>) -> Outcome {
+        self.outcome(Credit::Share(share), summary.into())
+    }
+
+    pub fn full(&'static self, summary: impl Into<String>) -> Outcome {
+        self.share(1.0, summary)
+    }
+
+    pub fn zero(&'static self, summary: impl Into<String>) -> Outcome {
+        self.share(0.0, summary)
+    }
+
+    pub fn not_applicable(&'static self, summary: impl Into<String>) -> Outcome {
+        self.outcome(Credit::NotApplicable, summary.into())
+    }
+
+    pub fn cant_test(&'static self, summary: impl Into<String>) -> Outcome {
+        self.outcome(Credit::CantTest, summary.into())
+    }
+
+    fn outcome(&'static self, credit: Credit, summary: String) -> Outcome {
+        Outcome { finding: self, credit, evidence: Evidence { summary, sources: Vec::new() } }
+    }
+}
+
+impl Outcome {
+    pub fn citing(mut self, sources: impl IntoIterator<Item = Citation>) -> Self {
+        self.evidence.sources.extend(sources);
+        self
+    }
+}
+
+/// What a finding rests on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Evidence {
+    /// What was seen, in a sentence or two.
+    pub summary: String,
+    pub sources: Vec<Citation>,
+}
+
+/// A pointer into the recording.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Citation {
+    /// A request such as `GET https://shop.example/llms.txt`, a session, or a file and line.
+    pub source: String,
+    /// The exchange's place among those of its job, from 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exchange: Option<usize>,
+    /// The HTTP status, or why there was none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<String>,
+    /// The passage that decided it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+}
+
+impl Citation {
+    pub fn new(source: impl Into<String>) -> Self {
+        Self { source: source.into(), ..Self::default() }
+    }
+
+    pub fn exchange(index: usize, exchange: &Exchange) -> Self {
+        let result = match &exchange.result {
+            Ok(response) => response.status.to_string(),
+            Err(failure) => failure.to_string(),
+        };
+        let source = format!("{} {}", exchange.request.method, exchange.request.url);
+        Self { source, exchange: Some(index), result: Some(result), quote: None }
+    }
+
+    pub fn quoting(self, passage: impl Into<String>) -> Self {
+        Self { quote: Some(passage.into()), ..self }
+    }
+}

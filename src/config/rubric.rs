@@ -1,0 +1,180 @@
+//! A rubric: the only owner of points, weights, caps and bands.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_saphyr::Spanned;
+
+use super::{ConfigError, Source};
+
+/// The Agentic Selling Readiness Score.
+pub const SITE_RUBRIC: Source<'static> = Source { name: "asrs-0.4", text: include_str!("../../rubric/asrs-0.4.yaml") };
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rubric {
+    pub version: String,
+    pub pillar_weights: IndexMap<String, f64>,
+    /// The highest score that a subject with each finding can get.
+    pub caps: IndexMap<String, f64>,
+    /// Each grade with its lowest score, best first. The last begins at 0.
+    pub grade_bands: Vec<(f64, String)>,
+    pub checks: Vec<CheckSpec>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CheckSpec {
+    pub id: String,
+    pub pillar: String,
+    pub max_points: f64,
+    pub desc: String,
+}
+
+/// The checks and findings that exist, so that a misspelt one is refused and not ignored.
+pub struct Known {
+    pub checks: Vec<&'static str>,
+    pub findings: Vec<&'static str>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    version: Spanned<String>,
+    pillar_weights: IndexMap<String, Spanned<f64>>,
+    #[serde(default)]
+    caps: IndexMap<String, Spanned<f64>>,
+    grade_bands: Spanned<Vec<(Spanned<f64>, String)>>,
+    checks: Spanned<Vec<FileCheck>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FileCheck {
+    id: Spanned<String>,
+    pillar: Spanned<String>,
+    max_points: Spanned<f64>,
+    #[serde(default)]
+    desc: String,
+}
+
+impl Rubric {
+    pub fn parse(source: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
+        let file: File = source.yaml()?;
+        file.validate(known).map_err(|(line, cause)| source.error(line, cause))?;
+        let values =
+            |map: IndexMap<String, Spanned<f64>>| map.into_iter().map(|(key, number)| (key, number.value)).collect();
+        let mut grade_bands: Vec<_> =
+            file.grade_bands.value.into_iter().map(|(floor, grade)| (floor.value, grade)).collect();
+        grade_bands.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let checks = file.checks.value.into_iter().map(|check| CheckSpec {
+            id: check.id.value,
+            pillar: check.pillar.value,
+            max_points: check.max_points.value,
+            desc: check.desc.trim().to_owned(),
+        });
+        Ok(Self {
+            version: file.version.value,
+            pillar_weights: values(file.pillar_weights),
+            caps: values(file.caps),
+            grade_bands,
+            checks: checks.collect(),
+        })
+    }
+
+    pub fn grade(&self, score: f64) -> &str {
+        let band = self.grade_bands.iter().find(|(floor, _)| score >= *floor);
+        band.map_or("N/A", |(_, grade)| grade)
+    }
+}
+
+fn require<T>(holds: bool, at: &Spanned<T>, cause: impl FnOnce() -> String) -> Result<(), (u64, String)> {
+    if holds { Ok(()) } else { Err((at.referenced.line(), cause())) }
+}
+
+impl File {
+    fn validate(&self, known: &Known) -> Result<(), (u64, String)> {
+        let positive = |number: &Spanned<f64>| number.value > 0.0 && number.value <= 1e6;
+        let score = |number: &Spanned<f64>| (0.0..=100.0).contains(&number.value);
+        require(!self.version.value.trim().is_empty(), &self.version, || "the version is empty".into())?;
+        require(!self.checks.value.is_empty(), &self.checks, || "the rubric has no checks".into())?;
+        let mut ids = HashSet::new();
+        for FileCheck { id, pillar, max_points, .. } in &self.checks.value {
+            let name = id.value.as_str();
+            require(known.checks.contains(&name), id, || {
+                format!("there is no check {name:?}; the checks are {}", known.checks.join(", "))
+            })?;
+            require(ids.insert(name), id, || format!("check {name:?} is listed twice"))?;
+            require(self.pillar_weights.contains_key(&pillar.value), pillar, || {
+                format!("pillar {:?} is not in pillar_weights", pillar.value)
+            })?;
+            require(positive(max_points), max_points, || {
+                format!("max_points of {name:?} must be above 0 and at most 1000000")
+            })?;
+        }
+        for (pillar, weight) in &self.pillar_weights {
+            require(positive(weight), weight, || {
+                format!("the weight of {pillar:?} must be above 0 and at most 1000000")
+            })?;
+        }
+        for (finding, cap) in &self.caps {
+            require(known.findings.contains(&finding.as_str()), cap, || {
+                format!("no check gives the finding {finding:?}")
+            })?;
+            require(score(cap), cap, || format!("the cap for {finding:?} must be from 0 to 100"))?;
+        }
+        let bands = &self.grade_bands.value;
+        for (index, (floor, grade)) in bands.iter().enumerate() {
+            require(score(floor), floor, || format!("grade {grade:?} must begin from 0 to 100"))?;
+            let unique = bands[..index].iter().all(|(other, _)| other.value != floor.value);
+            require(unique, floor, || format!("two grades begin at {}", floor.value))?;
+        }
+        require(bands.iter().any(|(floor, _)| floor.value == 0.0), &self.grade_bands, || {
+            "the lowest grade must begin at 0".into()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SOUND: &str = "version: 1.10
+pillar_weights:
+  taste: 1
+caps:
+  burnt: 50
+grade_bands:
+  - [0, bad]
+  - [60, good]
+checks:
+  - {id: crust, pillar: taste, max_points: 3}
+";
+
+    fn parse(text: &str) -> Result<Rubric, ConfigError> {
+        Rubric::parse(Source { name: "mine.yaml", text }, &Known { checks: vec!["crust"], findings: vec!["burnt"] })
+    }
+
+    #[test]
+    fn bands_may_come_in_any_order_and_the_version_stays_text() {
+        let rubric = parse(SOUND).unwrap();
+        assert_eq!((rubric.grade(60.0), rubric.grade(59.9), rubric.version.as_str()), ("good", "bad", "1.10"));
+    }
+
+    #[test]
+    fn faults_are_named_with_file_and_line() {
+        for (from, to, line, cause) in [
+            ("id: crust", "id: crumb", 10, "no check \"crumb\""),
+            ("pillar: taste", "pillar: smell", 10, "not in pillar_weights"),
+            ("max_points: 3", "max_points: -3", 10, "above 0"),
+            ("max_points: 3", "points: 3", 10, "points"),
+            ("taste: 1", "taste: 0", 3, "above 0"),
+            ("burnt: 50", "burned: 50", 5, "\"burned\""),
+            ("burnt: 50", "burnt: 500", 5, "0 to 100"),
+            ("[60, good]", "[0, good]", 8, "two grades"),
+            ("[0, bad]", "[5, bad]", 7, "begin at 0"),
+        ] {
+            let error = parse(&SOUND.replace(from, to)).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("mine.yaml:{line}: ")) && error.contains(cause), "{to}: {error}");
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! A configuration file's text, and errors that point into it.
+
+use serde::de::DeserializeOwned;
+
+/// Text with the name to show in errors.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+/// A fault in a file, at a line.
+#[derive(Debug, thiserror::Error)]
+#[error("{file}:{line}: {cause}")]
+pub struct ConfigError {
+    pub file: String,
+    pub line: u64,
+    pub cause: String,
+}
+
+impl Source<'_> {
+    pub(crate) fn error(&self, line: u64, cause: impl Into<String>) -> ConfigError {
+        ConfigError { file: self.name.to_owned(), line: line.max(1), cause: cause.into() }
+    }
+
+    pub(crate) fn yaml<T: DeserializeOwned>(&self) -> Result<T, ConfigError> {
+        serde_saphyr::from_str(self.text).map_err(|error| {
+            // A snippet would print the neighbouring lines, and a panel's may hold a pasted key.
+            let cause = error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
+            self.error(error.location().map_or(1, |at| at.line()), cause)
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! Measures whether an AI agent that was told to buy from a site can do it.
+
+pub mod agent;
+pub mod checks;
+pub mod config;
+pub mod formats;
+pub mod record;
+pub mod score;
+pub mod verdict;
+
+/// Property tests draw the same cases on every run.
+#[cfg(test)]
+pub(crate) fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(402),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

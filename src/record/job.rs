@@ -1,0 +1,89 @@
+//! Jobs: the units of work that are recorded, resumed and redone.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Event, Exchange, Run};
+
+/// All that one run observed about one of its entries.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recording {
+    pub run: Arc<Run>,
+    pub entry: Entry,
+    /// Every attempt in the order begun, including those that were redone.
+    pub jobs: Vec<Job>,
+}
+
+impl Recording {
+    /// The attempt at a job that counts.
+    pub fn latest(&self, key: &JobKey) -> Option<&Job> {
+        self.jobs.iter().rfind(|job| job.key == *key)
+    }
+
+    /// When the subject was observed.
+    pub fn observed_at(&self) -> jiff::Timestamp {
+        self.latest(&JobKey::Probes).or(self.jobs.first()).map_or(self.run.started_at, |job| job.started_at)
+    }
+}
+
+/// Names a job within one entry of one run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(tag = "job", rename_all = "snake_case")]
+pub enum JobKey {
+    Probes,
+    FreeTier,
+    Trust {
+        member: String,
+    },
+    /// `task` counts from 0 and `trial` from 1.
+    Session {
+        task: usize,
+        member: String,
+        trial: u32,
+    },
+    /// Files read from disk.
+    Source,
+    /// A member's judgment of those files.
+    Review {
+        member: String,
+    },
+}
+
+/// One attempt at a job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub key: JobKey,
+    pub started_at: jiff::Timestamp,
+    pub state: JobState,
+    pub events: Vec<Event>,
+}
+
+impl Job {
+    /// The job's HTTP exchanges. Evidence points at one by its place in this sequence.
+    pub fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
+        self.events.iter().filter_map(|event| match event {
+            Event::Http(exchange) => Some(exchange),
+            _ => None,
+        })
+    }
+
+    /// What went wrong on our side, if anything did.
+    pub fn fault(&self) -> Option<&str> {
+        self.events.iter().rev().find_map(|event| match event {
+            Event::Fault { cause } => Some(cause.as_str()),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum JobState {
+    /// Still running, or cut short by a kill.
+    Started,
+    Done,
+    /// The harness failed. Resuming redoes it.
+    Failed,
+}

@@ -1,0 +1,13 @@
+//! Prices findings by a rubric and rolls them up into a grade.
+
+mod result;
+mod rollup;
+
+pub use result::{CheckResult, Status};
+pub use rollup::{Coverage, Fix, Rollup, fixes, roll_up};
+
+/// Rounds half up, forgiving the float error that would turn 79.95 into 79.9.
+pub fn round(value: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    (value * scale + 1e-7).round() / scale
+}

@@ -1,0 +1,71 @@
+//! One check's outcome, priced.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::round;
+use crate::checks::{Credit, Evidence, Outcome};
+use crate::config::rubric::CheckSpec;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CheckResult {
+    pub check_id: String,
+    pub pillar: String,
+    pub status: Status,
+    pub points: f64,
+    pub max_points: f64,
+    pub finding: String,
+    pub remediation: String,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    Pass,
+    Partial,
+    Fail,
+    NotApplicable,
+    CantTest,
+}
+
+impl Status {
+    /// Whether the check's points are in its pillar's denominator.
+    pub fn is_tested(self) -> bool {
+        matches!(self, Self::Pass | Self::Partial | Self::Fail)
+    }
+}
+
+impl CheckResult {
+    pub fn new(spec: &CheckSpec, outcome: Outcome) -> Self {
+        let Outcome { finding, credit, evidence } = outcome;
+        Self {
+            finding: finding.slug.to_owned(),
+            remediation: finding.fix.to_owned(),
+            evidence,
+            ..Self::priced(spec, credit)
+        }
+    }
+
+    /// A result with points and nothing to explain them.
+    pub fn priced(spec: &CheckSpec, credit: Credit) -> Self {
+        let (status, share) = match credit {
+            Credit::Share(share) if share >= 1.0 => (Status::Pass, 1.0),
+            Credit::Share(share) if share > 0.0 => (Status::Partial, share),
+            Credit::Share(_) => (Status::Fail, 0.0),
+            Credit::NotApplicable => (Status::NotApplicable, 0.0),
+            Credit::CantTest => (Status::CantTest, 0.0),
+        };
+        Self {
+            check_id: spec.id.clone(),
+            pillar: spec.pillar.clone(),
+            status,
+            points: round(share * spec.max_points, 4),
+            max_points: spec.max_points,
+            finding: String::new(),
+            remediation: String::new(),
+            evidence: Evidence::default(),
+        }
+    }
+}

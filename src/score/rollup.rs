@@ -1,0 +1,217 @@
+//! Pillars, caps, coverage and the grade. Nothing here knows any particular rubric.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{CheckResult, Status, round};
+use crate::config::Rubric;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Rollup {
+    /// False when too little could be tested for a score to mean anything.
+    pub scored: bool,
+    pub overall_score: Option<f64>,
+    /// `N/A` when not scored.
+    pub grade: String,
+    /// The score before any cap.
+    pub uncapped_score: Option<f64>,
+    /// From 0 to 100, or null for a pillar with nothing tested.
+    pub pillar_scores: IndexMap<String, Option<f64>>,
+    /// The findings whose caps are below the uncapped score, lowest first.
+    pub caps_applied: Vec<String>,
+    pub coverage: Coverage,
+}
+
+/// How much of what applies could be tested, in points.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Coverage {
+    pub tested_points: f64,
+    pub applicable_points: f64,
+    pub percent: f64,
+}
+
+/// What full marks on one check would add to the score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fix {
+    pub check_id: String,
+    /// The gain from this fix alone, with the caps that other checks impose.
+    pub gain: f64,
+    /// The gain once no cap holds the score down.
+    pub uncapped_gain: f64,
+}
+
+/// Grades `results`. There is no score when more than half of the points of the rubric's
+/// `essential` checks are `cant_test` or have no result.
+pub fn roll_up(rubric: &Rubric, results: &[CheckResult], essential: impl Fn(&str) -> bool) -> Rollup {
+    let (mut all, mut unknown) = (0.0, 0.0);
+    for spec in rubric.checks.iter().filter(|spec| essential(&spec.id)) {
+        let known = results.iter().any(|result| result.check_id == spec.id && result.status != Status::CantTest);
+        all += spec.max_points;
+        unknown += if known { 0.0 } else { spec.max_points };
+    }
+    let standing = Standing::of(rubric, results, None).filter(|_| unknown * 2.0 <= all);
+    let overall_score = standing.as_ref().map(|standing| round(standing.capped(), 1));
+    let pillar = |name: &String| (name.clone(), pillar_share(name, results, None).map(|share| round(share * 100.0, 4)));
+    Rollup {
+        scored: standing.is_some(),
+        overall_score,
+        grade: overall_score.map_or("N/A", |score| rubric.grade(score)).to_owned(),
+        uncapped_score: standing.as_ref().map(|standing| round(standing.uncapped, 1)),
+        pillar_scores: rubric.pillar_weights.keys().map(pillar).collect(),
+        caps_applied: standing
+            .iter()
+            .flat_map(|standing| &standing.caps)
+            .map(|(finding, _)| (*finding).to_owned())
+            .collect(),
+        coverage: Coverage::of(results),
+    }
+}
+
+/// The checks that lost points, the most rewarding first.
+pub fn fixes(rubric: &Rubric, results: &[CheckResult]) -> Vec<Fix> {
+    let Some(now) = Standing::of(rubric, results, None) else { return Vec::new() };
+    let wanting = results.iter().filter(|result| matches!(result.status, Status::Partial | Status::Fail));
+    let mut fixes: Vec<_> = wanting
+        .filter_map(|result| {
+            let then = Standing::of(rubric, results, Some(&result.check_id))?;
+            Some(Fix {
+                check_id: result.check_id.clone(),
+                gain: round(then.capped() - now.capped(), 1),
+                uncapped_gain: round(then.uncapped - now.uncapped, 1),
+            })
+        })
+        .collect();
+    fixes.sort_by(|a, b| b.gain.total_cmp(&a.gain).then(b.uncapped_gain.total_cmp(&a.uncapped_gain)));
+    fixes
+}
+
+struct Standing<'a> {
+    uncapped: f64,
+    caps: Vec<(&'a str, f64)>,
+}
+
+impl<'a> Standing<'a> {
+    /// The standing as it would be if the check `mended` had full marks.
+    fn of(rubric: &'a Rubric, results: &[CheckResult], mended: Option<&str>) -> Option<Self> {
+        let (mut earned, mut weights) = (0.0, 0.0);
+        for (pillar, weight) in &rubric.pillar_weights {
+            if let Some(share) = pillar_share(pillar, results, mended) {
+                earned += weight * share;
+                weights += weight;
+            }
+        }
+        let uncapped = (weights > 0.0).then(|| round(100.0 * earned / weights, 9))?;
+        let found = |finding: &str| {
+            results.iter().any(|result| {
+                result.status.is_tested() && result.finding == finding && Some(&*result.check_id) != mended
+            })
+        };
+        let binding = rubric.caps.iter().filter(|(finding, cap)| **cap < uncapped && found(finding));
+        let mut caps: Vec<_> = binding.map(|(finding, cap)| (finding.as_str(), *cap)).collect();
+        caps.sort_by(|a, b| a.1.total_cmp(&b.1));
+        Some(Self { uncapped, caps })
+    }
+
+    fn capped(&self) -> f64 {
+        self.caps.first().map_or(self.uncapped, |(_, cap)| *cap)
+    }
+}
+
+fn pillar_share(pillar: &str, results: &[CheckResult], mended: Option<&str>) -> Option<f64> {
+    let (mut earned, mut tested) = (0.0, 0.0);
+    for result in results.iter().filter(|result| result.pillar == pillar && result.status.is_tested()) {
+        earned += if Some(&*result.check_id) == mended { result.max_points } else { result.points };
+        tested += result.max_points;
+    }
+    (tested > 0.0).then(|| earned / tested)
+}
+
+impl Coverage {
+    fn of(results: &[CheckResult]) -> Self {
+        let points = |counts: fn(Status) -> bool| {
+            results.iter().filter(|result| counts(result.status)).fold(0.0, |sum, result| sum + result.max_points)
+        };
+        let tested_points = points(Status::is_tested);
+        let applicable_points = points(|status| status != Status::NotApplicable);
+        let percent = if applicable_points > 0.0 { round(100.0 * tested_points / applicable_points, 1) } else { 0.0 };
+        Self { tested_points, applicable_points, percent }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::checks::Credit;
+    use crate::config::Source;
+    use crate::config::rubric::Known;
+
+    fn rubric() -> Rubric {
+        let text = "version: t
+pillar_weights: {left: 3, right: 1}
+caps: {bad: 50, awful: 20}
+grade_bands: [[80, good], [0, poor]]
+checks:
+  - {id: a, pillar: left, max_points: 6}
+  - {id: b, pillar: left, max_points: 2}
+  - {id: c, pillar: right, max_points: 4}";
+        let known = Known { checks: vec!["a", "b", "c"], findings: vec!["bad", "awful"] };
+        Rubric::parse(Source { name: "test", text }, &known).unwrap()
+    }
+
+    fn results(credits: &[Credit]) -> Vec<CheckResult> {
+        rubric().checks.iter().zip(credits).map(|(spec, credit)| CheckResult::priced(spec, *credit)).collect()
+    }
+
+    fn grade(results: &[CheckResult]) -> Rollup {
+        roll_up(&rubric(), results, |_| true)
+    }
+
+    #[test]
+    fn untested_checks_and_pillars_leave_the_denominator() {
+        let rollup = grade(&results(&[Credit::Share(0.5), Credit::CantTest, Credit::NotApplicable]));
+        assert_eq!(
+            (rollup.overall_score, rollup.pillar_scores["right"], rollup.coverage.percent),
+            (Some(50.0), None, 75.0)
+        );
+    }
+
+    #[test]
+    fn the_grade_follows_the_rounded_score() {
+        let rollup = grade(&results(&[Credit::Share(0.7995); 3]));
+        assert_eq!((rollup.overall_score, rollup.grade.as_str()), (Some(80.0), "good"));
+    }
+
+    #[test]
+    fn more_than_half_unknown_is_not_scored() {
+        assert!(grade(&results(&[Credit::CantTest, Credit::Share(1.0), Credit::Share(1.0)])).scored);
+        let never_gathered = grade(&results(&[Credit::CantTest, Credit::Share(1.0)]));
+        assert_eq!((never_gathered.overall_score, never_gathered.grade.as_str()), (None, "N/A"));
+    }
+
+    #[test]
+    fn only_binding_caps_are_listed_and_fixes_allow_for_them() {
+        let mut capped = results(&[Credit::Share(0.5), Credit::Share(1.0), Credit::Share(0.9)]);
+        capped[2].finding = "bad".into();
+        assert_eq!((grade(&capped).overall_score, grade(&capped).caps_applied), (Some(50.0), vec!["bad".to_owned()]));
+        let gains: Vec<_> = fixes(&rubric(), &capped).into_iter().map(|fix| (fix.check_id, fix.gain)).collect();
+        assert_eq!(gains, [("c".to_owned(), 21.9), ("a".to_owned(), 0.0)]);
+        capped[0].points = 0.0;
+        assert!(grade(&capped).caps_applied.is_empty());
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn more_credit_never_lowers_the_score(shares in prop::array::uniform3(0.0..=1.0f64), raised in 0..3usize) {
+            let mut credits = shares.map(Credit::Share);
+            let before = grade(&results(&credits)).overall_score.unwrap();
+            credits[raised] = Credit::Share(1.0);
+            let after = grade(&results(&credits)).overall_score.unwrap();
+            prop_assert!(0.0 <= before && before <= after && after <= 100.0);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! What hosted agents print, and who refused them.
