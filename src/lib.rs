@@ -4,9 +4,14 @@ pub mod agent;
 pub mod checks;
 pub mod config;
 pub mod formats;
+pub mod gather;
+pub mod limits;
 pub mod record;
+pub mod report;
 pub mod score;
+pub mod store;
 pub mod verdict;
+pub mod web;
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

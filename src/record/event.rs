@@ -9,6 +9,8 @@ use super::{Api, Body, Exchange, Failure, Request};
 pub enum Event {
     /// A request by a probe, the free-tier check or a shopper's `request` tool.
     Http(Exchange),
+    /// A first attempt that failed. The `Http` event of the second is the one that counts.
+    Retried(Exchange),
     /// A plain request that tells a site that is down from a browser that was stopped.
     Control(Exchange),
     /// Stored before a request that must never be sent twice.
@@ -54,7 +56,7 @@ impl Event {
     /// The one large part of an event, which the store keeps compressed and by hash.
     pub fn body_mut(&mut self) -> Option<&mut Body> {
         match self {
-            Self::Http(exchange) | Self::Control(exchange) => {
+            Self::Http(exchange) | Self::Retried(exchange) | Self::Control(exchange) => {
                 exchange.result.as_mut().ok().map(|response| &mut response.body)
             }
             Self::System { text: body }

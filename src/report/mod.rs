@@ -1,0 +1,5 @@
+//! One [`Report`], and small renderers of it.
+
+mod model;
+
+pub use model::*;

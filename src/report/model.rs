@@ -1,0 +1,143 @@
+//! The one `Report` that every format renders.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Rubric;
+use crate::record::{Recording, Subject};
+use crate::score::{self, CheckResult, Fix, Rollup};
+use crate::verdict::{Cost, Session, Vote};
+
+/// The grade of one site or agent, with all that it rests on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    #[serde(flatten)]
+    pub header: Header,
+    pub rubric_version: String,
+    #[serde(flatten)]
+    pub rollup: Rollup,
+    /// What a reader must know beside the grade.
+    pub notices: Vec<String>,
+    /// Jobs that our own side failed to finish, each with the cause.
+    pub harness_failures: Vec<String>,
+    pub checks: Vec<CheckResult>,
+    pub fixes: Vec<Fix>,
+    pub trust_panel: Vec<Vote>,
+    /// The sessions of the scored task.
+    pub behavioral_runs: Vec<Session>,
+    pub other_tasks: Vec<OtherTask>,
+    /// Faults in an Agent Script file. A site has none.
+    pub diagnostics: Vec<Diagnostic>,
+    /// All model calls, including those of attempts that were redone.
+    pub cost: Cost,
+}
+
+/// What was scored, when and how.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Header {
+    /// The site's host, or the agent file's path.
+    pub domain: String,
+    /// The page at which the visit began. An agent has none.
+    pub url: Option<String>,
+    pub label: Option<String>,
+    pub run_id: String,
+    pub parent_run_id: Option<String>,
+    /// When the subject was observed.
+    pub generated_at: String,
+    /// The panel's name, or null for a static run.
+    pub panel: Option<String>,
+    pub task: Option<String>,
+}
+
+/// A task that is shown beside the scored one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OtherTask {
+    pub task: String,
+    pub behavioral_runs: Vec<Session>,
+}
+
+/// A fault at a place in a source file. Lines and columns count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Diagnostic {
+    pub line: u32,
+    pub column: u32,
+    pub severity: Severity,
+    pub code: String,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Severity {
+    Error,
+    Warning,
+    Info,
+}
+
+impl Header {
+    pub fn of(recording: &Recording) -> Self {
+        let (domain, url) = match &recording.entry.subject {
+            Subject::Site(site) => (site.domain().to_owned(), Some(site.url().to_string())),
+            Subject::Agent { path } => (path.clone(), None),
+        };
+        Self {
+            domain,
+            url,
+            label: recording.entry.label.clone(),
+            run_id: recording.run.id.clone(),
+            parent_run_id: recording.run.parent.clone(),
+            generated_at: recording.observed_at().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+            panel: recording.run.panel.as_ref().map(|panel| panel.name.clone()),
+            task: recording.entry.tasks.first().cloned(),
+        }
+    }
+
+    /// The name that history knows the subject by: the host with any path, or the file.
+    pub fn name(&self) -> &str {
+        let after_scheme = self.url.as_deref().and_then(|url| url.split_once("://"));
+        after_scheme.map_or(&self.domain, |(_, rest)| rest.trim_end_matches('/'))
+    }
+}
+
+impl Report {
+    /// Grades priced checks. See [`score::roll_up`] for `essential`.
+    pub fn assemble(
+        header: Header,
+        rubric: &Rubric,
+        checks: Vec<CheckResult>,
+        essential: impl Fn(&str) -> bool,
+        trust_panel: Vec<Vote>,
+        behavioral_runs: Vec<Session>,
+    ) -> Self {
+        let rollup = score::roll_up(rubric, &checks, essential);
+        Self {
+            header,
+            rubric_version: rubric.version.clone(),
+            notices: Vec::new(),
+            harness_failures: Vec::new(),
+            fixes: if rollup.scored { score::fixes(rubric, &checks) } else { Vec::new() },
+            rollup,
+            checks,
+            trust_panel,
+            behavioral_runs,
+            other_tasks: Vec::new(),
+            diagnostics: Vec::new(),
+            cost: Cost::default(),
+        }
+    }
+
+    /// Scored, with no job left `harness_failed`.
+    pub fn is_complete(&self) -> bool {
+        self.rollup.scored && self.harness_failures.is_empty()
+    }
+}
+
+/// A report with what its longer formats also show.
+#[derive(Clone, Debug)]
+pub struct Scorecard {
+    pub report: Report,
+    pub rubric: std::sync::Arc<Rubric>,
+    /// The steps of each of `report.behavioral_runs`, in that order. Empty when there is no recording.
+    pub steps: Vec<Vec<crate::verdict::Step>>,
+}

@@ -1,0 +1,164 @@
+//! Reports over time. They outlive the recordings that they came from.
+
+use rusqlite::{OptionalExtension, Params};
+use serde::Serialize;
+
+use super::packing::{pack, unpack};
+use super::{Place, Store, StoreError, entry_id};
+use crate::report::Report;
+
+/// The headline of a stored report.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    pub run_id: String,
+    #[serde(skip)]
+    pub position: u32,
+    pub site: String,
+    pub generated_at: String,
+    pub rubric_version: String,
+    /// Absent for a static run.
+    pub panel: Option<String>,
+    pub overall_score: Option<f64>,
+    pub grade: String,
+    pub usd: Option<f64>,
+    /// Scored, with no job left `harness_failed`.
+    pub complete: bool,
+}
+
+impl Summary {
+    pub fn place(&self) -> Place {
+        Place { run: self.run_id.clone(), position: self.position }
+    }
+}
+
+/// What pruning removed.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Pruned {
+    pub runs: usize,
+    pub bytes: u64,
+}
+
+impl Store {
+    /// Keeps an entry's report, in place of any earlier one.
+    pub fn put_report(&self, place: &Place, report: &Report) -> Result<(), StoreError> {
+        let (place, packed, complete) = (place.clone(), pack(&serde_json::to_vec(report)?)?, report.is_complete());
+        let (header, score, grade, usd) =
+            (report.header.clone(), report.rollup.overall_score, report.rollup.grade.clone(), report.cost.usd);
+        let version = report.rubric_version.clone();
+        self.0.writer.write(move |connection| {
+            let mut insert =
+                connection.prepare_cached("INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+            insert.execute((
+                entry_id(connection, &place)?,
+                header.generated_at,
+                version,
+                header.panel,
+                score,
+                grade,
+                usd,
+                complete,
+                packed,
+            ))?;
+            Ok(())
+        });
+        Ok(())
+    }
+
+    /// The report as it was when the run ended.
+    pub fn report(&self, place: &Place) -> Result<Option<Report>, StoreError> {
+        self.read(|connection| {
+            let mut select = connection.prepare_cached("SELECT zstd FROM reports WHERE entry = ?")?;
+            let packed: Option<Vec<u8>> =
+                select.query_row([entry_id(connection, place)?], |row| row.get(0)).optional()?;
+            packed.map(|packed| Ok(serde_json::from_slice(&unpack(&packed)?)?)).transpose()
+        })
+    }
+
+    /// The latest reports, newest run first, of one subject or of all.
+    pub fn history(&self, name: Option<&str>, limit: u32) -> Result<Vec<Summary>, StoreError> {
+        match name {
+            Some(name) => self.summaries("WHERE name = ? ORDER BY started_ms DESC, position LIMIT ?", (name, limit)),
+            None => self.summaries("ORDER BY started_ms DESC, position LIMIT ?", [limit]),
+        }
+    }
+
+    /// The reports of one run, in the order listed.
+    pub fn run_summaries(&self, run: &str) -> Result<Vec<Summary>, StoreError> {
+        self.summaries("WHERE runs.id = ? ORDER BY position", [run])
+    }
+
+    /// The latest runs' ids, newest first, each with its number of entries.
+    pub fn latest_runs(&self, limit: u32) -> Result<Vec<(String, u32)>, StoreError> {
+        let sql = "SELECT id, (SELECT count(*) FROM entries WHERE entries.run = runs.id) FROM runs ORDER BY started_ms DESC LIMIT ?";
+        self.read(|connection| {
+            Ok(connection
+                .prepare(sql)?
+                .query_map([limit], |row| Ok((row.get(0)?, row.get(1)?)))?
+                .collect::<Result<_, _>>()?)
+        })
+    }
+
+    fn summaries(&self, clauses: &str, parameters: impl Params) -> Result<Vec<Summary>, StoreError> {
+        let sql = format!(
+            "SELECT runs.id, position, name, generated_at, rubric_version, panel, score, grade, usd, complete
+             FROM reports JOIN entries ON entries.id = reports.entry JOIN runs ON runs.id = entries.run {clauses}"
+        );
+        self.read(|connection| {
+            let mut select = connection.prepare_cached(&sql)?;
+            let rows = select.query_map(parameters, |row| {
+                let (run_id, position, site, generated_at, rubric_version, panel, overall_score, grade, usd, complete) =
+                    row.try_into()?;
+                Ok(Summary {
+                    run_id,
+                    position,
+                    site,
+                    generated_at,
+                    rubric_version,
+                    panel,
+                    overall_score,
+                    grade,
+                    usd,
+                    complete,
+                })
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// Deletes the recordings of runs begun before `cutoff`, and keeps their reports. A list that
+    /// another process is working on is left alone.
+    pub fn prune(&self, cutoff: jiff::Timestamp) -> Result<Pruned, StoreError> {
+        self.read(|connection| {
+            let bytes = || {
+                let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+                connection.query_row(sql, [], |row| row.get::<_, i64>(0))
+            };
+            let (before, mut runs) = (bytes()?, 0);
+            let mut select =
+                connection.prepare("SELECT id, resume_key FROM runs WHERE started_ms < ? AND NOT pruned")?;
+            let old = select.query_map([cutoff.as_millisecond()], |row| row.try_into())?;
+            for (id, resume_key) in old.collect::<Result<Vec<(String, Option<String>)>, _>>()? {
+                let _lock = match resume_key.map(|key| self.lock(&key)).transpose() {
+                    Err(StoreError::Busy) => continue,
+                    other => other?,
+                };
+                let transaction = connection.unchecked_transaction()?;
+                let entries = "SELECT id FROM entries WHERE run = ?";
+                transaction.execute("UPDATE runs SET pruned = 1 WHERE id = ?", [&id])?;
+                transaction.execute(
+                    &format!("DELETE FROM events WHERE job IN (SELECT id FROM jobs WHERE entry IN ({entries}))"),
+                    [&id],
+                )?;
+                transaction.execute(&format!("DELETE FROM jobs WHERE entry IN ({entries})"), [&id])?;
+                transaction.commit()?;
+                runs += 1;
+            }
+            connection
+                .execute("DELETE FROM bodies WHERE hash NOT IN (SELECT body FROM events WHERE body IS NOT NULL)", [])?;
+            // Each step of this pragma frees one page.
+            connection.prepare("PRAGMA incremental_vacuum")?.query_map([], |_| Ok(()))?.try_for_each(|step| step)?;
+            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
+            Ok(Pruned { runs, bytes: u64::try_from(before - bytes()?).unwrap_or(0) })
+        })
+    }
+}

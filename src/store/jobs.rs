@@ -1,0 +1,127 @@
+//! Recording jobs as they happen, and reading them back.
+
+use std::sync::{Arc, OnceLock};
+
+use rusqlite::Connection;
+
+use super::packing::{pack, unpack};
+use super::{Place, Store, StoreError, entry_id};
+use crate::record::{Entry, Event, Job, JobKey, JobState, Recording, Run};
+
+/// Where one attempt at a job records its events.
+#[derive(Clone)]
+pub struct JobLog {
+    store: Store,
+    /// Set by the writer, which takes writes in order.
+    row: Arc<OnceLock<i64>>,
+}
+
+impl JobLog {
+    pub fn record(&self, event: Event) {
+        let row = self.row.clone();
+        self.store.0.writer.write(move |connection| insert_event(connection, row.get().copied(), event));
+    }
+
+    /// Waits until all that was recorded is on disk.
+    pub async fn commit(&self) -> Result<(), StoreError> {
+        self.store.commit().await
+    }
+
+    /// Ends the attempt, and waits until that is on disk.
+    pub async fn finish(&self, state: JobState) -> Result<(), StoreError> {
+        let row = self.row.clone();
+        self.store.0.writer.write(move |connection| {
+            let mut update = connection.prepare_cached("UPDATE jobs SET state = ? WHERE id = ?")?;
+            update.execute((<&str>::from(state), row.get()))?;
+            Ok(())
+        });
+        self.commit().await
+    }
+}
+
+impl Store {
+    /// Begins an attempt at a job.
+    pub fn begin(&self, place: &Place, key: JobKey) -> JobLog {
+        let log = JobLog { store: self.clone(), row: Arc::default() };
+        let (place, row) = (place.clone(), log.row.clone());
+        let job = Job { key, started_at: jiff::Timestamp::now(), state: JobState::Started, events: Vec::new() };
+        self.0.writer.write(move |connection| {
+            let _ = row.set(insert_job(connection, entry_id(connection, &place)?, job)?);
+            Ok(())
+        });
+        log
+    }
+
+    /// Makes `jobs` the whole recording of an entry, in one step, so that doing it twice is harmless.
+    pub fn put_jobs(&self, place: &Place, jobs: Vec<Job>) {
+        let place = place.clone();
+        self.0.writer.write(move |connection| {
+            let entry = entry_id(connection, &place)?;
+            connection
+                .prepare_cached("DELETE FROM events WHERE job IN (SELECT id FROM jobs WHERE entry = ?)")?
+                .execute([entry])?;
+            connection.prepare_cached("DELETE FROM jobs WHERE entry = ?")?.execute([entry])?;
+            jobs.into_iter().try_for_each(|job| insert_job(connection, entry, job).map(drop))
+        });
+    }
+
+    /// All that is recorded at `place`, which holds `entry` of `run`.
+    pub fn recording(&self, run: &Arc<Run>, place: &Place, entry: &Entry) -> Result<Recording, StoreError> {
+        self.read(|connection| {
+            let mut select =
+                connection.prepare_cached("SELECT id, key, started_at, state FROM jobs WHERE entry = ? ORDER BY id")?;
+            let jobs = select.query_and_then([entry_id(connection, place)?], |row| {
+                let text = |column| row.get::<_, String>(column);
+                Ok(Job {
+                    key: serde_json::from_str(&text(1)?)?,
+                    started_at: serde_json::from_value(text(2)?.into())?,
+                    state: serde_json::from_value(text(3)?.into())?,
+                    events: events(connection, row.get(0)?)?,
+                })
+            })?;
+            Ok(Recording { run: run.clone(), entry: entry.clone(), jobs: jobs.collect::<Result<_, StoreError>>()? })
+        })
+    }
+}
+
+fn insert_job(connection: &Connection, entry: i64, job: Job) -> Result<i64, StoreError> {
+    let mut insert =
+        connection.prepare_cached("INSERT INTO jobs (entry, key, started_at, state) VALUES (?, ?, ?, ?)")?;
+    let row = insert.insert((
+        entry,
+        serde_json::to_string(&job.key)?,
+        job.started_at.to_string(),
+        <&str>::from(job.state),
+    ))?;
+    job.events.into_iter().try_for_each(|event| insert_event(connection, Some(row), event))?;
+    Ok(row)
+}
+
+fn insert_event(connection: &Connection, job: Option<i64>, mut event: Event) -> Result<(), StoreError> {
+    let body = event.body_mut().map(std::mem::take).filter(|body| !body.is_empty());
+    let hash = body.map(|body| insert_body(connection, &body)).transpose()?;
+    let mut insert = connection.prepare_cached("INSERT INTO events (job, spend, body, event) VALUES (?, ?, ?, ?)")?;
+    insert.execute((job, event.spend(), hash, serde_json::to_string(&event)?))?;
+    Ok(())
+}
+
+fn insert_body(connection: &Connection, body: &[u8]) -> Result<[u8; 32], StoreError> {
+    let hash = *blake3::hash(body).as_bytes();
+    if !connection.prepare_cached("SELECT 1 FROM bodies WHERE hash = ?")?.exists([hash])? {
+        connection.prepare_cached("INSERT INTO bodies (hash, zstd) VALUES (?, ?)")?.execute((hash, pack(body)?))?;
+    }
+    Ok(hash)
+}
+
+fn events(connection: &Connection, job: i64) -> Result<Vec<Event>, StoreError> {
+    let sql = "SELECT event, zstd FROM events LEFT JOIN bodies ON hash = body WHERE job = ? ORDER BY events.id";
+    let mut select = connection.prepare_cached(sql)?;
+    let rows = select.query_and_then([job], |row| {
+        let mut event: Event = serde_json::from_str(&row.get::<_, String>(0)?)?;
+        if let (Some(body), Some(packed)) = (event.body_mut(), row.get::<_, Option<Vec<u8>>>(1)?) {
+            *body = unpack(&packed)?.into();
+        }
+        Ok(event)
+    })?;
+    rows.collect()
+}

@@ -1,0 +1,127 @@
+//! SQLite: runs, their recordings and their reports.
+//!
+//! Writes are queued and return at once; [`Store::commit`] waits until they are on disk and
+//! reports any failure. Reads block, and see what has been committed.
+
+mod history;
+mod jobs;
+mod packing;
+mod runs;
+mod schema;
+mod writer;
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use history::{Pruned, Summary};
+pub use jobs::JobLog;
+use parking_lot::Mutex;
+pub use runs::new_run_id;
+use rusqlite::Connection;
+
+const FILE_NAME: &str = "asrs.sqlite";
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("cannot open the store in {folder}: {cause}. Choose a folder that you can write to with --out")]
+    Open { folder: PathBuf, cause: String },
+    #[error("there is no store in {0}. Name the folder of an earlier run with --out")]
+    Missing(PathBuf),
+    #[error(
+        "the store has format {found}, written by a newer asrs; this one reads up to {known}. Upgrade asrs, or choose another folder with --out"
+    )]
+    Newer { found: u32, known: u32 },
+    #[error("cannot write to the store: {0}. Finished work is safe; check the disk's free space and permissions")]
+    Write(String),
+    #[error("another asrs process is already working on this run. Wait for it, or stop it and use --resume")]
+    Busy,
+    #[error("the store has no run {0:?}. `asrs history` lists the runs")]
+    NoSuchRun(String),
+    #[error("{0}")]
+    Sqlite(#[from] rusqlite::Error),
+    #[error("the store is damaged: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+}
+
+/// A handle to one store. Clones share the writer.
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+struct Shared {
+    folder: PathBuf,
+    readers: Mutex<Vec<Connection>>,
+    writer: writer::Writer,
+}
+
+/// One entry of one run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub run: String,
+    pub position: u32,
+}
+
+/// Sole use of a run, until this is dropped or the process dies.
+pub struct RunLock(#[expect(dead_code, reason = "the open file is the lock")] File);
+
+impl Store {
+    /// Opens the store in `folder`, making it if need be.
+    pub fn open(folder: &Path) -> Result<Self, StoreError> {
+        let open = || {
+            std::fs::create_dir_all(folder)?;
+            // SQLite does not wait for a second process while it changes the journal mode.
+            let setting_up = File::open(folder)?;
+            setting_up.lock()?;
+            let mut connection = schema::connect(&folder.join(FILE_NAME))?;
+            schema::migrate(&mut connection)?;
+            Ok(connection)
+        };
+        let connection = open().map_err(|error| match error {
+            StoreError::Newer { .. } => error,
+            _ => StoreError::Open { folder: folder.to_owned(), cause: error.to_string() },
+        })?;
+        let writer = writer::Writer::start(connection);
+        Ok(Self(Arc::new(Shared { folder: folder.to_owned(), readers: Mutex::default(), writer })))
+    }
+
+    /// Opens a store for a command that has nothing to do without one.
+    pub fn open_existing(folder: &Path) -> Result<Self, StoreError> {
+        if folder.join(FILE_NAME).exists() { Self::open(folder) } else { Err(StoreError::Missing(folder.to_owned())) }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.0.folder
+    }
+
+    /// Waits until every write so far is on disk.
+    pub async fn commit(&self) -> Result<(), StoreError> {
+        self.0.writer.commit().await
+    }
+
+    /// Refuses if another process holds the lock of this name.
+    pub fn lock(&self, resume_key: &str) -> Result<RunLock, StoreError> {
+        let folder = self.folder().join("locks");
+        std::fs::create_dir_all(&folder)?;
+        let file = File::create(folder.join(resume_key))?;
+        match file.try_lock() {
+            Ok(()) => Ok(RunLock(file)),
+            Err(TryLockError::WouldBlock) => Err(StoreError::Busy),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+
+    fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, StoreError>) -> Result<T, StoreError> {
+        let idle = self.0.readers.lock().pop();
+        let connection = idle.map_or_else(|| schema::connect(&self.folder().join(FILE_NAME)), Ok)?;
+        let answer = query(&connection);
+        self.0.readers.lock().push(connection);
+        answer
+    }
+}
+
+fn entry_id(connection: &Connection, place: &Place) -> rusqlite::Result<i64> {
+    let mut select = connection.prepare_cached("SELECT id FROM entries WHERE run = ? AND position = ?")?;
+    select.query_row((&place.run, place.position), |row| row.get(0))
+}

@@ -1,0 +1,88 @@
+//! The tables, and the steps that bring an older store up to date.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, TransactionBehavior};
+
+use super::StoreError;
+
+/// Step `n` takes a store from version `n` to `n + 1`. A released step never changes.
+const MIGRATIONS: &[&str] = &["
+CREATE TABLE runs (
+    id TEXT PRIMARY KEY,
+    resume_key TEXT,
+    started_ms INTEGER NOT NULL,
+    pruned INTEGER NOT NULL DEFAULT 0,
+    run TEXT NOT NULL
+);
+CREATE INDEX runs_by_key ON runs (resume_key);
+CREATE TABLE entries (
+    id INTEGER PRIMARY KEY,
+    run TEXT NOT NULL REFERENCES runs,
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    entry TEXT NOT NULL,
+    UNIQUE (run, position)
+);
+CREATE INDEX entries_by_name ON entries (name);
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY,
+    entry INTEGER NOT NULL REFERENCES entries,
+    key TEXT NOT NULL,
+    started_at TEXT NOT NULL,
+    state TEXT NOT NULL
+);
+CREATE INDEX jobs_by_entry ON jobs (entry);
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    job INTEGER NOT NULL REFERENCES jobs,
+    spend REAL NOT NULL,
+    body BLOB,
+    event TEXT NOT NULL
+);
+CREATE INDEX events_by_job ON events (job);
+CREATE TABLE bodies (hash BLOB NOT NULL UNIQUE, zstd BLOB NOT NULL);
+CREATE TABLE reports (
+    entry INTEGER PRIMARY KEY REFERENCES entries,
+    generated_at TEXT NOT NULL,
+    rubric_version TEXT NOT NULL,
+    panel TEXT,
+    score REAL,
+    grade TEXT NOT NULL,
+    usd REAL,
+    complete INTEGER NOT NULL,
+    zstd BLOB NOT NULL
+);
+"];
+
+/// How long to wait for another process that is writing to the same store.
+const BUSY_WAIT: Duration = Duration::from_secs(120);
+
+pub(super) fn connect(file: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(file)?;
+    connection.busy_timeout(BUSY_WAIT)?;
+    // Full syncs let a stored intent or a finished job outlive a power cut, not only a kill.
+    connection.pragma_update(None, "synchronous", "FULL")?;
+    Ok(connection)
+}
+
+pub(super) fn migrate(connection: &mut Connection) -> Result<(), StoreError> {
+    let version =
+        |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+    let (found, known) = (version(connection)?, MIGRATIONS.len() as u32);
+    if found > known {
+        return Err(StoreError::Newer { found, known });
+    }
+    if found < known {
+        connection.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
+        connection.pragma_update(None, "journal_mode", "WAL")?;
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        for step in &MIGRATIONS[found as usize..] {
+            transaction.execute_batch(step)?;
+        }
+        transaction.pragma_update(None, "user_version", known)?;
+        transaction.commit()?;
+    }
+    Ok(())
+}

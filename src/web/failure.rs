@@ -1,0 +1,60 @@
+//! From a transport error to whose fault it is.
+
+use std::error::Error;
+use std::io::{self, ErrorKind};
+
+use crate::record::{Failure, FailureKind};
+
+type Cause<'a> = &'a (dyn Error + 'static);
+
+/// `proxied` says that the connection was to the user's proxy, and not to the site.
+pub fn classify(error: Cause<'_>, proxied: bool) -> Failure {
+    // An io::Error leaves what it wraps out of its `source` chain.
+    let causes: Vec<Cause<'_>> = std::iter::successors(Some(error), |&cause| match cause.downcast_ref::<io::Error>() {
+        Some(wrapper) => wrapper.get_ref().map(|inner| inner as Cause<'_>),
+        None => cause.source(),
+    })
+    .collect();
+    if let Some(failure) = causes.iter().find_map(|cause| cause.downcast_ref::<Failure>()) {
+        return failure.clone();
+    }
+    let root = causes.last().map(ToString::to_string).unwrap_or_default();
+    match causes.iter().find_map(|cause| kind(*cause, proxied)).unwrap_or(FailureKind::Reset) {
+        FailureKind::Offline if proxied => {
+            Failure::new(FailureKind::Offline, format!("the proxy cannot be used: {root}"))
+        }
+        FailureKind::NoSuchHost => Failure::new(FailureKind::NoSuchHost, "the proxy cannot reach the host"),
+        kind => Failure::new(kind, root),
+    }
+}
+
+fn kind(cause: Cause<'_>, proxied: bool) -> Option<FailureKind> {
+    if let Some(tls) = cause.downcast_ref::<rustls::Error>() {
+        return Some(if matches!(tls, rustls::Error::InvalidCertificate(_)) {
+            FailureKind::Certificate
+        } else {
+            FailureKind::Tls
+        });
+    }
+    if let Some(error) = cause.downcast_ref::<io::Error>() {
+        return match error.kind() {
+            ErrorKind::NetworkUnreachable | ErrorKind::NetworkDown | ErrorKind::AddrNotAvailable => {
+                Some(FailureKind::Offline)
+            }
+            ErrorKind::ConnectionRefused if proxied => Some(FailureKind::Offline),
+            ErrorKind::ConnectionRefused => Some(FailureKind::Refused),
+            ErrorKind::TimedOut | ErrorKind::HostUnreachable => Some(FailureKind::Timeout),
+            _ if error.raw_os_error() == Some(rustix::io::Errno::MFILE.raw_os_error()) => Some(FailureKind::Offline),
+            _ => None,
+        };
+    }
+    // hyper does not export the type of its tunnel errors.
+    match cause.to_string().as_str() {
+        "tunnel error: unsuccessful" => Some(FailureKind::NoSuchHost),
+        "tunnel error: failed to create underlying connection" | "tunnel error: proxy authorization required" => {
+            Some(FailureKind::Offline)
+        }
+        "dns error" if proxied => Some(FailureKind::Offline),
+        _ => None,
+    }
+}

@@ -1,0 +1,76 @@
+//! The way out to sites: guarded, gated, bounded and recorded.
+
+mod failure;
+pub mod guard;
+mod proxy;
+mod visitor;
+
+use std::sync::Arc;
+
+pub use failure::classify;
+pub use proxy::Proxies;
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+pub use visitor::{BODY_LIMIT, Visitor};
+
+use crate::limits::HostGates;
+use crate::record::{Headers, Site};
+use crate::store::JobLog;
+
+#[derive(Debug, thiserror::Error)]
+pub enum NetworkError {
+    #[error("{0} is not an HTTP proxy. Write it as http://host:port or https://host:port; SOCKS is not supported")]
+    Proxy(String),
+    #[error("--ca-cert has no usable certificate. Give a PEM file, which has a line -----BEGIN CERTIFICATE-----")]
+    Authority,
+    #[error("this computer has no root certificates, so no site could be trusted. Install the ca-certificates package")]
+    NoRoots,
+    #[error("TLS cannot be set up: {0}")]
+    Tls(#[from] rustls::Error),
+}
+
+/// How all site traffic leaves this computer, for probes and browser alike.
+pub struct Web {
+    pub proxies: Proxies,
+    pub tls: Arc<rustls::ClientConfig>,
+    /// Whether `tls` trusts an authority that the browser does not know.
+    pub has_own_authority: bool,
+    hosts: HostGates,
+}
+
+impl Web {
+    /// `authority` is PEM, trusted beside the system's roots.
+    pub fn new(proxies: Proxies, authority: Option<&[u8]>) -> Result<Arc<Self>, NetworkError> {
+        let mut roots = rustls::RootCertStore::empty();
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        if let Some(pem) = authority {
+            let (added, _) = roots.add_parsable_certificates(CertificateDer::pem_slice_iter(pem).flatten());
+            if added == 0 {
+                return Err(NetworkError::Authority);
+            }
+        }
+        if roots.is_empty() {
+            return Err(NetworkError::NoRoots);
+        }
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let builder = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        let mut tls = builder.with_root_certificates(roots).with_no_client_auth();
+        tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+        Ok(Arc::new(Self {
+            proxies,
+            tls: Arc::new(tls),
+            has_own_authority: authority.is_some(),
+            hosts: HostGates::default(),
+        }))
+    }
+
+    /// Makes requests on behalf of one job about `site`. Its connections close with it.
+    pub fn visitor(self: &Arc<Self>, site: &Site, log: JobLog) -> Visitor {
+        Visitor::new(self.clone(), site.clone(), log)
+    }
+}
+
+/// A response's headers as they are recorded.
+pub fn recorded_headers(headers: &http::HeaderMap) -> Headers {
+    headers.iter().map(|(name, value)| (name, String::from_utf8_lossy(value.as_bytes()))).collect()
+}

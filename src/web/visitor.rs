@@ -1,0 +1,218 @@
+//! Requests on behalf of one job.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+use url::Url;
+
+use super::guard::{self, Reach};
+use super::{Web, classify, recorded_headers};
+use crate::limits::{Retry, told_to_wait};
+use crate::record::{Agent, Cut, Event, Exchange, Failure, FailureKind, Method, Redirect, Request, Response, Site};
+use crate::store::JobLog;
+
+/// The most decoded bytes that are read of one body.
+pub const BODY_LIMIT: usize = 8 << 20;
+const TIME_LIMIT: Duration = Duration::from_secs(15);
+const MOST_REDIRECTS: usize = 10;
+const BROWSER_ACCEPT: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+
+pub struct Visitor {
+    web: Arc<Web>,
+    site: Site,
+    log: JobLog,
+    sent: AtomicUsize,
+    proxied: OnceLock<reqwest::Client>,
+    named: OnceLock<reqwest::Client>,
+    public: OnceLock<reqwest::Client>,
+}
+
+impl Visitor {
+    pub(super) fn new(web: Arc<Web>, site: Site, log: JobLog) -> Self {
+        Self {
+            web,
+            site,
+            log,
+            sent: 0.into(),
+            proxied: OnceLock::new(),
+            named: OnceLock::new(),
+            public: OnceLock::new(),
+        }
+    }
+
+    /// Follows the redirects of a GET or HEAD, and tries once more after a reset, a 429 or a 5xx.
+    pub async fn fetch(&self, request: Request) -> Exchange {
+        let (mut exchange, mut retry) = (self.exchange(&request, true).await, Retry::SITE);
+        while may_pass(&exchange)
+            && retry.wait(exchange.response().and_then(|answer| told_to_wait(&answer.headers))).await
+        {
+            self.log.record(Event::Retried(exchange));
+            exchange = self.exchange(&request, true).await;
+        }
+        self.log.record(Event::Http(exchange.clone()));
+        exchange
+    }
+
+    /// Sends a request that must not be repeated: it is on disk before it leaves, and is never
+    /// retried or redirected.
+    pub async fn send_once(&self, request: Request) -> Exchange {
+        self.log.record(Event::Intent { request: request.clone() });
+        let exchange = match self.log.commit().await {
+            Ok(()) => self.exchange(&request, false).await,
+            Err(error) => {
+                let result = Err(Failure::new(FailureKind::Offline, error.to_string()));
+                Exchange { request, started_at: jiff::Timestamp::now(), millis: 0, redirects: Vec::new(), result }
+            }
+        };
+        self.log.record(Event::Http(exchange.clone()));
+        exchange
+    }
+
+    /// Asks for a page under our own name, to learn whether it can be had at all.
+    pub async fn control(&self, url: &Url) -> Exchange {
+        let exchange = self.exchange(&Request::get(url.clone()).agent(Agent::Asrs), true).await;
+        self.log.record(Event::Control(exchange.clone()));
+        exchange
+    }
+
+    /// Requests sent so far, redirects and retries included.
+    pub fn requests_sent(&self) -> usize {
+        self.sent.load(Ordering::Relaxed)
+    }
+
+    async fn exchange(&self, request: &Request, follow: bool) -> Exchange {
+        let follow = follow && matches!(request.method, Method::Get | Method::Head);
+        let (started_at, mut spent, mut redirects) = (jiff::Timestamp::now(), Duration::ZERO, Vec::<Redirect>::new());
+        let result = loop {
+            let url = redirects.last().map_or(&request.url, |redirect| &redirect.to);
+            // Waiting for our own gate is not the site's slowness, so the clock starts after it.
+            let _turn = self.web.hosts.enter(url.host_str().unwrap_or_default()).await;
+            let began = Instant::now();
+            let result = self.hop(request, url, began + TIME_LIMIT.saturating_sub(spent)).await;
+            spent += began.elapsed();
+            let target = result.as_ref().ok().filter(|_| follow).and_then(|response| location(url, response));
+            match (result, target) {
+                (Ok(Response { status, headers, .. }), Some(to)) => {
+                    let seen = redirects.iter().filter(|redirect| redirect.to == to).count();
+                    if seen > 1 || redirects.len() == MOST_REDIRECTS {
+                        break Err(Failure::new(FailureKind::RedirectLoop, "the redirects do not end"));
+                    }
+                    redirects.push(Redirect { status, headers, to });
+                }
+                (result, _) => break result,
+            }
+        };
+        Exchange { request: request.clone(), started_at, millis: spent.as_millis() as u32, redirects, result }
+    }
+
+    async fn hop(&self, request: &Request, url: &Url, deadline: Instant) -> Result<Response, Failure> {
+        let reach = guard::reach(&self.site, url)?;
+        let proxied = self.web.proxies.carrying(&self.site, url).is_some();
+        let method = match request.method {
+            Method::Get => reqwest::Method::GET,
+            Method::Head => reqwest::Method::HEAD,
+            Method::Post => reqwest::Method::POST,
+            Method::Delete => reqwest::Method::DELETE,
+        };
+        let mut builder =
+            self.client(reach, proxied).request(method, url.clone()).header("user-agent", request.agent.header());
+        if request.headers.get("accept").is_none() {
+            builder = builder.header("accept", BROWSER_ACCEPT);
+        }
+        builder = request.headers.0.iter().fold(builder, |builder, (name, value)| builder.header(name, value));
+        if let Some(body) = &request.body {
+            builder = builder.body(body.clone());
+        }
+        self.sent.fetch_add(1, Ordering::Relaxed);
+        let answer = timeout_at(deadline, builder.send()).await;
+        let answer = answer.map_err(|_| Failure::new(FailureKind::Timeout, "no answer in 15 seconds"))?;
+        let answer = answer.map_err(|error| classify(&error.without_url(), proxied))?;
+        if proxied && answer.status() == http::StatusCode::PROXY_AUTHENTICATION_REQUIRED {
+            return Err(Failure::new(FailureKind::Offline, "the proxy wants a user name and password"));
+        }
+        Ok(read(answer, deadline).await)
+    }
+
+    fn client(&self, reach: Reach, proxied: bool) -> &reqwest::Client {
+        let slot = match reach {
+            _ if proxied => &self.proxied,
+            Reach::Named => &self.named,
+            Reach::Public => &self.public,
+        };
+        slot.get_or_init(|| {
+            let builder = reqwest::Client::builder()
+                .tls_backend_preconfigured(rustls::ClientConfig::clone(&self.web.tls))
+                .redirect(reqwest::redirect::Policy::none())
+                .retry(reqwest::retry::never())
+                .no_proxy();
+            let builder =
+                if proxied { self.web.proxies.apply(builder) } else { Ok(builder.dns_resolver(Resolver(reach))) };
+            builder
+                .and_then(reqwest::ClientBuilder::build)
+                .expect("the proxy and TLS settings were checked at the start")
+        })
+    }
+}
+
+struct Resolver(Reach);
+
+impl reqwest::dns::Resolve for Resolver {
+    fn resolve(&self, name: reqwest::dns::Name) -> reqwest::dns::Resolving {
+        let reach = self.0;
+        Box::pin(async move {
+            Ok(Box::new(guard::resolve(name.as_str(), 0, reach).await?.into_iter()) as reqwest::dns::Addrs)
+        })
+    }
+}
+
+/// Whether a second try might fare better.
+fn may_pass(exchange: &Exchange) -> bool {
+    match &exchange.result {
+        Ok(response) => matches!(response.status, 429 | 500 | 502..=599) || response.cut == Some(Cut::Broken),
+        Err(failure) => failure.kind == FailureKind::Reset,
+    }
+}
+
+fn location(from: &Url, response: &Response) -> Option<Url> {
+    let target = response.headers.get("location").filter(|_| matches!(response.status, 301..=303 | 307 | 308))?;
+    let mut url = from.join(target).ok()?;
+    url.set_fragment(None);
+    Some(url)
+}
+
+async fn read(mut answer: reqwest::Response, deadline: Instant) -> Response {
+    let headers = recorded_headers(answer.headers());
+    let is_stream =
+        headers.get("content-type").is_some_and(|kind| kind.to_ascii_lowercase().starts_with("text/event-stream"));
+    let mut body = Vec::new();
+    let cut = loop {
+        match timeout_at(deadline, answer.chunk()).await {
+            Ok(Ok(Some(chunk))) => {
+                let room = BODY_LIMIT - body.len();
+                body.extend_from_slice(&chunk[..chunk.len().min(room)]);
+                if chunk.len() > room {
+                    break Some(Cut::TooLarge);
+                }
+                if is_stream && stream_has_answered(&body) {
+                    break Some(Cut::Stream);
+                }
+            }
+            Ok(Ok(None)) => break None,
+            Ok(Err(_)) => break Some(Cut::Broken),
+            Err(_) => break Some(Cut::Timeout),
+        }
+    };
+    Response { status: answer.status().as_u16(), headers, body: body.into(), cut }
+}
+
+/// An event stream may stay open for ever. Enough has come with the first whole message that is
+/// more than a keep-alive or a JSON-RPC notification.
+fn stream_has_answered(body: &[u8]) -> bool {
+    const ENOUGH: usize = 256 << 10;
+    let text = String::from_utf8_lossy(body).replace("\r\n", "\n");
+    let whole = text.rsplit_once("\n\n").map_or("", |(whole, _)| whole);
+    let mut data = whole.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim);
+    body.len() > ENOUGH || data.any(|data| !data.is_empty() && !data.contains("\"notifications/"))
+}
