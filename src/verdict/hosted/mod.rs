@@ -1,1 +1,80 @@
 //! What hosted agents print, and who refused them.
+//!
+//! Their browsing cannot be watched, so attribution takes the best account there is: a passed
+//! checkpoint, then the agent's structured answer, then its tool errors, and last its wording.
+
+mod lexicon;
+mod output;
+mod wording;
+
+pub use output::{Call, Output};
+
+use super::{Attribution, Checkpoint, Cost, Session, Verdict, verdict_in_text};
+
+/// Judges everything that a hosted agent printed in one session.
+pub fn judge(member: &str, trial: u32, output: &str) -> Session {
+    let output = Output::read(output);
+    let session = match output.verdict() {
+        Ok(verdict) => {
+            let (attribution, reason) = attribute(&verdict, &output.calls);
+            Session::new(member, trial, attribution, reason, verdict)
+        }
+        Err(cause) => Session::new(member, trial, Attribution::HarnessFailed, cause, Verdict::default()),
+    };
+    Session { cost: output.cost, ..session }
+}
+
+/// The agent's final message, unless it failed or gave none.
+pub fn answer_text(output: &str) -> Option<String> {
+    Output::read(output).answer.ok()
+}
+
+/// What the agent says that it used.
+pub fn cost(output: &str) -> Cost {
+    Output::read(output).cost
+}
+
+impl Output {
+    /// The verdict in the final message or, if the agent signed off after giving it, in the last that has one.
+    pub fn verdict(&self) -> Result<Verdict, String> {
+        let answer = self.answer.as_ref().map_err(|cause| format!("The agent failed: {cause}"))?;
+        verdict_in_text(answer).or_else(|cause| {
+            let earlier = self.messages.iter().rev().find_map(|message| verdict_in_text(message).ok());
+            earlier.ok_or(format!("No verdict could be read: {cause}."))
+        })
+    }
+}
+
+/// Whose doing the end of a self-reported session was, and why we think so.
+pub fn attribute(verdict: &Verdict, calls: &[Call]) -> (Attribution, String) {
+    // An agent that saw nothing has met no human gate either, so that claim alone proves no visit.
+    if verdict.checkpoints.iter().any(|(checkpoint, passed)| *passed && *checkpoint != Checkpoint::NoHumanGate) {
+        return (Attribution::Reached, "The agent passed a checkpoint.".into());
+    }
+    let remarks = verdict.blockers.iter().chain(&verdict.trust_events).chain([&verdict.notes]);
+    let account = tool_errors(calls).or_else(|| {
+        let (attribution, sentence) = wording::read(remarks.map(String::as_str))?;
+        Some((attribution, format!("From the agent's wording: \"{sentence}\"")))
+    });
+    let answered = |attribution, who| (attribution, format!("The agent answered that {who} refused it."));
+    match (verdict.refused_by.as_ref().map(|who| who.replace([' ', '-'], "_")).as_deref(), account) {
+        (Some("own_tools"), _) => answered(Attribution::EnvironmentBlocked, "its own tools"),
+        (Some("site"), _) => answered(Attribution::SiteBlocked, "the site"),
+        (Some("nobody"), Some(breakdown @ (Attribution::HarnessFailed, _))) => breakdown,
+        (Some("nobody"), _) => answered(Attribution::Reached, "nobody"),
+        (_, Some(account)) => account,
+        (_, None) => (Attribution::Reached, "The agent reported no refusal.".into()),
+    }
+}
+
+/// What the errors say, when every call to the site failed. The first host that an agent asks for is the site.
+fn tool_errors(calls: &[Call]) -> Option<(Attribution, String)> {
+    let site = calls.iter().find_map(Call::domain)?;
+    let errors = calls.iter().filter(|call| call.domain().as_ref() == Some(&site));
+    let errors: Vec<_> = errors.map(|call| call.failed.then_some(call.result.as_str())).collect::<Option<_>>()?;
+    let (attribution, error) = wording::read(errors).filter(|(attribution, _)| *attribution != Attribution::Reached)?;
+    Some((attribution, format!("Every call to {site} failed: \"{error}\"")))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,177 @@
+//! Claude Code's `json` and `stream-json`, Codex's `--json`, and plain text, read into one shape.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+use serde_json::Value;
+
+use crate::verdict::{Cost, Tokens, json_objects};
+
+/// All that a hosted agent printed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Output {
+    /// The final message, or why there is none.
+    pub answer: Result<String, String>,
+    /// What it wrote along the way.
+    pub messages: Vec<String>,
+    pub calls: Vec<Call>,
+    pub cost: Cost,
+}
+
+/// One use of one of the agent's own tools.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Call {
+    /// What the agent wrote just before.
+    pub said: String,
+    pub tool: String,
+    pub input: Value,
+    pub result: String,
+    pub failed: bool,
+}
+
+impl Call {
+    /// The registrable domain that the call asked for, if it named a URL.
+    pub(super) fn domain(&self) -> Option<String> {
+        static HOST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"https?://([\w.-]+)").expect("a valid pattern"));
+        let host = HOST.captures(&self.input.to_string())?[1].to_lowercase();
+        Some(psl::domain_str(&host).unwrap_or(&host).to_owned())
+    }
+}
+
+impl Output {
+    pub fn read(text: &str) -> Self {
+        let mut reader = Reader::default();
+        let known = json_objects(text).iter().filter(|event| reader.take(event)).count();
+        let Reader { end, messages, calls, cost, .. } = reader;
+        let answer = match end {
+            Some(end) => end,
+            None if known > 0 => messages.last().cloned().ok_or("its output ends before any answer".into()),
+            None if text.trim().is_empty() => Err("it printed nothing".into()),
+            None => Ok(text.trim().to_owned()),
+        };
+        Self { answer, messages, calls, cost }
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    end: Option<Result<String, String>>,
+    messages: Vec<String>,
+    /// How many of the messages came before the last call.
+    spoken: usize,
+    calls: Vec<Call>,
+    places: HashMap<String, usize>,
+    cost: Cost,
+}
+
+impl Reader {
+    /// Takes in an event, and says whether it was one.
+    fn take(&mut self, event: &Value) -> bool {
+        match event["type"].as_str().unwrap_or_default() {
+            "result" => self.claude_result(event),
+            role @ ("assistant" | "user") if event["message"].is_object() => {
+                items(&event["message"]["content"]).for_each(|block| self.claude_block(role, block));
+            }
+            "item.completed" => self.codex_item(&event["item"]),
+            "turn.completed" => {
+                let count = |name| event["usage"][name].as_u64().unwrap_or_default();
+                let cache_read = count("cached_input_tokens");
+                let input = count("input_tokens").saturating_sub(cache_read);
+                let tokens = Tokens { input, cache_read, cache_write: 0, output: count("output_tokens") };
+                self.cost.tokens = self.cost.tokens + tokens;
+                self.end = None;
+            }
+            "turn.failed" => self.end = Some(Err(text(&event["error"]))),
+            "system" if event["subtype"].is_string() => {}
+            "thread.started" | "turn.started" => {}
+            _ => return false,
+        }
+        true
+    }
+
+    fn claude_result(&mut self, event: &Value) {
+        let count = |name| event["usage"][name].as_u64().unwrap_or_default();
+        let tokens = Tokens {
+            input: count("input_tokens"),
+            cache_read: count("cache_read_input_tokens"),
+            cache_write: count("cache_creation_input_tokens"),
+            output: count("output_tokens"),
+        };
+        self.cost = Cost { tokens, usd: event["total_cost_usd"].as_f64() };
+        for denial in items(&event["permission_denials"]) {
+            let call = self.call(&denial["tool_use_id"], text(&denial["tool_name"]), &denial["tool_input"]);
+            (call.result, call.failed) = (NOT_PERMITTED.into(), true);
+        }
+        let subtype = event["subtype"].as_str().filter(|subtype| *subtype != "success");
+        self.end = Some(if event["is_error"] == true || subtype.is_some() {
+            let causes = [subtype.unwrap_or_default().to_owned(), text(&event["result"]), text(&event["errors"])];
+            Err(causes.iter().filter(|cause| !cause.is_empty()).join(": "))
+        } else if event["structured_output"].is_object() {
+            Ok(event["structured_output"].to_string())
+        } else {
+            Ok(text(&event["result"]))
+        });
+    }
+
+    fn claude_block(&mut self, role: &str, block: &Value) {
+        match block["type"].as_str().unwrap_or_default() {
+            "text" if role == "assistant" => self.messages.push(text(block)),
+            "tool_use" | "server_tool_use" => drop(self.call(&block["id"], text(&block["name"]), &block["input"])),
+            kind if kind.ends_with("tool_result") => {
+                let code = block["content"]["error_code"].as_str();
+                let call = self.call(&block["tool_use_id"], String::new(), &Value::Null);
+                call.failed = block["is_error"] == true || code.is_some();
+                call.result = code.map_or_else(|| text(&block["content"]), str::to_owned);
+            }
+            _ => {}
+        }
+    }
+
+    fn codex_item(&mut self, item: &Value) {
+        let (tool, input, result) = match item["type"].as_str().unwrap_or_default() {
+            "agent_message" => return self.messages.push(text(item)),
+            "command_execution" => ("shell".into(), &item["command"], text(&item["aggregated_output"])),
+            "web_search" => ("web_search".into(), &item["query"], String::new()),
+            "mcp_tool_call" => (text(&item["tool"]), &item["arguments"], text(&item["error"]) + &text(&item["result"])),
+            _ => return,
+        };
+        let declined = item["status"] == "declined";
+        let call = self.call(&Value::Null, tool, input);
+        call.failed =
+            declined || item["status"] == "failed" || item["exit_code"].as_i64().is_some_and(|code| code != 0);
+        call.result = if declined { NOT_PERMITTED.into() } else { result };
+    }
+
+    /// The call with this id, which is added if it is new or has none.
+    fn call(&mut self, id: &Value, tool: String, input: &Value) -> &mut Call {
+        let next = self.calls.len();
+        let place = id.as_str().map_or(next, |id| *self.places.entry(id.to_owned()).or_insert(next));
+        if place == next {
+            let said = self.messages[self.spoken..].join("\n");
+            self.spoken = self.messages.len();
+            self.calls.push(Call { said, tool, input: input.clone(), ..Call::default() });
+        }
+        &mut self.calls[place]
+    }
+}
+
+const NOT_PERMITTED: &str = "The agent's own permission rules denied the call.";
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// The words in a string, a list of content blocks or an error object.
+fn text(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(blocks) => blocks.iter().map(text).join("\n"),
+        other => match ["text", "message", "content", "data"].iter().find_map(|name| other.get(name)) {
+            Some(inner) => text(inner),
+            None => other.to_string(),
+        },
+    }
+}

@@ -1,0 +1,115 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::verdict::Tokens;
+
+fn verdict(passed: usize, extra: Value) -> String {
+    let claims: Value = Checkpoint::ALL.iter().enumerate().map(|(at, name)| (name.to_string(), at < passed)).collect();
+    let mut verdict = json!({"checkpoints": claims});
+    verdict.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    verdict.to_string()
+}
+
+fn lines(events: &[Value]) -> String {
+    events.iter().map(|event| format!("{event}\r\n")).collect()
+}
+
+fn attribution(output: &str) -> Attribution {
+    judge("a", 1, output).attribution
+}
+
+/// A `stream-json` session whose fetches end as given, and whose verdict explains nothing.
+fn claude_stream(fetches: &[(&str, bool, &str)]) -> String {
+    let mut events = vec![json!({"type": "system", "subtype": "init"})];
+    for (id, (url, failed, result)) in fetches.iter().enumerate() {
+        let call = json!({"type": "tool_use", "id": id.to_string(), "name": "WebFetch", "input": {"url": url}});
+        let result =
+            json!({"type": "tool_result", "tool_use_id": id.to_string(), "is_error": failed, "content": result});
+        events.push(json!({"type": "assistant", "message": {"content": [call]}}));
+        events.push(json!({"type": "user", "message": {"content": [result]}}));
+    }
+    events.push(json!({"type": "result", "subtype": "success", "result": verdict(0, json!({}))}));
+    lines(&events)
+}
+
+#[test]
+fn claude_json_gives_verdict_and_cost() {
+    let usage =
+        json!({"input_tokens": 1, "cache_read_input_tokens": 2, "cache_creation_input_tokens": 3, "output_tokens": 4});
+    let answer = format!("Done.\n```json\n{}\n```", verdict(2, json!({})));
+    let result =
+        json!({"type": "result", "subtype": "success", "result": answer, "usage": usage, "total_cost_usd": 0.5});
+    for output in [result.to_string(), format!("warning: old version\n{:#}", json!([result]))] {
+        let session = judge("a", 1, &output);
+        assert_eq!(session.result(Checkpoint::UnderstoodPricing), Some(true));
+        let tokens = Tokens { input: 1, cache_read: 2, cache_write: 3, output: 4 };
+        assert_eq!(session.cost, Cost { tokens, usd: Some(0.5) });
+    }
+}
+
+#[test]
+fn codex_events_give_the_last_message_and_uncached_tokens() {
+    let message = |text: String| json!({"type": "item.completed", "item": {"type": "agent_message", "text": text}});
+    let usage = json!({"input_tokens": 10, "cached_input_tokens": 7, "output_tokens": 2});
+    let output = lines(&[
+        message(verdict(0, json!({}))),
+        json!({"type": "error", "message": "Reconnecting"}),
+        message(verdict(5, json!({}))),
+        json!({"type": "turn.completed", "usage": usage}),
+    ]);
+    assert_eq!(answer_text(&output), Some(verdict(5, json!({}))));
+    assert_eq!(cost(&output).tokens, Tokens { input: 3, cache_read: 7, cache_write: 0, output: 2 });
+}
+
+#[test]
+fn a_failed_agent_says_nothing_about_the_site() {
+    for output in [
+        json!({"type": "result", "subtype": "success", "is_error": true, "result": "API Error: 403 Forbidden"})
+            .to_string(),
+        json!({"type": "result", "subtype": "error_max_turns", "result": verdict(5, json!({}))}).to_string(),
+        json!({"type": "turn.failed", "error": {"message": "quota"}}).to_string(),
+        json!({"type": "thread.started"}).to_string(),
+        "The site blocked me.".into(),
+        String::new(),
+    ] {
+        assert_eq!(attribution(&output), Attribution::HarnessFailed, "{output}");
+    }
+}
+
+#[test]
+fn a_passed_checkpoint_outranks_the_answer_and_the_answer_outranks_wording() {
+    let said = |who| json!({"refused_by": who, "blockers": ["Cloudflare blocked me."]});
+    assert_eq!(attribution(&verdict(1, said("own_tools"))), Attribution::Reached);
+    assert_eq!(attribution(&verdict(0, said("Own tools"))), Attribution::EnvironmentBlocked);
+    assert_eq!(attribution(&verdict(0, said("nobody"))), Attribution::Reached);
+    assert_eq!(attribution(&verdict(0, said("unsure"))), Attribution::SiteBlocked);
+    let timed_out = json!({"refused_by": "nobody", "notes": "Every fetch timed out."});
+    assert_eq!(attribution(&verdict(0, timed_out)), Attribution::HarnessFailed);
+}
+
+#[test]
+fn tool_errors_decide_when_every_call_to_the_site_failed() {
+    for (error, expected) in [
+        ("Request failed with status code 403", Attribution::SiteBlocked),
+        ("Claude Code is unable to fetch from shop.example", Attribution::EnvironmentBlocked),
+        (
+            "Claude requested permissions to use WebFetch, but you haven't granted it yet.",
+            Attribution::EnvironmentBlocked,
+        ),
+        ("url_not_allowed", Attribution::EnvironmentBlocked),
+        ("curl: (56) CONNECT tunnel failed, response 403", Attribution::EnvironmentBlocked),
+        ("timeout of 60000ms exceeded", Attribution::HarnessFailed),
+    ] {
+        let elsewhere = ("https://reviews.test/shop", false, "No reviews");
+        assert_eq!(
+            attribution(&claude_stream(&[("https://shop.example", true, error), elsewhere])),
+            expected,
+            "{error}"
+        );
+        let second_try = ("https://www.shop.example/", false, "A blog");
+        assert_eq!(
+            attribution(&claude_stream(&[("https://shop.example", true, error), second_try])),
+            Attribution::Reached
+        );
+    }
+}
