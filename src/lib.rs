@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod checks;
+pub mod cli;
 pub mod config;
 pub mod formats;
 pub mod gather;

@@ -1,0 +1,4 @@
+//! The command line: one file per subcommand, and what they share.
+
+pub mod gate;
+pub mod output;

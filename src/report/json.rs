@@ -1,0 +1,21 @@
+//! The report as data.
+
+use super::{Document, Scorecard};
+
+/// An indented report.
+pub struct Indented;
+
+/// One report a line.
+pub struct Lines;
+
+impl Document for Indented {
+    fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
+        Ok(serde_json::to_string_pretty(&card.report)? + "\n")
+    }
+}
+
+impl Document for Lines {
+    fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
+        Ok(serde_json::to_string(&card.report)? + "\n")
+    }
+}

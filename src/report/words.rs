@@ -1,0 +1,246 @@
+//! The wording that formats share, so that each says the same thing.
+
+use itertools::Itertools;
+
+use super::{Report, Scorecard};
+use crate::checks::Citation;
+use crate::score::{CheckResult, Fix, Status, round};
+use crate::verdict::{Checkpoint, Cost, Session, Vote};
+
+/// Whether something is good news. Formats turn it into a colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum Tone {
+    Good,
+    Fair,
+    Poor,
+    Neutral,
+}
+
+impl Tone {
+    pub fn of_score(score: Option<f64>) -> Self {
+        match score {
+            Some(80.0..) => Self::Good,
+            Some(60.0..) => Self::Fair,
+            Some(_) => Self::Poor,
+            None => Self::Neutral,
+        }
+    }
+}
+
+/// An outcome as a sign and a word, so that colour is never the only cue.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    pub sign: char,
+    pub word: &'static str,
+    pub tone: Tone,
+}
+
+impl Mark {
+    pub fn of_status(status: Status) -> Self {
+        let (sign, word, tone) = match status {
+            Status::Pass => ('✓', "pass", Tone::Good),
+            Status::Partial => ('~', "partial", Tone::Fair),
+            Status::Fail => ('✗', "fail", Tone::Poor),
+            Status::NotApplicable => ('–', "not applicable", Tone::Neutral),
+            Status::CantTest => ('?', "not tested", Tone::Neutral),
+        };
+        Self { sign, word, tone }
+    }
+
+    pub fn of_checkpoint(session: &Session, checkpoint: Checkpoint) -> Self {
+        match session.result(checkpoint) {
+            Some(true) => Self::of_status(Status::Pass),
+            Some(false) => Self::of_status(Status::Fail),
+            None if session.attribution.counts() => Self { word: "unsupported", ..Self::of_status(Status::CantTest) },
+            None => Self { word: "not counted", ..Self::of_status(Status::NotApplicable) },
+        }
+    }
+}
+
+/// Explains the signs in a grid of `sessions`.
+pub(super) fn legend(sessions: &[Session]) -> String {
+    sessions.iter().flat_map(Session::marks).map(|mark| format!("{} {}", mark.sign, mark.word)).unique().join(" · ")
+}
+
+impl Checkpoint {
+    /// A column's heading.
+    pub(super) fn heading(self) -> &'static str {
+        match self {
+            Self::FoundProduct => "Product",
+            Self::UnderstoodPricing => "Price",
+            Self::FoundPurchasePath => "Path",
+            Self::MachinePayablePath => "Payable",
+            Self::NoHumanGate => "No gate",
+        }
+    }
+}
+
+/// A slug as words: `site_blocked` is "Site blocked".
+pub(super) fn title(slug: impl ToString) -> String {
+    let words = slug.to_string().replace(['_', '-'], " ");
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub(super) fn count(many: usize, noun: &str) -> String {
+    format!("{many} {noun}{}", if many == 1 { "" } else { "s" })
+}
+
+/// A score to one decimal, or a dash.
+pub(super) fn figure(score: Option<f64>) -> String {
+    score.map_or_else(|| "–".to_owned(), |score| format!("{:.1}", round(score, 1)))
+}
+
+pub(super) fn dollars(usd: f64) -> String {
+    if usd > 0.0 && usd < 0.1 { format!("${usd:.4}") } else { format!("${usd:.2}") }
+}
+
+impl Cost {
+    /// Nothing when no model was paid or metered.
+    pub(super) fn described(&self) -> Option<String> {
+        let (tokens, cached) = (self.tokens.total(), self.tokens.cache_read);
+        let used = (tokens > 0).then(|| format!("{tokens} tokens, {cached} of them read from a cache"));
+        match (self.usd.filter(|usd| *usd > 0.0).map(dollars), used) {
+            (Some(price), Some(used)) => Some(format!("{price} for {used}")),
+            (None, Some(used)) if self.usd.is_none() => Some(format!("{used}; not every member has a price")),
+            (price, used) => price.or(used),
+        }
+    }
+}
+
+impl CheckResult {
+    pub(super) fn mark(&self) -> Mark {
+        Mark::of_status(self.status)
+    }
+
+    /// Such as `4.5/6`. An untested check earns nothing and loses nothing.
+    pub(super) fn earned(&self) -> String {
+        let points = if self.status.is_tested() { round(self.points, 2).to_string() } else { "–".to_owned() };
+        format!("{points}/{}", self.max_points)
+    }
+
+    /// What to do about it, or failing that what was seen.
+    pub(super) fn advice(&self) -> &str {
+        if self.remediation.is_empty() { &self.evidence.summary } else { &self.remediation }
+    }
+}
+
+impl Citation {
+    pub(super) fn described(&self) -> String {
+        let result = self.result.as_ref().map(|result| format!(" → {result}")).unwrap_or_default();
+        let quote = self.quote.as_ref().map(|quote| format!(" “{quote}”")).unwrap_or_default();
+        format!("{}{result}{quote}", self.source)
+    }
+}
+
+impl Fix {
+    /// Says so when a cap holds back some of the gain.
+    pub(super) fn held_back(&self) -> Option<String> {
+        (self.uncapped_gain > self.gain).then(|| format!("+{:.1} once no cap applies", self.uncapped_gain))
+    }
+}
+
+impl Session {
+    pub(super) fn name(&self) -> String {
+        format!("{} trial {}", self.model, self.trial)
+    }
+
+    pub(super) fn marks(&self) -> [Mark; 5] {
+        Checkpoint::ALL.map(|checkpoint| Mark::of_checkpoint(self, checkpoint))
+    }
+
+    pub(super) fn ending(&self) -> String {
+        let unchecked = self.self_reported && self.attribution.counts();
+        title(self.attribution) + if unchecked { ", self-reported" } else { "" }
+    }
+
+    /// The shopper's blockers and warnings, each with its kind.
+    pub(super) fn remarks(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let blockers = self.blockers.iter().map(|text| ("Blocker", text.as_str()));
+        blockers.chain(self.trust_events.iter().map(|text| ("Trust event", text.as_str())))
+    }
+}
+
+impl Vote {
+    pub(super) fn described(&self) -> String {
+        format!("{}, {:.0}% confident", title(self.decision), self.confidence * 100.0)
+    }
+}
+
+impl Report {
+    pub(super) fn tone(&self) -> Tone {
+        Tone::of_score(self.rollup.overall_score)
+    }
+
+    /// Such as `B 84.2`.
+    pub(super) fn standing(&self) -> String {
+        let score = self.rollup.overall_score;
+        score.map_or_else(|| "not scored".to_owned(), |score| format!("{} {score:.1}", self.rollup.grade))
+    }
+
+    pub(super) fn mode(&self) -> String {
+        self.header.panel.as_ref().map_or_else(|| "no panel".to_owned(), |panel| format!("panel {panel}"))
+    }
+
+    /// How and when it was scored.
+    pub(super) fn provenance(&self) -> String {
+        let header = &self.header;
+        let parts = [
+            Some(format!("Rubric {}", self.rubric_version)),
+            Some(self.mode()),
+            Some(header.generated_at.clone()),
+            Some(format!("run {}", header.run_id)),
+            header.parent_run_id.as_ref().map(|parent| format!("from run {parent}")),
+        ];
+        parts.into_iter().flatten().filter(|part| !part.is_empty()).join(" · ")
+    }
+
+    pub(super) fn coverage(&self) -> String {
+        let coverage = self.rollup.coverage;
+        let (tested, applicable) = (round(coverage.tested_points, 2), round(coverage.applicable_points, 2));
+        format!("Coverage {}%: {tested} of {applicable} points could be tested.", coverage.percent)
+    }
+
+    pub(super) fn check(&self, id: &str) -> Option<&CheckResult> {
+        self.checks.iter().find(|check| check.check_id == id)
+    }
+
+    /// The fixes with their checks, the most rewarding first.
+    pub(super) fn ranked_fixes(&self) -> impl Iterator<Item = (&Fix, &CheckResult)> {
+        self.fixes.iter().filter_map(|fix| Some((fix, self.check(&fix.check_id)?)))
+    }
+
+    /// Each task that has sessions, the scored one first, under a heading.
+    pub(super) fn session_groups(&self) -> impl Iterator<Item = (String, &[Session])> {
+        let others = self.other_tasks.iter();
+        let others = others.map(|other| (format!("Not scored: {}", other.task), &other.behavioral_runs[..]));
+        let groups = [("Sessions".to_owned(), &self.behavioral_runs[..])].into_iter().chain(others);
+        groups.filter(|(_, sessions)| !sessions.is_empty())
+    }
+
+    /// What qualifies the grade, in a few words each.
+    pub(super) fn flags(&self) -> Vec<String> {
+        let (rollup, failures) = (&self.rollup, self.harness_failures.len());
+        let flags = [
+            rollup.caps_applied.first().map(|finding| format!("capped by {finding}")),
+            (rollup.coverage.percent < 100.0).then(|| format!("coverage {}%", rollup.coverage.percent)),
+            (failures > 0).then(|| count(failures, "unfinished job")),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+}
+
+impl Scorecard {
+    /// All that a reader must know beside the grade, in sentences.
+    pub(super) fn caveats(&self) -> Vec<String> {
+        let (report, rollup) = (&self.report, &self.report.rollup);
+        let unscored = (!rollup.scored).then(|| "Too little could be tested to give a score.".to_owned());
+        let caps = rollup.caps_applied.iter().filter_map(|finding| {
+            let (cap, uncapped) = (self.rubric.caps.get(finding)?, figure(rollup.uncapped_score));
+            Some(format!("The finding {finding} caps the score at {cap}. With no cap it would be {uncapped}."))
+        });
+        let failures = report.harness_failures.iter().map(|cause| format!("Unfinished, and not counted: {cause}"));
+        unscored.into_iter().chain(caps).chain(report.notices.iter().cloned()).chain(failures).collect()
+    }
+}
