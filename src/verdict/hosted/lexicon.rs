@@ -10,6 +10,7 @@ pub enum Kind {
     Mine,
     Client,
     Stack,
+    Fence,
     Distrust,
     Site,
     Sites,
@@ -17,9 +18,13 @@ pub enum Kind {
     Wall,
     Status,
     Visitor,
+    Target,
     Barrier,
+    Gear,
     Refuse,
     Allow,
+    Need,
+    Hinder,
     Access,
     Evade,
     Relay,
@@ -27,7 +32,9 @@ pub enum Kind {
     Fine,
     Content,
     Describe,
+    About,
     Step,
+    Trifle,
     Entry,
     Elsewhere,
     Breakdown,
@@ -67,8 +74,12 @@ impl Word {
         self.is(kind) && !self.denied
     }
 
-    fn of(kind: Kind) -> Self {
-        Self { kinds: 1 << kind as u64, denied: false }
+    pub fn of(kind: Kind) -> Self {
+        Self::default().with(kind)
+    }
+
+    pub fn with(self, kind: Kind) -> Self {
+        Self { kinds: self.kinds | 1 << kind as u64, ..self }
     }
 }
 
@@ -84,9 +95,10 @@ static TERMS: LazyLock<HashMap<String, Word>> = LazyLock::new(|| {
             kind = heading.parse().ok();
             continue;
         }
-        let kind = Word::of(kind.expect("every term stands under a known kind"));
+        let kind = kind.expect("every term stands under a known kind");
         for term in spellings(entry) {
-            terms.entry(term).or_default().kinds |= kind.kinds;
+            let word = terms.entry(term).or_default();
+            *word = word.with(kind);
         }
     }
     terms

@@ -113,3 +113,31 @@ fn tool_errors_decide_when_every_call_to_the_site_failed() {
         );
     }
 }
+
+/// The accounts in a labelled file that are misread, and how many accounts it has.
+fn misread(labelled: &str) -> (Vec<String>, usize) {
+    let (mut label, mut wrong, mut count) = ("", Vec::new(), 0);
+    for line in labelled.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        if line.starts_with('[') {
+            label = line.trim_matches(['[', ']']);
+            continue;
+        }
+        count += 1;
+        let found = attribution(&verdict(0, json!({"blockers": line.split(" | ").collect::<Vec<_>>()})));
+        wrong.extend((found.to_string() != label).then(|| format!("{label}, not {found}: {line}")));
+    }
+    (wrong, count)
+}
+
+#[test]
+fn wording_that_the_reader_was_tuned_on() {
+    let (wrong, count) = misread(include_str!("../../../fixtures/wording/tuning.txt"));
+    assert!(wrong.len() * 100 <= count, "{} of {count} misread:\n{}", wrong.len(), wrong.join("\n"));
+}
+
+#[test]
+fn wording_that_was_held_out() {
+    let (wrong, count) = misread(include_str!("../../../fixtures/wording/held-out.txt"));
+    println!("{} of {count} read rightly", count - wrong.len());
+    assert!(wrong.len() * 100 <= count * 15, "{} of {count} misread:\n{}", wrong.len(), wrong.join("\n"));
+}

@@ -49,32 +49,36 @@ impl Sentence {
     fn read(text: &str) -> Self {
         let mut sentence = Self::default();
         let (mut shut_out, mut loaded, mut described) = (false, false, false);
-        let mut topic = 0;
+        // What a pronoun or a missing subject stands for: a side, and perhaps a step of the purchase.
+        let (mut topic, mut aside) = (0, false);
         for clause in clauses(&words(text)) {
-            let clause = Clause(&clause);
+            let clause = Clause(&clause).without_subject_matter();
             if clause.is_idle() {
                 continue;
             }
             let refuser = clause.refuser(topic);
-            let refused = refuser.is_some() || clause.has(Wall) || clause.has(Status) || clause.is_distrustful();
+            let refused = refuser.is_some() || clause.tells_of_a_barrier();
             topic = Some(party(clause.0)).filter(|party| *party != 0).unwrap_or(topic);
-            if refused && clause.is_beside_the_point() {
-                continue;
-            }
-            sentence.refused |= refused;
-            sentence.blame += 2 * refuser.unwrap_or_default() + implied(clause.0);
-            sentence.broke_down |= clause.has(Breakdown) && !clause.has(Elsewhere);
-            shut_out |= clause.0.iter().any(|word| word.is(Access) && word.denied);
-            if refused {
-                // "I opened the homepage and met a CAPTCHA" tells of no visit.
-                loaded = false;
-            } else if !clause.has(Elsewhere) && !clause.has(Breakdown) {
-                loaded |= clause.has(Loaded);
-                sentence.saw_content |= clause.has(Loaded) && clause.has(Fine);
+            aside = clause.is_beside_the_point()
+                || aside && !clause.has_any(&[Site, Entry, Target, Wall, Guard, Fence, Client]);
+            if !refused {
                 described |= clause.describes_the_site();
+                loaded |= clause.tells_of_a_visit();
+                sentence.saw_content |= clause.tells_of_a_visit() && clause.has(Fine);
+            }
+            if !aside {
+                sentence.refused |= refused;
+                if refused || !clause.has_any(&[Allow, Loaded, Fine]) {
+                    sentence.blame += 2 * refuser.unwrap_or_default() + implied(clause.0);
+                }
+                sentence.broke_down |= clause.has(Breakdown);
+                shut_out |= clause.denies(Access) && clause.0.iter().any(|word| word.is_any(&[Site, Entry, Target]));
+                // "I opened the homepage and met a CAPTCHA" tells of no visit.
+                loaded &= !refused;
             }
         }
         sentence.refused |= shut_out && sentence.blame != 0;
+        sentence.broke_down |= shut_out;
         sentence.saw_content |= loaded && !shut_out || described && !sentence.refused;
         sentence
     }
@@ -84,7 +88,25 @@ impl Sentence {
 fn clauses(words: &[Word]) -> Vec<Vec<Word>> {
     let opens = [Article, Speaker, Pronoun, And, Not, Refuse, Relay, Be];
     let same_clause = |word: &Word, next: &Word| !(word.is(Break) || word.is_any(&[Comma, And]) && next.is_any(&opens));
-    words.chunk_by(same_clause).map(negated).collect()
+    let bare = |clause: &[Word]| clause.iter().copied().filter(|word| !word.is(Break)).collect::<Vec<_>>();
+    words.chunk_by(same_clause).map(|clause| negated(&owned(bare(clause)))).collect()
+}
+
+/// Gives a barrier to the owner just before it: "my gateway" is a fence, and "the shop's proxy" is not.
+fn owned(mut clause: Vec<Word>) -> Vec<Word> {
+    for place in 0..clause.len() {
+        let phrase =
+            clause[..place].iter().rev().take(3).take_while(|word| !word.is_any(&[Refuse, Relay, Be, By, Allow]));
+        let owner = phrase.clone().find(|word| word.is_any(&[Mine, Client, Sites, Guard])).copied();
+        let qualified = clause[place].is(Barrier) && phrase.take(1).any(|word| word.is(Stack));
+        match owner.filter(|_| clause[place].is_any(&[Barrier, Gear, Stack, Fence])) {
+            Some(owner) if owner.is_any(&[Mine, Client]) => clause[place] = clause[place].with(Fence),
+            Some(_) => clause[place] = Word::of(Barrier),
+            None if qualified => clause[place] = clause[place].with(Fence),
+            None => {}
+        }
+    }
+    clause
 }
 
 /// Marks the words that a negation reaches. It ends at the verb in "could not get past the CAPTCHA".
@@ -109,73 +131,113 @@ impl Clause<'_> {
         self.0.iter().any(|word| word.affirms(kind))
     }
 
+    fn has_any(self, kinds: &[Kind]) -> bool {
+        kinds.iter().any(|kind| self.has(*kind))
+    }
+
+    fn denies(self, kind: Kind) -> bool {
+        self.0.iter().any(|word| word.denied && word.is(kind))
+    }
+
+    fn until(self, kind: Kind) -> Self {
+        Self(self.0.split(|word| word.is(kind)).next().unwrap_or_default())
+    }
+
+    /// What a site sells or mentions did not happen to the visitor.
+    fn without_subject_matter(self) -> Self {
+        Self(self.0.split_inclusive(|word| word.is(About)).next().unwrap_or_default())
+    }
+
     /// It supposes, says what could not be told, or denies a refusal.
     fn is_idle(self) -> bool {
-        let supposes = self.0.windows(2).any(|pair| pair[0].is(Unreal) && !pair[1].is(Not));
-        let denies = |kinds: &[Kind]| self.0.iter().any(|word| word.denied && word.is_any(kinds));
-        let states_a_cause = self.has(Refuse) || self.has(Except);
-        supposes && !self.has(Refuse)
-            || self.0.iter().take_while(|word| !word.is(Refuse)).any(|word| word.is(Unreal)) && supposes
-            || denies(&[Assess, Refuse]) && !states_a_cause
+        let supposes = self.until(Refuse).0.windows(2).any(|pair| pair[0].is(Unreal) && !pair[1].is(Not));
+        supposes || (self.denies(Assess) || self.denies(Refuse)) && !self.has_any(&[Refuse, Except])
     }
 
-    /// What was refused is a step of the purchase or another site, and not the way in.
+    /// It is about a step of the purchase or another site, and not about the way in.
     fn is_beside_the_point(self) -> bool {
-        let before_result = self.0.iter().take_while(|word| !word.is(Not) || !self.has(Refuse));
-        let aside = before_result.clone().any(|word| word.affirms(Step) || word.affirms(Elsewhere));
-        aside && !self.has(Entry)
+        // In "the block kept me from the prices", the prices are only what was missed.
+        let matter = self.until(Hinder);
+        let trifle = self.has(Trifle) && !self.has_any(&[Wall, Guard, Status]);
+        trifle || matter.has_any(&[Step, Elsewhere]) && !self.has(Entry) && !self.denies(Assess)
     }
 
-    /// Something judged the site unsafe, as against the agent finding it so.
-    fn is_distrustful(self) -> bool {
-        self.has(Distrust) && self.has(Relay) && !self.has(Speaker) && !self.has(Elsewhere)
+    /// It names something that exists to refuse, so the verb need not be one that we know.
+    fn tells_of_a_barrier(self) -> bool {
+        let own = self.has(Fence)
+            || self.has(Client) && self.has(Distrust)
+            || self.has(Need) && self.has(Stack) && self.has_any(&[Access, Client, Entry]);
+        let own = own || self.has(Client) && self.has(Relay) && self.denies(Access) && !self.has(Breakdown);
+        let sites = self.has(Guard) || self.has(Sites) && self.has(Barrier);
+        let meets_visitor = self.has_any(&[Visitor, Target, Client, Entry, Relay])
+            || self.has(Guard) && self.has(Barrier)
+            || self.denies(Access);
+        let allows = self.0.iter().any(|word| word.affirms(Allow) && !word.is(Fence)) && !self.has_any(&[Except, Need]);
+        let harmless = self.has_any(&[Loaded, Fine, Content]) || self.describes_the_site() || allows;
+        let judged_unsafe = self.has(Distrust) && self.has(Relay) && !self.has(Speaker);
+        let will_not = self.0.windows(2).any(|pair| pair[0].is(Unreal) && pair[1].is(Not));
+        let absent = self.has(Not) && !will_not && !self.denies(Access) && !self.denies(Evade);
+        self.has_any(&[Wall, Status]) || judged_unsafe || (own || sites && meets_visitor) && !harmless && !absent
+    }
+
+    fn tells_of_a_visit(self) -> bool {
+        let only_the_tool = self.has_any(&[Client, Stack]) && !self.has_any(&[Site, Entry]);
+        self.has(Loaded) && !only_the_tool && !self.has_any(&[Elsewhere, Breakdown])
     }
 
     fn describes_the_site(self) -> bool {
-        let about_site = self.0.iter().take_while(|word| !word.is(Not)).any(|word| word.is_any(&[Site, Sites]));
-        about_site && (self.has(Content) || self.0.iter().any(|word| word.is(Describe)))
+        let is_a = self.0.windows(3).any(|words| words[0].is(Site) && words[1].is(Be) && words[2].is(Article));
+        let described = is_a || self.has(Content) || self.0.iter().any(|word| word.is_any(&[Describe, About]));
+        described && self.until(Not).until(Describe).has_any(&[Site, Sites]) && !self.has_any(&[Elsewhere, Distrust])
     }
 
-    /// The side of whoever refuses in this clause, if it has a verb of refusal. `topic` is the side
-    /// that a pronoun or a missing subject stands for.
+    /// The side of whoever refuses the visitor in this clause, if it has a verb of refusal.
     fn refuser(self, topic: i64) -> Option<i64> {
         let refuses = |word: &Word| word.affirms(Refuse) || word.denied && word.is(Allow);
-        let will_not =
-            self.0.windows(3).position(|words| words[0].is(Unreal) && words[1].is(Not) && words[2].is(Access));
-        let verb = self.0.iter().position(refuses).or(will_not)?;
+        let will_not = |words: &[Word]| words[0].is(Unreal) && words[1].is(Not) && words[2].is(Access);
+        let verb = self.0.iter().position(refuses).or_else(|| self.0.windows(3).position(will_not))?;
         let (before, after) = (&self.0[..verb], &self.0[verb + 1..]);
-        let passive = before.iter().rev().take(3).any(|word| word.is(Be));
-        let agent = after.iter().position(|word| word.is(By)).map(|by| party(&after[by..]));
-        if passive || after.first().is_some_and(|word| word.is(By)) {
-            return Some(agent.unwrap_or_default());
+        if Self(before).has(Describe) || after.first().is_some_and(|word| word.is(Not) && word.is(Article)) {
+            return None;
         }
-        match (party(before), before) {
-            (0, [.., last]) if last.is(Speaker) => self.has(Access).then_some(0),
-            (0, [] | [_]) if before.iter().all(|word| word.is(Pronoun)) => Some(topic),
-            (0, _) => Some(agent.unwrap_or_default()),
-            (side, _) => Some(side),
-        }
+        // In "the site said that I was blocked", whoever says so stands in for the missing agent.
+        let teller = before.iter().position(|word| word.is(Relay)).filter(|_| implied(self.0) == 0);
+        let by = after.iter().position(|word| word.is(By));
+        let agent = by.map(|by| &after[by..]).or(teller.map(|end| &before[..end])).map_or(0, party);
+        let passive = before.iter().rev().take(3).any(|word| word.is(Be))
+            || after.first().map_or(self.0[verb].is(Allow), |word| word.is(By) && !Self(before).has(Speaker));
+        let subject = match before {
+            [.., last] if last.is(Speaker) && !passive => return self.has(Access).then_some(0),
+            _ if before.iter().all(|word| word.is_any(&[Pronoun, And, Comma])) => topic,
+            _ => before.rsplit(|word| word.is(Comma)).map(party).find(|side| *side != 0).unwrap_or_default(),
+        };
+        let (side, refused) =
+            if passive { (agent, before) } else { (if subject == 0 { agent } else { subject }, after) };
+        // "The shop refuses refunds" refuses no visitor.
+        let refused = if passive { refused } else { &refused[..refused.len().min(5)] };
+        let visitor = [Visitor, Target, Speaker, Client, Site, Entry, Access, Guard];
+        let concerns_visitor = refused.iter().all(|word| word.is_any(&[And, Comma, Pronoun, Be]))
+            || refused.iter().any(|word| word.is_any(&visitor));
+        (concerns_visitor || self.has(Access) || side.abs() > 1 || implied(self.0) != 0).then_some(side)
     }
 }
 
 /// The side of the thing that a phrase names. An owner outranks the thing owned.
 fn party(phrase: &[Word]) -> i64 {
-    let named = |word: &Word| match word {
-        _ if word.is(Visitor) => 0,
-        _ if word.is(Mine) => -4,
-        _ if word.is(Sites) => 4,
-        _ if word.is(Client) => -2,
-        _ if word.is(Site) => 1,
-        _ => 0,
-    };
-    let owners: i64 = phrase.iter().filter(|word| !word.denied).map(named).sum();
-    (owners + implied(phrase)).clamp(-4, 4)
+    let has = |kind| i64::from(Clause(phrase).has(kind));
+    // "The site's reputation" is a reason, and not something that the site runs.
+    match has(Sites) * (1 - has(Distrust)) - has(Mine) {
+        0 => (implied(phrase) + has(Site) * (1 + has(Barrier)) - 2 * has(Client)).clamp(-4, 4),
+        owner => 6 * owner,
+    }
 }
 
 /// What words imply about the refuser, wherever in a clause they stand.
 fn implied(phrase: &[Word]) -> i64 {
-    let weights = [(Distrust, -5), (Stack, -3), (Wall, 4), (Guard, 3), (Status, 2)];
+    let weights = [(Distrust, -5), (Stack, -2), (Fence, -3), (Wall, 4), (Guard, 3), (Status, 2)];
     // "Not on the allowlist" names the allowlist as surely as "blocked by the allowlist" does.
     let present = |kind| phrase.iter().any(|word| word.is(kind) && (!word.denied || word.is(Allow)));
-    weights.iter().filter(|(kind, _)| present(*kind)).map(|(_, weight)| weight).sum()
+    // A site's guard may call the visitor dangerous.
+    let counts = |kind| present(kind) && !(kind == Distrust && present(Guard));
+    weights.iter().filter(|(kind, _)| counts(*kind)).map(|(_, weight)| weight).sum()
 }
