@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Rubric;
 use crate::record::{Recording, Subject};
-use crate::score::{self, CheckResult, Fix, Rollup};
+use crate::score::{self, CheckResult, Fix, Rollup, Statistics};
 use crate::verdict::{Cost, Session, Vote};
 
 /// The grade of one site or agent, with all that it rests on.
@@ -16,6 +16,8 @@ pub struct Report {
     pub rubric_version: String,
     #[serde(flatten)]
     pub rollup: Rollup,
+    /// How sure the grade is.
+    pub statistics: Statistics,
     /// What a reader must know beside the grade.
     pub notices: Vec<String>,
     /// Jobs that our own side failed to finish, each with the cause.
@@ -111,8 +113,14 @@ impl Report {
         behavioral_runs: Vec<Session>,
     ) -> Self {
         let rollup = score::roll_up(rubric, &checks, essential);
+        let statistics = if rollup.scored {
+            Statistics::of(rubric, &checks, &behavioral_runs, &trust_panel)
+        } else {
+            Statistics::unscored(&checks, &behavioral_runs, &trust_panel)
+        };
         Self {
             header,
+            statistics,
             rubric_version: rubric.version.clone(),
             notices: Vec::new(),
             harness_failures: Vec::new(),

@@ -1,10 +1,18 @@
 //! Prices findings by a rubric and rolls them up into a grade.
 
+mod interval;
+mod measure;
+pub mod regression;
 mod result;
 mod rollup;
+mod statistics;
+#[cfg(test)]
+mod tests;
 
+pub use interval::Interval;
 pub use result::{CheckResult, Status};
 pub use rollup::{Coverage, Fix, Rollup, fixes, roll_up};
+pub use statistics::{Agreement, Contradiction, MemberAgreement, PassRate, Statistics};
 
 /// Rounds half up, forgiving the float error that would turn 79.95 into 79.9.
 pub fn round(value: f64, decimals: i32) -> f64 {

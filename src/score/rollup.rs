@@ -86,14 +86,14 @@ pub fn fixes(rubric: &Rubric, results: &[CheckResult]) -> Vec<Fix> {
     fixes
 }
 
-struct Standing<'a> {
-    uncapped: f64,
+pub(super) struct Standing<'a> {
+    pub uncapped: f64,
     caps: Vec<(&'a str, f64)>,
 }
 
 impl<'a> Standing<'a> {
     /// The standing as it would be if the check `mended` had full marks.
-    fn of(rubric: &'a Rubric, results: &[CheckResult], mended: Option<&str>) -> Option<Self> {
+    pub fn of(rubric: &'a Rubric, results: &[CheckResult], mended: Option<&str>) -> Option<Self> {
         let (mut earned, mut weights) = (0.0, 0.0);
         for (pillar, weight) in &rubric.pillar_weights {
             if let Some(share) = pillar_share(pillar, results, mended) {
