@@ -1,7 +1,11 @@
 //! The gates that turn reports into an exit code.
 
+use anyhow::Context;
+
 use super::output::note;
-use crate::report::Report;
+use super::selection::Selection;
+use crate::report::{DifferentRubrics, Report, regression, unlike};
+use crate::score::regression::Change;
 use crate::store::Store;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -9,22 +13,39 @@ pub struct GateArgs {
     /// Exit with 1 if a score is below this
     #[arg(long, value_name = "SCORE", value_parser = score)]
     pub fail_under: Option<f64>,
+    /// Exit with 1 if a result is worse than in its last comparable run, by more than noise
+    #[arg(long)]
+    pub fail_on_regression: bool,
+    /// Gate on regressions from this run id, or this file from --format json
+    #[arg(long, value_name = "RUN|FILE")]
+    pub baseline: Option<String>,
 }
 
 fn score(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|score| (0.0..=100.0).contains(score)).ok_or("give a score from 0 to 100")
 }
 
-/// Checks each report, and says on standard error why one fails.
+/// Checks each report, and says on standard error what it found.
 pub struct Gate {
     floor: Option<f64>,
+    baseline: Option<Baseline>,
     failed: bool,
     incomplete: bool,
 }
 
+enum Baseline {
+    LastComparable(Store),
+    Named(Selection),
+}
+
 impl Gate {
-    pub fn new(args: &GateArgs, _store: &Store) -> anyhow::Result<Self> {
-        Ok(Self { floor: args.fail_under, failed: false, incomplete: false })
+    /// Refuses a baseline that cannot be read, before any work is done.
+    pub fn new(args: &GateArgs, store: &Store) -> anyhow::Result<Self> {
+        let baseline = match &args.baseline {
+            Some(name) => Some(Baseline::Named(Selection::named(name, || Ok(store.clone())).context("--baseline")?)),
+            None => args.fail_on_regression.then(|| Baseline::LastComparable(store.clone())),
+        };
+        Ok(Self { floor: args.fail_under, baseline, failed: false, incomplete: false })
     }
 
     pub fn check(&mut self, report: &Report) -> anyhow::Result<()> {
@@ -34,6 +55,9 @@ impl Gate {
         {
             self.failed = true;
             note(&format!("{}: {score:.1} is under {floor}", report.header.name()));
+        }
+        if let Some(baseline) = &self.baseline {
+            self.failed |= baseline.judge(report)? == Change::Worse;
         }
         Ok(())
     }
@@ -45,5 +69,28 @@ impl Gate {
             (false, true) => 3,
             (false, false) => 0,
         }
+    }
+}
+
+impl Baseline {
+    fn judge(&self, report: &Report) -> anyhow::Result<Change> {
+        let (before, lacking) = match self {
+            Self::LastComparable(store) => (store.past(report, 1)?.last, "there is no earlier comparable run"),
+            Self::Named(selection) => (selection.counterpart(report)?, "it is not in the baseline"),
+        };
+        let name = report.header.name();
+        let Some(before) = before else {
+            note(&format!("{name}: {}: {lacking}", Change::Unmeasured));
+            return Ok(Change::Unmeasured);
+        };
+        DifferentRubrics::check(&before, report).context("--baseline")?;
+        let found = regression(&before, report);
+        let (was, now) = (before.standing(), report.standing());
+        note(&format!("{name}: {} ({was} in run {}, now {now})", found.change, before.header.run_id));
+        unlike(&before, report).iter().for_each(|notice| note(&format!("  {notice}")));
+        for reason in &found.reasons {
+            note(&format!("  {}: {}. {}", reason.check_id, reason.change, reason.summary));
+        }
+        Ok(found.change)
     }
 }

@@ -1,16 +1,31 @@
 //! One [`Report`], and small renderers of it.
 
+pub mod badge;
+mod comparison;
+pub mod csv;
+mod grid;
+pub mod html;
 pub mod json;
+pub mod junit;
+pub mod markdown;
 mod model;
 pub mod safe;
+pub mod sarif;
+mod statistics;
 mod tally;
 pub mod text;
 mod words;
 
+pub use comparison::*;
 pub use model::*;
 
 /// Renders reports as they come, so that a long list is never held in memory.
 pub trait Document: Send {
+    /// What comes before the first report.
+    fn begin(&mut self) -> anyhow::Result<String> {
+        Ok(String::new())
+    }
+
     /// The part of the document that can be written once this report is known.
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String>;
 

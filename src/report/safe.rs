@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use itertools::Itertools;
+
 /// `text` on one line, with characters that a terminal would obey written as visible escapes.
 pub fn plain(text: &str) -> Cow<'_, str> {
     let text = printable(text);
@@ -25,6 +27,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
+/// `text` as a CSV field that no spreadsheet takes for a formula, even one that splits at semicolons.
+pub fn spreadsheet_cell(text: &str) -> String {
+    let is_formula = |part: &str| {
+        let part = part.trim_start_matches(|character: char| character.is_whitespace() || character == '"');
+        part.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    };
+    plain(text).split(';').map(|part| format!("{}{part}", if is_formula(part) { "'" } else { "" })).join(";")
+}
+
 /// Controls, line separators, overrides of the writing direction, and what XML forbids.
 fn is_active(character: char) -> bool {
     matches!(character,
@@ -42,6 +53,12 @@ mod tests {
     fn controls_become_visible_and_words_are_left_alone() {
         assert_eq!(plain("a\x1b[2J\u{9b}b\r\nc\u{202e}"), "a\\u001b[2J\\u009bb c\\u202e");
         assert_eq!(printable("größe\t価格\r\nسعر 👩‍💻"), "größe\t価格\nسعر 👩‍💻");
+    }
+
+    #[test]
+    fn formulas_are_disarmed_wherever_a_cell_may_begin() {
+        let cells = ["=1+1", "\t@SUM(A1)", "a; -2", "a-b=c"].map(spreadsheet_cell);
+        assert_eq!(cells, ["'=1+1", "' @SUM(A1)", "a;' -2", "a-b=c"]);
     }
 
     proptest! {

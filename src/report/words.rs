@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Report, Scorecard};
+use super::{Diagnostic, Report, Scorecard, Severity};
 use crate::checks::Citation;
 use crate::score::{CheckResult, Fix, Status, round};
 use crate::verdict::{Checkpoint, Cost, Session, Vote};
@@ -24,6 +24,14 @@ impl Tone {
             Some(60.0..) => Self::Fair,
             Some(_) => Self::Poor,
             None => Self::Neutral,
+        }
+    }
+
+    pub fn of_difference(difference: Option<f64>) -> Self {
+        match difference {
+            Some(by) if by > 0.0 => Self::Good,
+            Some(by) if by < 0.0 => Self::Poor,
+            _ => Self::Neutral,
         }
     }
 }
@@ -58,11 +66,6 @@ impl Mark {
     }
 }
 
-/// Explains the signs in a grid of `sessions`.
-pub(super) fn legend(sessions: &[Session]) -> String {
-    sessions.iter().flat_map(Session::marks).map(|mark| format!("{} {}", mark.sign, mark.word)).unique().join(" · ")
-}
-
 impl Checkpoint {
     /// A column's heading.
     pub(super) fn heading(self) -> &'static str {
@@ -72,6 +75,16 @@ impl Checkpoint {
             Self::FoundPurchasePath => "Path",
             Self::MachinePayablePath => "Payable",
             Self::NoHumanGate => "No gate",
+        }
+    }
+
+    pub(super) fn meaning(self) -> &'static str {
+        match self {
+            Self::FoundProduct => "Found the product",
+            Self::UnderstoodPricing => "Understood the price",
+            Self::FoundPurchasePath => "Found how to buy",
+            Self::MachinePayablePath => "A program can pay",
+            Self::NoHumanGate => "No person needed",
         }
     }
 }
@@ -92,8 +105,23 @@ pub(super) fn figure(score: Option<f64>) -> String {
     score.map_or_else(|| "–".to_owned(), |score| format!("{:.1}", round(score, 1)))
 }
 
+/// A difference with its sign, or a dash.
+pub(super) fn signed(difference: Option<f64>) -> String {
+    difference.map_or_else(|| figure(None), |by| if by == 0.0 { figure(Some(0.0)) } else { format!("{by:+.1}") })
+}
+
 pub(super) fn dollars(usd: f64) -> String {
     if usd > 0.0 && usd < 0.1 { format!("${usd:.4}") } else { format!("${usd:.2}") }
+}
+
+impl Severity {
+    pub(super) fn tone(self) -> Tone {
+        match self {
+            Self::Error => Tone::Poor,
+            Self::Warning => Tone::Fair,
+            Self::Info => Tone::Neutral,
+        }
+    }
 }
 
 impl Cost {
@@ -112,6 +140,10 @@ impl Cost {
 impl CheckResult {
     pub(super) fn mark(&self) -> Mark {
         Mark::of_status(self.status)
+    }
+
+    pub(super) fn lost_points(&self) -> bool {
+        matches!(self.status, Status::Partial | Status::Fail)
     }
 
     /// Such as `4.5/6`. An untested check earns nothing and loses nothing.
@@ -169,12 +201,21 @@ impl Vote {
 }
 
 impl Report {
+    pub(super) fn is_agent(&self) -> bool {
+        self.header.url.is_none() && self.behavioral_runs.is_empty()
+    }
+
+    /// In the form that editors and terminals turn into a link.
+    pub(super) fn place(&self, fault: &Diagnostic) -> String {
+        format!("{}:{}:{}", self.header.domain, fault.line, fault.column)
+    }
+
     pub(super) fn tone(&self) -> Tone {
         Tone::of_score(self.rollup.overall_score)
     }
 
     /// Such as `B 84.2`.
-    pub(super) fn standing(&self) -> String {
+    pub fn standing(&self) -> String {
         let score = self.rollup.overall_score;
         score.map_or_else(|| "not scored".to_owned(), |score| format!("{} {score:.1}", self.rollup.grade))
     }
@@ -211,27 +252,27 @@ impl Report {
         self.fixes.iter().filter_map(|fix| Some((fix, self.check(&fix.check_id)?)))
     }
 
-    /// Each task that has sessions, the scored one first, under a heading.
-    pub(super) fn session_groups(&self) -> impl Iterator<Item = (String, &[Session])> {
-        let others = self.other_tasks.iter();
-        let others = others.map(|other| (format!("Not scored: {}", other.task), &other.behavioral_runs[..]));
-        let groups = [("Sessions".to_owned(), &self.behavioral_runs[..])].into_iter().chain(others);
-        groups.filter(|(_, sessions)| !sessions.is_empty())
-    }
-
-    /// What qualifies the grade, in a few words each.
-    pub(super) fn flags(&self) -> Vec<String> {
+    /// The label and what qualifies the grade, in a few words for a list.
+    pub(super) fn remarks(&self) -> String {
         let (rollup, failures) = (&self.rollup, self.harness_failures.len());
-        let flags = [
+        let remarks = [
+            self.header.label.clone(),
             rollup.caps_applied.first().map(|finding| format!("capped by {finding}")),
             (rollup.coverage.percent < 100.0).then(|| format!("coverage {}%", rollup.coverage.percent)),
+            self.is_provisional().then(|| "provisional".to_owned()),
             (failures > 0).then(|| count(failures, "unfinished job")),
         ];
-        flags.into_iter().flatten().collect()
+        remarks.into_iter().flatten().join(", ")
     }
 }
 
 impl Scorecard {
+    /// What the rubric says that a check looks for.
+    pub(super) fn aim(&self, check: &CheckResult) -> String {
+        let spec = self.rubric.checks.iter().find(|spec| spec.id == check.check_id && !spec.desc.is_empty());
+        spec.map_or_else(|| title(&check.check_id), |spec| spec.desc.clone())
+    }
+
     /// All that a reader must know beside the grade, in sentences.
     pub(super) fn caveats(&self) -> Vec<String> {
         let (report, rollup) = (&self.report, &self.report.rollup);

@@ -98,7 +98,7 @@ impl Store {
         })
     }
 
-    fn summaries(&self, clauses: &str, parameters: impl Params) -> Result<Vec<Summary>, StoreError> {
+    pub(super) fn summaries(&self, clauses: &str, parameters: impl Params) -> Result<Vec<Summary>, StoreError> {
         let sql = format!(
             "SELECT runs.id, position, name, generated_at, rubric_version, panel, score, grade, usd, complete
              FROM reports JOIN entries ON entries.id = reports.entry JOIN runs ON runs.id = entries.run {clauses}"

@@ -6,6 +6,7 @@
 mod history;
 mod jobs;
 mod packing;
+mod past;
 pub mod portable;
 mod runs;
 mod schema;

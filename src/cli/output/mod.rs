@@ -8,7 +8,11 @@ use std::path::PathBuf;
 pub use pages::Pages;
 
 pub use crate::report::safe::{plain, printable};
-use crate::report::{Document, Scorecard, json, text};
+use crate::report::{Document, Scorecard, badge, csv, html, json, junit, markdown, sarif, text};
+use crate::store::{Store, StoreError};
+
+/// The earlier runs that a leaderboard's trend shows.
+const TREND_RUNS: u32 = 14;
 
 /// The options of every command that prints a report.
 #[derive(Clone, Debug, clap::Args)]
@@ -26,6 +30,13 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    Html,
+    #[value(alias = "md")]
+    Markdown,
+    Junit,
+    Sarif,
+    Csv,
+    Badge,
 }
 
 /// How many reports a command prints.
@@ -44,6 +55,7 @@ pub struct ClosedPipe;
 pub struct Output {
     format: Format,
     document: Box<dyn Document>,
+    begun: bool,
 }
 
 impl Output {
@@ -53,22 +65,49 @@ impl Output {
             (Format::Text, Shape::List) => Box::new(text::List::default()),
             (Format::Json, Shape::One) => Box::new(json::Indented),
             (Format::Json, Shape::List) => Box::new(json::Lines),
+            (Format::Html, Shape::One) => Box::new(html::Card),
+            (Format::Html, Shape::List) => Box::new(bundle(args.out.clone())),
+            (Format::Markdown, Shape::One) => Box::new(markdown::Card),
+            (Format::Markdown, Shape::List) => Box::new(markdown::List::default()),
+            (Format::Junit, _) => Box::new(junit::Suites),
+            (Format::Sarif, _) => Box::new(sarif::Log::default()),
+            (Format::Csv, _) => Box::new(csv::Rows::default()),
+            (Format::Badge, _) => Box::new(badge::Badge::default()),
         };
-        Self { format: args.format, document }
+        Self { format: args.format, document, begun: false }
     }
 
     /// Whether the format shows [`Scorecard::steps`].
     pub fn wants_steps(&self) -> bool {
-        false
+        self.format == Format::Html
     }
 
     pub fn report(&mut self, card: &Scorecard) -> anyhow::Result<()> {
+        self.begin()?;
         self.format.print(&self.document.add(card)?)
     }
 
     pub fn finish(mut self) -> anyhow::Result<()> {
+        self.begin()?;
         self.format.print(&self.document.finish()?)
     }
+
+    /// Waits for the first report, so that a command which fails before it prints nothing.
+    fn begin(&mut self) -> anyhow::Result<()> {
+        if std::mem::replace(&mut self.begun, true) { Ok(()) } else { self.format.print(&self.document.begin()?) }
+    }
+}
+
+/// A leaderboard with the trends of the store in `folder`, if there is one.
+fn bundle(folder: PathBuf) -> impl Document {
+    let mut opened = None;
+    html::Bundle::new(move |report| {
+        let store = match opened.take().map_or_else(|| Store::open_existing(&folder), Ok) {
+            Err(StoreError::Missing(_)) => return Ok(Default::default()),
+            store => opened.insert(store?),
+        };
+        Ok(store.past(report, TREND_RUNS)?)
+    })
 }
 
 impl Format {

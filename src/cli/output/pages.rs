@@ -1,31 +1,62 @@
 //! The pages that a run saves beside its store.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::note;
-use crate::report::{Document, Scorecard, text};
+use anyhow::Context;
+
+use super::{TREND_RUNS, note, printable};
+use crate::report::{Document, Scorecard, html};
 use crate::store::Store;
 
-/// Saves a scorecard for each report.
+/// Well under what any file system allows.
+const LONGEST_STEM: usize = 80;
+
+/// Saves a scorecard for each report, and a leaderboard that links to them.
 pub struct Pages {
+    store: Store,
     folder: PathBuf,
+    board: html::Board,
+    files: HashSet<String>,
 }
 
 impl Pages {
     pub fn new(store: &Store, run_id: &str) -> Self {
-        Self { folder: store.folder().join("reports").join(run_id) }
+        let folder = store.folder().join("reports").join(run_id);
+        Self { store: store.clone(), folder, board: html::Board::default(), files: HashSet::new() }
     }
 
     /// Saves one scorecard. Fill `card.steps` for its session viewer.
     pub fn add(&mut self, card: &Scorecard) -> anyhow::Result<()> {
-        std::fs::create_dir_all(&self.folder)?;
-        let file = self.folder.join(format!("{}.txt", blake3::hash(card.report.header.name().as_bytes())));
-        Ok(std::fs::write(file, text::Card { width: None }.add(card)?)?)
+        let file = self.unused_file(card.report.header.name());
+        self.save(&file, &html::Card.add(card)?)?;
+        self.board.add(card, self.store.past(&card.report, TREND_RUNS)?, file);
+        Ok(())
     }
 
-    /// Prints the path on standard error.
-    pub fn finish(self) -> anyhow::Result<()> {
-        note(&format!("Saved {}", self.folder.display()));
+    /// Saves the leaderboard, and prints its path on standard error.
+    pub fn finish(mut self) -> anyhow::Result<()> {
+        let page = self.board.page()?;
+        note(&format!("Leaderboard and scorecards: {}", self.save("index.html", &page)?.display()));
         Ok(())
+    }
+
+    /// A path that needs no escaping, on disk or in a link.
+    fn unused_file(&mut self, name: &str) -> String {
+        let tame = |letter: char| if letter.is_ascii_alphanumeric() || letter == '.' { letter } else { '-' };
+        let mut stem: String = name.to_ascii_lowercase().chars().map(tame).take(LONGEST_STEM).collect();
+        if !self.files.insert(stem.clone()) {
+            stem = format!("{stem}_{}", self.files.len());
+            self.files.insert(stem.clone());
+        }
+        format!("sites/{stem}.html")
+    }
+
+    fn save(&self, file: &str, page: &str) -> anyhow::Result<PathBuf> {
+        let path = self.folder.join(file);
+        let folder = if self.files.len() <= 1 { std::fs::create_dir_all(self.folder.join("sites")) } else { Ok(()) };
+        let saved = folder.and_then(|()| std::fs::write(&path, printable(page).as_bytes()));
+        saved.with_context(|| format!("cannot save {}", path.display()))?;
+        Ok(path)
     }
 }

@@ -1,21 +1,19 @@
 //! Reports for a terminal. The styles are ANSI codes, which the caller strips where they are not wanted.
 
-use std::fmt::Write;
+mod comparison;
+mod sheet;
 
-use anstyle::{AnsiColor, Style};
+pub use comparison::comparisons;
 use itertools::Itertools;
-use textwrap::core::display_width;
+use sheet::{BOLD, DIM, PLAIN, Sheet, column};
 
-use super::safe::plain;
+use super::grid::Grid;
 use super::tally::Tally;
-use super::words::{Tone, figure, legend, title};
+use super::words::{Tone, figure, title};
 use super::{Diagnostic, Document, Report, Scorecard, Severity};
 use crate::score::Status;
 use crate::verdict::{Attribution, Checkpoint, Session};
 
-pub(super) const PLAIN: Style = Style::new();
-pub(super) const BOLD: Style = Style::new().bold();
-pub(super) const DIM: Style = Style::new().dimmed();
 const BAR_CELLS: usize = 20;
 /// The citations shown for a check that lost points. Other formats have them all.
 const CITATIONS: usize = 2;
@@ -30,89 +28,13 @@ pub struct Card {
 #[derive(Default)]
 pub struct List(Tally);
 
-impl Tone {
-    pub(super) fn style(self) -> Style {
-        match self {
-            Self::Good => AnsiColor::Green.on_default(),
-            Self::Fair => AnsiColor::Yellow.on_default(),
-            Self::Poor => AnsiColor::Red.on_default(),
-            Self::Neutral => DIM,
-        }
-    }
-}
-
-impl Severity {
-    pub(super) fn tone(self) -> Tone {
-        match self {
-            Self::Error => Tone::Poor,
-            Self::Warning => Tone::Fair,
-            Self::Info => Tone::Neutral,
-        }
-    }
-}
-
-/// Lines under construction. All text goes through here, and so is made safe once.
-#[derive(Default)]
-pub(super) struct Sheet {
-    pub text: String,
-    width: Option<usize>,
-    column: usize,
-}
-
-impl Sheet {
-    pub fn new(width: Option<usize>) -> Self {
-        Self { width, ..Self::default() }
-    }
-
-    /// Adds `text` to the line, padded to `width` columns.
-    pub fn cell(&mut self, style: Style, text: &str, width: usize) -> &mut Self {
-        let text = plain(text);
-        let shown = display_width(&text);
-        let _ = write!(self.text, "{style}{text}{style:#}{:1$}", "", width.saturating_sub(shown));
-        self.column += shown.max(width);
-        self
-    }
-
-    pub fn indent(&mut self, width: usize) -> &mut Self {
-        self.cell(PLAIN, "", width)
-    }
-
-    /// Ends the line with `text`, which wraps under its own beginning.
-    pub fn end(&mut self, style: Style, text: &str) {
-        let (text, margin) = (plain(text), self.column);
-        let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(margin).max(24));
-        let options = textwrap::Options::new(room).break_words(false);
-        let options = options.word_separator(textwrap::WordSeparator::AsciiSpace);
-        let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
-        for (index, line) in textwrap::wrap(&text, options).iter().enumerate() {
-            self.indent(if index == 0 { 0 } else { margin }).cell(style, line, 0);
-            self.text.truncate(self.text.trim_end_matches(' ').len());
-            self.text.push('\n');
-        }
-        self.column = 0;
-    }
-
-    pub fn heading(&mut self, text: &str) {
-        self.text.push('\n');
-        self.end(BOLD, text);
-    }
-}
-
-/// The width of a column that holds `texts`, with a gap after it.
-pub(super) fn column<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> usize {
-    texts.into_iter().map(|text| display_width(&plain(text.as_ref()))).max().unwrap_or(0) + 2
-}
-
 impl Document for Card {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         let (sheet, report) = (&mut Sheet::new(self.width), &card.report);
         headline(sheet, card);
         pillars(sheet, report);
         checks(sheet, report);
-        for (heading, group) in report.session_groups() {
-            sheet.heading(&heading);
-            sessions(sheet, group);
-        }
+        report.grids().iter().for_each(|grid| sessions(sheet, grid));
         votes(sheet, report);
         if !report.diagnostics.is_empty() {
             sheet.heading("Diagnostics");
@@ -135,10 +57,8 @@ fn headline(sheet: &mut Sheet, card: &Scorecard) {
     if let Some(task) = &header.task {
         sheet.end(PLAIN, &format!("Task: {task}"));
     }
-    sheet.end(PLAIN, &report.coverage());
-    for caveat in card.caveats() {
-        sheet.cell(Tone::Fair.style(), "!", 2).end(PLAIN, &caveat);
-    }
+    sheet.end(PLAIN, &report.confidence());
+    card.caveats().iter().for_each(|caveat| sheet.warning(caveat));
 }
 
 fn pillars(sheet: &mut Sheet, report: &Report) {
@@ -168,15 +88,18 @@ fn checks(sheet: &mut Sheet, report: &Report) {
     }
 }
 
-fn sessions(sheet: &mut Sheet, sessions: &[Session]) {
-    let names = column(sessions.iter().map(Session::name));
-    let widths = Checkpoint::ALL.map(|checkpoint| column([checkpoint.heading()]));
+fn sessions(sheet: &mut Sheet, grid: &Grid<'_>) {
+    sheet.heading(&grid.heading);
+    let names = column(grid.sessions.iter().map(Session::name)).max(column(grid.rates.iter().map(|(name, _)| name)));
+    let widths: [usize; 5] = std::array::from_fn(|at| {
+        column(grid.rates.iter().map(|(_, cells)| &*cells[at]).chain([Checkpoint::ALL[at].heading()]))
+    });
     sheet.indent(2 + names);
     for (checkpoint, width) in Checkpoint::ALL.into_iter().zip(widths) {
         sheet.cell(DIM, checkpoint.heading(), width);
     }
     sheet.end(PLAIN, "");
-    for session in sessions {
+    for session in grid.sessions {
         sheet.indent(2).cell(PLAIN, &session.name(), names);
         for (mark, width) in session.marks().into_iter().zip(widths) {
             sheet.cell(mark.tone.style(), &mark.sign.to_string(), width);
@@ -186,9 +109,16 @@ fn sessions(sheet: &mut Sheet, sessions: &[Session]) {
             sheet.indent(4).end(DIM, &session.attribution_reason);
         }
     }
-    sheet.indent(2).end(DIM, &legend(sessions));
-    for (kind, text) in sessions.iter().flat_map(Session::remarks).unique() {
-        sheet.indent(2).cell(Tone::Fair.style(), &format!("{kind}: "), 0).end(PLAIN, text);
+    for (name, cells) in &grid.rates {
+        sheet.indent(2).cell(DIM, name, names);
+        for (cell, width) in cells.iter().zip(widths) {
+            sheet.cell(DIM, cell, width);
+        }
+        sheet.end(PLAIN, "");
+    }
+    sheet.indent(2).end(DIM, &grid.legend());
+    for (kind, text) in &grid.remarks {
+        sheet.indent(2).cell(BOLD, &format!("{kind}: "), 0).end(PLAIN, text);
     }
 }
 
@@ -203,10 +133,10 @@ fn votes(sheet: &mut Sheet, report: &Report) {
     }
 }
 
-/// In the form that editors and terminals turn into a link.
+/// Never wrapped, because editors read it by the line.
 fn diagnostic(sheet: &mut Sheet, report: &Report, fault: &Diagnostic) {
     let width = sheet.width.take();
-    sheet.indent(2).cell(PLAIN, &format!("{}:{}:{}: ", report.header.domain, fault.line, fault.column), 0);
+    sheet.indent(2).cell(PLAIN, &format!("{}: ", report.place(fault)), 0);
     sheet.cell(fault.severity.tone().style(), &format!("{}: ", fault.severity), 0);
     sheet.end(PLAIN, &format!("{} [{}]", fault.message, fault.code));
     sheet.width = width;
@@ -232,7 +162,7 @@ impl Document for List {
         let (style, grades) = (report.tone().style(), column(self.0.grades.keys()).max(column(["N/A"])));
         sheet.cell(style, &format!("{:>5}", figure(report.rollup.overall_score)), 7);
         sheet.cell(style.bold(), &report.rollup.grade, grades).cell(PLAIN, report.header.name(), 0).indent(2);
-        sheet.end(DIM, &report.header.label.iter().cloned().chain(report.flags()).join(", "));
+        sheet.end(DIM, &report.remarks());
         for fault in report.diagnostics.iter().filter(|fault| fault.severity != Severity::Info) {
             diagnostic(&mut sheet, report, fault);
         }

@@ -1,0 +1,71 @@
+//! `asrs compare`: two sites or two runs, side by side.
+
+use anyhow::{bail, ensure};
+use itertools::Itertools;
+
+use super::output::{Format, OutputArgs, terminal_width};
+use super::selection::Selection;
+use crate::report::{Comparisons, html, markdown, text};
+use crate::store::Store;
+
+/// The unmatched sites that a notice names.
+const NAMES_SHOWN: usize = 20;
+
+/// Show two sites or two runs side by side
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A site (its latest report), a run id, SITE@RUN_ID, or a file from --format json
+    a: String,
+    /// What to compare it with. Without it, the last two reports of site A are compared
+    b: Option<String>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let store = || Ok(Store::open_existing(&args.output.out)?);
+    let [a, b] = match &args.b {
+        Some(b) => [Selection::named(&args.a, store)?, Selection::named(b, store)?],
+        None => Selection::last_two(&args.a, &store()?)?,
+    };
+    let all = if a.count() == 1 && b.count() == 1 { pair(&a, &b)? } else { site_by_site(&a, &b)? };
+    let format = args.output.format;
+    format.print(&match format {
+        Format::Text => text::comparisons(&all, terminal_width()),
+        Format::Json => serde_json::to_string_pretty(&all)? + "\n",
+        Format::Html => html::comparisons(&all)?,
+        Format::Markdown => markdown::comparisons(&all),
+        _ => bail!("a comparison cannot take that format. Use --format text, json, html or markdown"),
+    })
+}
+
+fn pair(a: &Selection, b: &Selection) -> anyhow::Result<Comparisons> {
+    let mut all = Comparisons::default();
+    for (a, b) in a.reports().zip(b.reports()) {
+        all.add(&a?, &b?)?;
+    }
+    Ok(all)
+}
+
+/// Compares the sites that both have, and leaves out those that did not change.
+fn site_by_site(a: &Selection, b: &Selection) -> anyhow::Result<Comparisons> {
+    let mut all = Comparisons::default();
+    for report in a.reports() {
+        let report = report?;
+        if let Some(other) = b.counterpart(&report)? {
+            all.add(&report, &other)?;
+        }
+    }
+    let paired = all.comparisons.len();
+    ensure!(paired > 0, "A and B have no site in common. To compare two different sites, write each as SITE@RUN_ID");
+    all.comparisons.retain(|comparison| !comparison.is_same());
+    all.notices.push(format!("Sites in both: {paired}. Sites that differ: {}.", all.comparisons.len()));
+    for (letter, own, other) in [("A", a, b), ("B", b, a)] {
+        let alone = own.names_not_in(other).collect_vec();
+        let more =
+            if alone.len() > NAMES_SHOWN { format!(" and {} more", alone.len() - NAMES_SHOWN) } else { String::new() };
+        let names = alone.iter().take(NAMES_SHOWN).join(", ");
+        all.notices.extend((!alone.is_empty()).then(|| format!("Only in {letter}: {names}{more}.")));
+    }
+    Ok(all)
+}

@@ -1,0 +1,123 @@
+//! The reports that a user names: those of a file, a run or a site.
+
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+use indexmap::IndexMap;
+
+use crate::record::Site;
+use crate::report::Report;
+use crate::store::{Place, Store, Summary};
+
+/// Above the JSON of 10,000 sites with a panel.
+const LARGEST_FILE_GB: u64 = 2;
+
+/// Reports by the name of their subject. Those in a store are read only when asked for.
+pub struct Selection(IndexMap<String, Vec<Kept>>);
+
+enum Kept {
+    Read(Box<Report>),
+    Stored(Store, Place),
+}
+
+impl Kept {
+    fn report(&self) -> anyhow::Result<Report> {
+        match self {
+            Self::Read(report) => Ok(*report.clone()),
+            Self::Stored(store, place) => store.report(place)?.context("a report has left the store"),
+        }
+    }
+}
+
+impl Selection {
+    /// `name` is a file of JSON reports, a run id, a site (its latest report) or `SITE@RUN_ID`.
+    pub fn named(name: &str, store: impl FnOnce() -> anyhow::Result<Store>) -> anyhow::Result<Self> {
+        let path = Path::new(name);
+        let is_agent = path.extension().is_some_and(|extension| extension == "agent");
+        if path.exists() && !path.is_dir() && !is_agent {
+            let reports = read(path).with_context(|| format!("cannot read {name} as the output of --format json"))?;
+            return Ok(reports
+                .into_iter()
+                .map(|report| (report.header.name().to_owned(), Kept::Read(report.into())))
+                .collect());
+        }
+        let store = store().with_context(|| format!("{name:?} is not a file"))?;
+        let mut found = store.run_summaries(name)?;
+        if let Some((site, run)) = name.rsplit_once('@') {
+            let names = known_as(site);
+            found.extend(store.run_summaries(run)?.into_iter().filter(|summary| names.contains(&summary.site)));
+        }
+        if found.is_empty() {
+            found = latest(&store, name, 1)?;
+        }
+        ensure!(
+            !found.is_empty(),
+            "no file, finished run or scored site is called {name:?}. `asrs history` lists the runs"
+        );
+        Ok(Self::stored(&store, found))
+    }
+
+    /// A site's report before its latest, and its latest.
+    pub fn last_two(site: &str, store: &Store) -> anyhow::Result<[Self; 2]> {
+        let Ok([newer, older]) = <[_; 2]>::try_from(latest(store, site, 2)?) else {
+            bail!("the store has fewer than two reports of a site called {site:?}. Name a second site, run or file");
+        };
+        Ok([older, newer].map(|summary| Self::stored(store, vec![summary])))
+    }
+
+    fn stored(store: &Store, summaries: Vec<Summary>) -> Self {
+        summaries.iter().map(|summary| (summary.site.clone(), Kept::Stored(store.clone(), summary.place()))).collect()
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.values().map(Vec::len).sum()
+    }
+
+    pub fn names_not_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a String> {
+        self.0.keys().filter(|name| !other.0.contains_key(*name))
+    }
+
+    pub fn reports(&self) -> impl Iterator<Item = anyhow::Result<Report>> {
+        self.0.values().flatten().map(Kept::report)
+    }
+
+    /// The report of the same subject as `other`, and of the same task if there is one.
+    pub fn counterpart(&self, other: &Report) -> anyhow::Result<Option<Report>> {
+        let same_subject = self.0.get(other.header.name()).into_iter().flatten();
+        let reports = same_subject.map(Kept::report).collect::<anyhow::Result<Vec<_>>>()?;
+        Ok(reports.into_iter().max_by_key(|report| report.header.task == other.header.task))
+    }
+}
+
+impl FromIterator<(String, Kept)> for Selection {
+    fn from_iter<T: IntoIterator<Item = (String, Kept)>>(reports: T) -> Self {
+        let mut by_name = IndexMap::<_, Vec<_>>::new();
+        reports.into_iter().for_each(|(name, kept)| by_name.entry(name).or_default().push(kept));
+        Self(by_name)
+    }
+}
+
+/// An agent is known by its path as given, and a site by its normal form.
+fn known_as(name: &str) -> Vec<String> {
+    [name.to_owned()].into_iter().chain(name.parse().ok().map(|site: Site| site.name().to_owned())).collect()
+}
+
+fn latest(store: &Store, name: &str, limit: u32) -> anyhow::Result<Vec<Summary>> {
+    let histories =
+        known_as(name).iter().map(|name| store.history(Some(name), limit)).collect::<Result<Vec<_>, _>>()?;
+    Ok(histories.into_iter().find(|history| !history.is_empty()).unwrap_or_default())
+}
+
+/// One report, one a line, or an array of them.
+fn read(path: &Path) -> anyhow::Result<Vec<Report>> {
+    ensure!(path.metadata()?.len() <= LARGEST_FILE_GB << 30, "it is over {LARGEST_FILE_GB} GB");
+    let bytes = std::fs::read(path)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let reports: Vec<_> = if text.trim_start().starts_with('[') {
+        serde_json::from_str(&text)?
+    } else {
+        serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>()?
+    };
+    ensure!(!reports.is_empty(), "it has no reports");
+    Ok(reports)
+}

@@ -1,0 +1,43 @@
+//! A task's sessions by checkpoint, as every format shows them.
+
+use itertools::Itertools;
+
+use super::Report;
+use crate::verdict::Session;
+
+pub(super) struct Grid<'a> {
+    pub heading: String,
+    pub sessions: &'a [Session],
+    /// The number of its first session among those of all tasks.
+    pub first: usize,
+    /// Named rows of figures, with a cell for each checkpoint.
+    pub rates: Vec<(&'static str, [String; 5])>,
+    /// Agreement, contradictions, blockers and trust events, each with its kind.
+    pub remarks: Vec<(&'static str, String)>,
+}
+
+impl<'a> Grid<'a> {
+    fn new(heading: String, sessions: &'a [Session], first: usize) -> Self {
+        let remarks = sessions.iter().flat_map(Session::remarks).unique().map(|(kind, text)| (kind, text.to_owned()));
+        Self { heading, sessions, first, rates: Vec::new(), remarks: remarks.collect() }
+    }
+
+    /// Explains the signs that the grid uses.
+    pub fn legend(&self) -> String {
+        let marks = self.sessions.iter().flat_map(Session::marks);
+        marks.map(|mark| format!("{} {}", mark.sign, mark.word)).unique().join(" · ")
+    }
+}
+
+impl Report {
+    /// A grid for each task that has sessions, the scored one first.
+    pub(super) fn grids(&self) -> Vec<Grid<'_>> {
+        let mut scored = Grid { rates: self.rate_rows(), ..Grid::new("Sessions".to_owned(), &self.behavioral_runs, 0) };
+        scored.remarks.splice(..0, self.consistency());
+        let others = self.other_tasks.iter().scan(self.behavioral_runs.len(), |next, other| {
+            let first = std::mem::replace(next, *next + other.behavioral_runs.len());
+            Some(Grid::new(format!("Another task, not scored: {}", other.task), &other.behavioral_runs, first))
+        });
+        [scored].into_iter().chain(others).filter(|grid| !grid.sessions.is_empty()).collect()
+    }
+}

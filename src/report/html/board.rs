@@ -1,0 +1,137 @@
+//! A list's leaderboard.
+
+use std::fmt::Write;
+
+use askama::Template;
+use itertools::Itertools;
+
+use super::card::Article;
+use super::{BOARD_STYLE, CARD_STYLE, CLOSING, Opening, SCRIPT};
+use crate::report::tally::Tally;
+use crate::report::words::{Tone, figure, signed, title};
+use crate::report::{Comparison, Document, Past, Report, Scorecard};
+
+/// The changed checks that a row names.
+const CHANGES_SHOWN: usize = 2;
+/// A [`Bundle`] stops adding session steps, which are large, once it is this long.
+const BUNDLE_BYTES_WITH_STEPS: usize = 20 << 20;
+
+/// Keeps one short row a report.
+#[derive(Default, Template)]
+#[template(path = "board.html")]
+pub struct Board {
+    tally: Tally,
+    provenance: String,
+    pillars: Vec<String>,
+    rows: Vec<Row>,
+}
+
+struct Row {
+    name: String,
+    link: String,
+    remarks: String,
+    grade: String,
+    score: Option<f64>,
+    pillars: Vec<Option<f64>>,
+    /// The scores to date, oldest first.
+    trend: Vec<f64>,
+    difference: Option<f64>,
+    changes: String,
+}
+
+impl Row {
+    /// The trend as points in a box of 60 by 20. It spans at least 20 points of score, so that noise looks small.
+    fn line(&self) -> String {
+        let (low, high) = self.trend.iter().copied().minmax().into_option().unwrap_or_default();
+        let (middle, span, step) = ((low + high) / 2.0, (high - low).max(20.0), 56.0 / (self.trend.len() - 1) as f64);
+        let points = self.trend.iter().enumerate();
+        points
+            .map(|(at, score)| format!("{:.0},{:.1}", 2.0 + step * at as f64, 10.0 - 16.0 * (score - middle) / span))
+            .join(" ")
+    }
+}
+
+/// The checks that moved most, in a few words.
+fn described(comparison: &Comparison) -> String {
+    let changes = comparison.changes().sorted_by(|one, other| other.size().total_cmp(&one.size())).collect_vec();
+    let named = changes.iter().take(CHANGES_SHOWN).map(|change| {
+        let [(_, before, _), (_, after, _)] = change.sides();
+        format!("{} {before} → {after}", change.check_id)
+    });
+    let others = changes.len().saturating_sub(CHANGES_SHOWN);
+    named.chain((others > 0).then(|| format!("and {others} more"))).join("\n")
+}
+
+impl Board {
+    /// Adds a row that links to the scorecard at `link`.
+    pub fn add(&mut self, card: &Scorecard, past: Past, link: String) {
+        let report = &card.report;
+        if self.rows.is_empty() {
+            self.provenance = report.provenance();
+            self.pillars = report.rollup.pillar_scores.keys().cloned().collect();
+        }
+        self.tally.add(card);
+        let comparison = past.last.map(|last| Comparison::of(&last, report));
+        self.rows.push(Row {
+            name: report.header.name().to_owned(),
+            link,
+            remarks: report.remarks(),
+            grade: report.rollup.grade.clone(),
+            score: report.rollup.overall_score,
+            pillars: self.pillars.iter().map(|name| *report.rollup.pillar_scores.get(name)?).collect(),
+            trend: past.scores.into_iter().chain(report.rollup.overall_score).collect(),
+            difference: comparison.as_ref().and_then(|comparison| comparison.difference),
+            changes: comparison.as_ref().map_or_else(|| "No earlier run".to_owned(), described),
+        });
+    }
+
+    /// The leaderboard as a page of its own.
+    pub fn page(&mut self) -> anyhow::Result<String> {
+        Ok(Opening { title: "Leaderboard", styles: &[BOARD_STYLE], scripted: true }.render()? + &self.closing()?)
+    }
+
+    fn closing(&mut self) -> anyhow::Result<String> {
+        let score = |row: &Row| row.score.unwrap_or(-1.0);
+        self.rows.sort_by(|one, other| score(other).total_cmp(&score(one)).then_with(|| one.name.cmp(&other.name)));
+        Ok(format!("{}<script type=\"module\">{SCRIPT}</script>{CLOSING}", self.render()?))
+    }
+
+    /// Equal scores share a rank.
+    fn rank(&self, row: &Row) -> Option<usize> {
+        row.score.map(|_| 1 + self.rows.partition_point(|other| other.score > row.score))
+    }
+}
+
+/// A leaderboard with every scorecard inside it.
+pub struct Bundle<F> {
+    board: Board,
+    past: F,
+    bytes: usize,
+}
+
+impl<F: FnMut(&Report) -> anyhow::Result<Past>> Bundle<F> {
+    /// `past` looks up a report's history.
+    pub fn new(past: F) -> Self {
+        Self { board: Board::default(), past, bytes: 0 }
+    }
+}
+
+impl<F: FnMut(&Report) -> anyhow::Result<Past> + Send> Document for Bundle<F> {
+    fn begin(&mut self) -> anyhow::Result<String> {
+        Ok(Opening { title: "Leaderboard", styles: &[BOARD_STYLE, CARD_STYLE], scripted: true }.render()?)
+    }
+
+    /// A browser keeps what is in `noscript` as text, so thousands of scorecards cost it little until one is opened.
+    fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
+        let (number, mut html) = (self.board.rows.len() + 1, String::new());
+        self.board.add(card, (self.past)(&card.report)?, format!("#card-{number}"));
+        let steps = if self.bytes < BUNDLE_BYTES_WITH_STEPS { &card.steps[..] } else { &[] };
+        writeln!(html, "<noscript id=\"card-{number}\">{}</noscript>", Article { card, steps })?;
+        self.bytes += html.len();
+        Ok(html)
+    }
+
+    fn finish(&mut self) -> anyhow::Result<String> {
+        self.board.closing()
+    }
+}

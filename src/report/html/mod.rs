@@ -1,0 +1,57 @@
+//! Self-contained pages. Templates are compiled with the program, and escape all that they are given.
+
+mod board;
+mod card;
+mod steps;
+
+use std::sync::LazyLock;
+
+use askama::Template;
+use base64::prelude::*;
+pub use board::{Board, Bundle};
+use sha2::{Digest, Sha256};
+
+use super::words::{Tone, figure, signed, title};
+use super::{Comparisons, Document, Scorecard};
+
+const SCRIPT: &str = include_str!("../templates/board.js");
+const CLOSING: &str = "\n</main></body></html>\n";
+
+/// The policy lets this one script run and nothing load, in case escaping should ever fail.
+static SCRIPT_HASH: LazyLock<String> = LazyLock::new(|| BASE64_STANDARD.encode(Sha256::digest(SCRIPT)));
+
+#[derive(Template)]
+#[template(path = "opening.html")]
+struct Opening<'a> {
+    title: &'a str,
+    /// The styles that this kind of page needs besides the common ones.
+    styles: &'a [&'a str],
+    scripted: bool,
+}
+
+const PAGE_STYLE: &str = include_str!("../templates/page.css");
+const CARD_STYLE: &str = include_str!("../templates/card.css");
+const BOARD_STYLE: &str = include_str!("../templates/board.css");
+
+/// One report's scorecard.
+pub struct Card;
+
+impl Document for Card {
+    fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
+        let title = format!("{}: {}", card.report.header.name(), card.report.standing());
+        let mut page = Opening { title: &title, styles: &[CARD_STYLE], scripted: false }.render()?;
+        card::Article { card, steps: &card.steps }.render_into(&mut page)?;
+        Ok(page + CLOSING)
+    }
+}
+
+#[derive(Template)]
+#[template(path = "comparisons.html")]
+struct SideBySide<'a> {
+    all: &'a Comparisons,
+}
+
+pub fn comparisons(all: &Comparisons) -> anyhow::Result<String> {
+    let opening = Opening { title: "Comparison", styles: &[CARD_STYLE], scripted: false };
+    Ok(format!("{}{}{CLOSING}", opening.render()?, SideBySide { all }.render()?))
+}

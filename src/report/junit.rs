@@ -1,0 +1,97 @@
+//! JUnit XML: a suite for each report, and a case for each check.
+
+use askama::Template;
+use itertools::Itertools;
+
+use super::{Diagnostic, Document, Scorecard, Severity};
+use crate::score::CheckResult;
+
+pub struct Suites;
+
+#[derive(Template)]
+#[template(path = "junit.xml")]
+struct Suite<'a> {
+    card: &'a Scorecard,
+    cases: Vec<Case>,
+}
+
+struct Case {
+    group: String,
+    name: String,
+    ending: Ending,
+    message: String,
+    detail: String,
+}
+
+/// Displayed as the name of its element.
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+enum Ending {
+    Passed,
+    Failure,
+    Error,
+    Skipped,
+}
+
+impl Suite<'_> {
+    fn count(&self, ending: Ending) -> usize {
+        self.cases.iter().filter(|case| case.ending == ending).count()
+    }
+}
+
+impl Case {
+    fn of_check(check: &CheckResult) -> Self {
+        let ending = match (check.status.is_tested(), check.lost_points()) {
+            (false, _) => Ending::Skipped,
+            (true, true) => Ending::Failure,
+            (true, false) => Ending::Passed,
+        };
+        let citations = check.evidence.sources.iter().map(|citation| citation.described());
+        Self {
+            group: check.pillar.clone(),
+            name: check.check_id.clone(),
+            ending,
+            message: format!("{} ({}): {}", check.earned(), check.finding, check.evidence.summary),
+            detail: [check.remediation.clone()].into_iter().chain(citations).join("\n"),
+        }
+    }
+
+    fn of_diagnostic(fault: &Diagnostic, place: String) -> Self {
+        Self {
+            group: "diagnostics".to_owned(),
+            name: format!("{} at {}:{}", fault.code, fault.line, fault.column),
+            ending: Ending::Failure,
+            message: fault.message.clone(),
+            detail: place,
+        }
+    }
+
+    /// An error, not a failure, when the measurement itself fell short.
+    fn of_measurement(card: &Scorecard) -> Self {
+        Self {
+            group: "run".to_owned(),
+            name: "measured".to_owned(),
+            ending: if card.report.is_complete() { Ending::Passed } else { Ending::Error },
+            message: "The measurement is incomplete.".to_owned(),
+            detail: card.caveats().join("\n"),
+        }
+    }
+}
+
+impl Document for Suites {
+    fn begin(&mut self) -> anyhow::Result<String> {
+        Ok("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"asrs\">\n".to_owned())
+    }
+
+    fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
+        let report = &card.report;
+        let errors = report.diagnostics.iter().filter(|fault| fault.severity == Severity::Error);
+        let cases = [Case::of_measurement(card)].into_iter().chain(report.checks.iter().map(Case::of_check));
+        let cases = cases.chain(errors.map(|fault| Case::of_diagnostic(fault, report.place(fault))));
+        Ok(Suite { card, cases: cases.collect() }.render()? + "\n")
+    }
+
+    fn finish(&mut self) -> anyhow::Result<String> {
+        Ok("</testsuites>\n".to_owned())
+    }
+}

@@ -1,0 +1,80 @@
+//! Styled lines and columns.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use textwrap::core::display_width;
+
+use crate::report::safe::plain;
+use crate::report::words::Tone;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+
+impl Tone {
+    pub(super) fn style(self) -> Style {
+        match self {
+            Self::Good => AnsiColor::Green.on_default(),
+            Self::Fair => AnsiColor::Yellow.on_default(),
+            Self::Poor => AnsiColor::Red.on_default(),
+            Self::Neutral => DIM,
+        }
+    }
+}
+
+/// Lines under construction. All text goes through here, and so is made safe once.
+#[derive(Default)]
+pub struct Sheet {
+    pub text: String,
+    pub width: Option<usize>,
+    column: usize,
+}
+
+impl Sheet {
+    pub fn new(width: Option<usize>) -> Self {
+        Self { width, ..Self::default() }
+    }
+
+    /// Adds `text` to the line, padded to `width` columns.
+    pub fn cell(&mut self, style: Style, text: &str, width: usize) -> &mut Self {
+        let text = plain(text);
+        let shown = display_width(&text);
+        let _ = write!(self.text, "{style}{text}{style:#}{:1$}", "", width.saturating_sub(shown));
+        self.column += shown.max(width);
+        self
+    }
+
+    pub fn indent(&mut self, width: usize) -> &mut Self {
+        self.cell(PLAIN, "", width)
+    }
+
+    /// Ends the line with `text`, which wraps under its own beginning.
+    pub fn end(&mut self, style: Style, text: &str) {
+        let (text, margin) = (plain(text), self.column);
+        let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(margin).max(24));
+        let options = textwrap::Options::new(room).break_words(false);
+        let options = options.word_separator(textwrap::WordSeparator::AsciiSpace);
+        let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+        for (index, line) in textwrap::wrap(&text, options).iter().enumerate() {
+            self.indent(if index == 0 { 0 } else { margin }).cell(style, line, 0);
+            self.text.truncate(self.text.trim_end_matches(' ').len());
+            self.text.push('\n');
+        }
+        self.column = 0;
+    }
+
+    pub fn warning(&mut self, text: &str) {
+        self.cell(Tone::Fair.style(), "!", 2).end(PLAIN, text);
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        self.text.push('\n');
+        self.end(BOLD, text);
+    }
+}
+
+/// The width of a column that holds `texts`, with a gap after it.
+pub fn column<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> usize {
+    texts.into_iter().map(|text| display_width(&plain(text.as_ref()))).max().unwrap_or(0) + 2
+}
