@@ -33,7 +33,7 @@ impl Level {
     /// Wilson's 90% interval, for one pass rate.
     pub const RATE: Self = Self { z: 1.644_853_626_951_472_2, continuity: 0.0, gate_failures: usize::MAX };
     /// The score's 90% interval.
-    pub const SCORE: Self = Self { continuity: 0.25, ..Self::RATE };
+    pub const SCORE: Self = Self { continuity: 1.0 / 3.0, ..Self::RATE };
     /// The bounds that must share a grade for it to be settled, each 90% sure.
     ///
     /// If a gate is as likely absolute as not, and otherwise passed at any rate alike, the chance that

@@ -9,7 +9,8 @@ use super::{CheckResult, Status};
 use crate::verdict::{Decision, Session, Vote};
 
 /// The most that the chance may be of calling an unchanged site worse, over all checks together.
-const FALSE_ALARMS: f64 = 0.05;
+/// It is a hair over 5%, so that rounding does not decide a chance of exactly 1 in 20.
+const FALSE_ALARMS: f64 = 0.05 + 1e-9;
 const VOTES: &str = "trust_panel_willingness";
 
 /// One side of a comparison. Both sides must have been scored under one rubric.

@@ -84,7 +84,9 @@ fn two_members_with_two_trials_show_a_collapse_and_one_does_not() {
     );
     let alone = steady(&[("a", false)], 2).after(&steady(&[("a", true)], 2));
     assert_eq!((alone.change, alone.reasons.len()), (Change::WithinNoise, 5));
-    assert_eq!(steady(&[("a", false)], 900).after(&steady(&[("a", true)], 900)).change, Change::Worse);
+    for trials in [3, 900] {
+        assert_eq!(steady(&[("a", false)], trials).after(&steady(&[("a", true)], trials)).change, Change::Worse);
+    }
 }
 
 #[test]

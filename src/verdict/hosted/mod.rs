@@ -9,19 +9,11 @@ mod wording;
 
 pub use output::{Call, Output};
 
-use super::{Attribution, Checkpoint, Cost, Session, Verdict, verdict_in_text};
+use super::{Attribution, Checkpoint, Cost, Session, Step, Verdict, verdict_in_text};
 
 /// Judges everything that a hosted agent printed in one session.
 pub fn judge(member: &str, trial: u32, output: &str) -> Session {
-    let output = Output::read(output);
-    let session = match output.verdict() {
-        Ok(verdict) => {
-            let (attribution, reason) = attribute(&verdict, &output.calls);
-            Session::new(member, trial, attribution, reason, verdict)
-        }
-        Err(cause) => Session::new(member, trial, Attribution::HarnessFailed, cause, Verdict::default()),
-    };
-    Session { cost: output.cost, ..session }
+    Output::read(output).judge(member, trial)
 }
 
 /// The agent's final message, unless it failed or gave none.
@@ -35,8 +27,32 @@ pub fn cost(output: &str) -> Cost {
 }
 
 impl Output {
+    pub fn judge(&self, member: &str, trial: u32) -> Session {
+        let session = match self.verdict() {
+            Ok(verdict) => {
+                let (attribution, reason) = attribute(&verdict, &self.calls);
+                Session::new(member, trial, attribution, reason, verdict)
+            }
+            Err(cause) => Session::new(member, trial, Attribution::HarnessFailed, cause, Verdict::default()),
+        };
+        Session { cost: self.cost, ..session }
+    }
+
+    /// The agent's tool calls, and then its final message.
+    pub fn steps(&self) -> Vec<Step> {
+        let step = |call: &Call| Step {
+            said: call.said.clone(),
+            action: format!("{} {}", call.tool, call.input),
+            note: if call.failed { "The call failed.".into() } else { String::new() },
+            content: call.result.clone(),
+            ..Step::default()
+        };
+        let answer = self.answer.iter().map(|answer| Step { said: answer.clone(), ..Step::default() });
+        self.calls.iter().map(step).chain(answer).collect()
+    }
+
     /// The verdict in the final message or, if the agent signed off after giving it, in the last that has one.
-    pub fn verdict(&self) -> Result<Verdict, String> {
+    fn verdict(&self) -> Result<Verdict, String> {
         let answer = self.answer.as_ref().map_err(|cause| format!("The agent failed: {cause}"))?;
         verdict_in_text(answer).or_else(|cause| {
             let earlier = self.messages.iter().rev().find_map(|message| verdict_in_text(message).ok());

@@ -18,6 +18,8 @@ pub struct Output {
     pub messages: Vec<String>,
     pub calls: Vec<Call>,
     pub cost: Cost,
+    /// It is an agent's JSON events, and not plain text.
+    pub is_structured: bool,
 }
 
 /// One use of one of the agent's own tools.
@@ -51,7 +53,7 @@ impl Output {
             None if text.trim().is_empty() => Err("it printed nothing".into()),
             None => Ok(text.trim().to_owned()),
         };
-        Self { answer, messages, calls, cost }
+        Self { answer, messages, calls, cost, is_structured: known > 0 }
     }
 }
 
