@@ -1,7 +1,13 @@
-//! Validated rubrics, panels and prompts. Callers read the files; this module only reads text.
+//! Validated rubrics, panels, prompts and site lists. Callers read the files; this module only reads text.
 
+mod list;
+pub mod panel;
+mod prompts;
 pub mod rubric;
 mod source;
 
+pub use list::{BadRow, SiteList};
+pub use panel::Panel;
+pub use prompts::Prompts;
 pub use rubric::Rubric;
 pub use source::{ConfigError, Source};

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
+use super::source::{Fault, require};
 use super::{ConfigError, Source};
 
 /// The Agentic Selling Readiness Score.
@@ -87,12 +88,8 @@ impl Rubric {
     }
 }
 
-fn require<T>(holds: bool, at: &Spanned<T>, cause: impl FnOnce() -> String) -> Result<(), (u64, String)> {
-    if holds { Ok(()) } else { Err((at.referenced.line(), cause())) }
-}
-
 impl File {
-    fn validate(&self, known: &Known) -> Result<(), (u64, String)> {
+    fn validate(&self, known: &Known) -> Result<(), Fault> {
         let positive = |number: &Spanned<f64>| number.value > 0.0 && number.value <= 1e6;
         let score = |number: &Spanned<f64>| (0.0..=100.0).contains(&number.value);
         require(!self.version.value.trim().is_empty(), &self.version, || "the version is empty".into())?;

@@ -1,6 +1,7 @@
 //! A configuration file's text, and errors that point into it.
 
 use serde::de::DeserializeOwned;
+use serde_saphyr::Spanned;
 
 /// Text with the name to show in errors.
 #[derive(Clone, Copy, Debug)]
@@ -30,4 +31,11 @@ impl Source<'_> {
             self.error(error.location().map_or(1, |at| at.line()), cause)
         })
     }
+}
+
+/// A line, and what is wrong on it.
+pub(super) type Fault = (u64, String);
+
+pub(super) fn require<T>(holds: bool, at: &Spanned<T>, cause: impl FnOnce() -> String) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err((at.referenced.line(), cause())) }
 }
