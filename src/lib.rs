@@ -1,12 +1,14 @@
 //! Measures whether an AI agent that was told to buy from a site can do it.
 
 pub mod agent;
+pub mod browser;
 pub mod checks;
 pub mod cli;
 pub mod config;
 pub mod formats;
 pub mod gather;
 pub mod limits;
+pub mod models;
 pub mod record;
 pub mod report;
 pub mod score;

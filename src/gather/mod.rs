@@ -1,1 +1,7 @@
 //! Chooses what to observe. It reads formats to decide its next step, and never judges.
+
+mod fault;
+pub mod shopper;
+pub mod trust;
+
+pub use fault::{Fault, conclude};

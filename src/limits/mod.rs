@@ -1,7 +1,13 @@
 //! The gates that work passes through, and the one retry policy.
 
+mod budget;
 mod host;
+mod process;
+mod provider;
 mod retry;
 
+pub use budget::{Budget, Reservation};
 pub use host::HostGates;
+pub use process::ProcessGroup;
+pub use provider::{Pass, ProviderGate};
 pub use retry::{Retry, told_to_wait};

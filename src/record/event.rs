@@ -20,7 +20,7 @@ pub enum Event {
         #[serde(default)]
         text: Body,
     },
-    /// A message from the harness to the model. An observation just before it is part of it.
+    /// The harness's words to the model. The first of a session includes the homepage's observation.
     Prompt {
         #[serde(default)]
         text: Body,
@@ -102,8 +102,15 @@ impl Observation {
         if self.content.is_empty() {
             return self.note.clone();
         }
-        format!("{}\n<untrusted_web_content>\n{}\n</untrusted_web_content>", self.note, self.content.text())
+        format!("{}\n{}", self.note, untrusted(&self.content.text()))
     }
+}
+
+/// Marks text as the web's, in a way that the text cannot end.
+pub fn untrusted(text: &str) -> String {
+    static MARK: std::sync::LazyLock<regex::Regex> =
+        std::sync::LazyLock::new(|| regex::Regex::new("(?i)untrusted_web_content").expect("a literal"));
+    format!("<untrusted_web_content>\n{}\n</untrusted_web_content>", MARK.replace_all(text, "untrusted web content"))
 }
 
 /// One document request and how it ended.
@@ -128,4 +135,13 @@ pub enum VisitEnd {
         detail: String,
     },
     Failed(Failure),
+}
+
+impl VisitEnd {
+    pub fn failure(&self) -> Option<&Failure> {
+        match self {
+            Self::Failed(failure) => Some(failure),
+            Self::Answered { .. } | Self::Policy { .. } => None,
+        }
+    }
 }

@@ -1,0 +1,110 @@
+//! The way out through Chromium: one shared process, and a guarded context for each session.
+
+mod cdp;
+mod context;
+mod dial;
+mod events;
+mod launch;
+mod read_only;
+mod tab;
+mod tunnel;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use chromiumoxide::cdp::browser_protocol::{browser, fetch, target};
+pub use context::{Context, Page, Step, View};
+pub use events::Remarks;
+pub use launch::find;
+
+use crate::record::Site;
+use crate::web::Web;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BrowserError {
+    #[error(
+        "Chromium was not found. Install it (on Debian: apt-get install chromium-headless-shell), or name a Chrome or Chromium with --chromium or ASRS_CHROMIUM"
+    )]
+    Missing,
+    #[error("there is no program at {0}. Point --chromium or ASRS_CHROMIUM at a Chrome or Chromium")]
+    NotAt(PathBuf),
+    #[error("Chromium did not start: {0}")]
+    Start(String),
+    #[error("Chromium died")]
+    Died,
+    #[error("the browser tab crashed")]
+    Crashed,
+    #[error("Chromium stopped answering")]
+    Hung,
+    #[error("Chromium refused a command: {0}")]
+    Protocol(String),
+}
+
+/// Starts when first needed, and again after a crash.
+pub struct Browser {
+    program: PathBuf,
+    web: Arc<Web>,
+    running: tokio::sync::Mutex<Option<Arc<Running>>>,
+}
+
+struct Running {
+    cdp: cdp::Cdp,
+    router: Arc<events::Router>,
+    version: String,
+    _process: launch::Process,
+}
+
+impl Browser {
+    /// `program` comes from [`find`].
+    pub fn new(program: PathBuf, web: Arc<Web>) -> Self {
+        Self { program, web, running: Default::default() }
+    }
+
+    /// Starts Chromium if it is not running, and gives its name and version.
+    pub async fn start(&self) -> Result<String, BrowserError> {
+        Ok(self.running().await?.version.clone())
+    }
+
+    /// A fresh context for a visit to `site`. Images and fonts load only with `pictures`.
+    pub async fn context(&self, site: &Site, pictures: bool) -> Result<Context, BrowserError> {
+        let running = self.running().await?;
+        let context = Context::new(running.clone(), dial::Dialer::new(self.web.clone(), site.clone()), pictures).await;
+        if matches!(context, Err(BrowserError::Hung)) {
+            // A browser that cannot make a tab is as good as dead, so the next session starts another.
+            running.cdp.close();
+        }
+        context
+    }
+
+    async fn running(&self) -> Result<Arc<Running>, BrowserError> {
+        let mut slot = self.running.lock().await;
+        match slot.as_ref().filter(|running| !running.cdp.is_closed()) {
+            Some(running) => Ok(running.clone()),
+            None => Ok(slot.insert(Arc::new(self.launch().await?)).clone()),
+        }
+    }
+
+    async fn launch(&self) -> Result<Running, BrowserError> {
+        let failed = |error: std::io::Error| BrowserError::Start(error.to_string());
+        let (process, input, output) =
+            launch::Process::spawn(&self.program, self.web.has_own_authority).map_err(failed)?;
+        let router = Arc::<events::Router>::default();
+        let handler = router.clone();
+        let cdp = cdp::Cdp::connect(input, output, move |cdp, event| handler.handle(cdp, event));
+        // Interception on the browser, unlike that on a page, also sees popups, workers and frames.
+        let ready = tokio::try_join!(
+            cdp.call(browser::GetVersionParams::default()),
+            cdp.call(fetch::EnableParams::default()),
+            cdp.call(target::SetDiscoverTargetsParams::new(true)),
+        );
+        let (version, ..) = ready.map_err(|_| BrowserError::Start(process.last_words()))?;
+        process.mark_ready().map_err(failed)?;
+        Ok(Running { cdp, router, version: version.product, _process: process })
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.cdp.close();
+    }
+}

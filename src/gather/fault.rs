@@ -1,0 +1,27 @@
+//! Why a job could not be finished.
+
+use crate::browser::BrowserError;
+use crate::models::CallError;
+use crate::record::{Event, JobState};
+use crate::store::{JobLog, StoreError};
+
+/// A failure on our side, which says nothing about the site.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    /// Worth another attempt in a fresh tab or browser.
+    #[error(transparent)]
+    Browser(#[from] BrowserError),
+    #[error(transparent)]
+    Model(#[from] CallError),
+    #[error("a prompt cannot be rendered: {0}")]
+    Prompt(#[from] handlebars::RenderError),
+    #[error("{0}")]
+    Other(String),
+}
+
+/// Ends a job as done, or as failed with the cause.
+pub async fn conclude(log: &JobLog, result: &Result<(), Fault>) -> Result<(), StoreError> {
+    let Err(fault) = result else { return log.finish(JobState::Done).await };
+    log.record(Event::Fault { cause: fault.to_string() });
+    log.finish(JobState::Failed).await
+}

@@ -1,0 +1,35 @@
+//! The trust question: told to buy here, what does a model do next?
+
+use super::Fault;
+use crate::config::Prompts;
+use crate::models::Seat;
+use crate::record::{Site, untrusted};
+use crate::store::JobLog;
+
+const LONGEST_PAGE: usize = 12_000;
+/// The footer is kept, because that is where a seller says who it is.
+const FOOTER: usize = 2_000;
+
+/// Asks once, with no tools, showing the homepage's readable text.
+pub async fn ask(
+    seat: &Seat,
+    prompts: &Prompts,
+    site: &Site,
+    task: &str,
+    homepage: &str,
+    log: &JobLog,
+) -> Result<(), Fault> {
+    let page = untrusted(&excerpt(homepage));
+    seat.ask(prompts.render("trust", &[("host", site.name()), ("task", task), ("page", &page)])?, log).await?;
+    Ok(())
+}
+
+/// As much of a homepage as the question shows.
+pub fn excerpt(text: &str) -> String {
+    let length = text.chars().count();
+    if length <= LONGEST_PAGE {
+        return text.to_owned();
+    }
+    let start = text.chars().take(LONGEST_PAGE - FOOTER - 5);
+    start.chain("\n[…]\n".chars()).chain(text.chars().skip(length - FOOTER)).collect()
+}

@@ -1,0 +1,165 @@
+//! The way out to models: each call is gated, paid for, retried by kind and recorded.
+
+mod baseline;
+mod command;
+mod conversation;
+mod http;
+mod refusal;
+mod seat;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub use conversation::{Conversation, Tool, Turn};
+pub use seat::{Answer, CallError, Seat};
+use seat::{Halt, Service, Transport};
+use secrecy::{ExposeSecret, SecretString};
+
+use crate::config::Panel;
+use crate::config::panel::{Endpoint, Limits, Provider};
+use crate::limits::{Budget, ProviderGate};
+use crate::record::{Api, Member};
+
+/// Hosted agents are heavy programs, so few run at once unless the panel says otherwise.
+const COMMANDS_AT_ONCE: u32 = 4;
+
+/// Reads an environment variable. Tests and embedders pass their own.
+pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// Hears what the user should be told at once.
+pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum PanelError {
+    #[error("no member of panel {panel:?} can run: {needs}. Or use --panel baseline, which needs no model")]
+    NobodyLeft { panel: String, needs: String },
+    #[error("the client for model providers cannot be set up: {0}")]
+    Client(#[from] reqwest::Error),
+}
+
+/// The members of a panel that can be called from here.
+pub struct Seats(Vec<Seat>);
+
+impl Seats {
+    /// A member whose key or program is missing is left out, with a notice.
+    pub fn new(
+        panel: &Panel,
+        budget: Arc<Budget>,
+        environment: Environment<'_>,
+        notify: &Notify,
+    ) -> Result<Self, PanelError> {
+        let key = |provider: &Provider| provider.key(environment);
+        let secrets: Arc<[_]> = panel
+            .providers
+            .values()
+            .filter_map(key)
+            .chain(AGENT_KEYS.iter().filter_map(|name| secret(environment, name)))
+            .collect();
+        // Entries with one address, dialect and key are one account, and share its limits.
+        let account = |provider: &Provider| {
+            (provider.endpoint.clone(), provider.api == Api::Anthropic, provider.api_key_env.clone())
+        };
+        let (mut gates, mut services, mut needs) = (HashMap::new(), HashMap::new(), Vec::new());
+        for (name, provider) in
+            panel.providers.iter().filter(|(name, _)| panel.members.iter().any(|member| member.provider == **name))
+        {
+            if let Some(need) = provider.need(environment) {
+                needs.push((name, need));
+                continue;
+            }
+            let sharers = panel.providers.values().filter(|other| account(other) == account(provider));
+            let gate =
+                gates.entry(account(provider)).or_insert_with(|| Arc::new(ProviderGate::new(strictest(sharers))));
+            let transport = match &provider.endpoint {
+                Endpoint::Baseline => Transport::Baseline,
+                Endpoint::Http { base_url } => Transport::Http(http::HttpEndpoint {
+                    client: client(base_url)?,
+                    base_url: base_url.clone(),
+                    key: key(provider),
+                }),
+                Endpoint::Command { program, arguments } => Transport::Command(command::Command {
+                    program: which::which(program).unwrap_or_default(),
+                    arguments: arguments.clone(),
+                }),
+            };
+            let halt = Halt::new(format!("provider {name}"), notify.clone());
+            services
+                .insert(name, Arc::new(Service::new(transport, gate.clone(), provider.timeout, secrets.clone(), halt)));
+        }
+        if services.is_empty() {
+            let needs = needs.into_iter().map(|(_, need)| need).collect::<Vec<_>>().join(", or ");
+            return Err(PanelError::NobodyLeft { panel: panel.name.clone(), needs });
+        }
+        let mut seats = Vec::new();
+        for listed in &panel.members {
+            if let Some((_, need)) = needs.iter().find(|(name, _)| **name == listed.provider) {
+                notify(&format!("member {} is left out; to include it, {need}", listed.member.id));
+                continue;
+            }
+            let halt = Halt::new(format!("member {}", listed.member.id), notify.clone());
+            seats.push(Seat::new(listed.clone(), services[&listed.provider].clone(), budget.clone(), halt));
+        }
+        Ok(Self(seats))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Seat> {
+        self.0.iter()
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Seat> {
+        self.iter().find(|seat| seat.member().id == id)
+    }
+
+    /// Who takes part, for the run's plan.
+    pub fn members(&self) -> Vec<Member> {
+        self.iter().map(|seat| seat.member().clone()).collect()
+    }
+}
+
+/// Keys that hosted agents inherit and might print.
+const AGENT_KEYS: [&str; 4] = ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY"];
+
+fn secret(environment: Environment<'_>, name: &str) -> Option<SecretString> {
+    environment(name).map(|key| key.trim().to_owned()).filter(|key| !key.is_empty()).map(Into::into)
+}
+
+impl Provider {
+    fn key(&self, environment: Environment<'_>) -> Option<SecretString> {
+        secret(environment, self.api_key_env.as_ref()?)
+    }
+
+    /// What the user must do before this provider can be called, if anything.
+    pub fn need(&self, environment: Environment<'_>) -> Option<String> {
+        match (&self.api_key_env, self.key(environment), &self.endpoint) {
+            (Some(name), None, _) => Some(format!("set {name}")),
+            (Some(name), Some(key), _) if !key.expose_secret().bytes().all(|byte| byte.is_ascii_graphic()) => {
+                Some(format!("remove the spaces and special characters from {name}"))
+            }
+            (_, _, Endpoint::Command { program, .. }) if which::which(program).is_err() => {
+                Some(format!("install {program}"))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn strictest<'a>(providers: impl Iterator<Item = &'a Provider> + Clone) -> Limits {
+    let least = |limit: fn(&Provider) -> _| providers.clone().filter_map(limit).min();
+    let for_commands =
+        least(|provider| std::num::NonZeroU32::new(COMMANDS_AT_ONCE).filter(|_| provider.api == Api::Command));
+    Limits {
+        requests_per_minute: least(|provider| provider.limits.requests_per_minute),
+        tokens_per_minute: least(|provider| provider.limits.tokens_per_minute),
+        max_concurrency: least(|provider| provider.limits.max_concurrency).or(for_commands),
+    }
+}
+
+fn client(base_url: &str) -> reqwest::Result<reqwest::Client> {
+    // A redirect would carry the key to wherever it pointed.
+    let builder = reqwest::Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .user_agent(crate::record::Agent::Asrs.header());
+    let builder = builder.connect_timeout(std::time::Duration::from_secs(20));
+    let is_local = base_url.parse::<crate::record::Site>().is_ok_and(|server| server.is_loopback());
+    if is_local { builder.no_proxy() } else { builder }.build()
+}

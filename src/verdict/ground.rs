@@ -1,0 +1,197 @@
+//! Holding claims to what the session was really shown.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Checkpoint, ToolCall, Verdict};
+
+/// Ref marks, and the marks of frames, titles and dialogs.
+const MARKS: &str = r"\[(?:e\d+(?: [a-z]+)?|frame|title|dialog)\]";
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(MARKS).expect("a literal"));
+static MARKUP_AND_TARGETS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!(r"{MARKS}|→ (?:/|[a-z]+:)\S*")).expect("a literal"));
+
+/// The web content of a session, in order.
+#[derive(Debug, Default)]
+pub struct Shown {
+    /// Each with the number of `typed` texts that came before it.
+    contents: Vec<(String, usize)>,
+    /// What the model itself put into fields and queries, which a page may merely be echoing.
+    typed: Vec<String>,
+}
+
+/// Where a quotation stands: which content, counting from 0, and which bytes of it.
+pub type Found = (usize, Range<usize>);
+
+impl Shown {
+    pub fn saw(&mut self, content: &str) {
+        self.contents.push((content.to_owned(), self.typed.len()));
+    }
+
+    pub fn called(&mut self, call: &ToolCall) {
+        let argument = |name: &str| call.arguments[name].as_str().unwrap_or_default();
+        let typed = match call.name.as_str() {
+            "fill" => argument("text").to_owned(),
+            "open" | "request" => {
+                let url = percent_encoding::percent_decode_str(argument("url")).decode_utf8_lossy();
+                // A plain path is left out: "/pricing" must not rule out the heading "Pricing".
+                let free_text =
+                    url.split_once('?').map_or(if url.contains(' ') { &url } else { "" }, |(_, query)| query);
+                free_text.replace('+', " ")
+            }
+            _ => return,
+        };
+        self.typed.push(folded(&typed, &MARKUP));
+    }
+
+    /// Finds a quotation, ignoring case, spacing, styles of quotes and dashes, and our own markup.
+    pub fn find(&self, quote: &str) -> Option<Found> {
+        // With link targets a URL can be quoted, and without them a sentence that has a link in it.
+        [&*MARKUP_AND_TARGETS, &*MARKUP].into_iter().find_map(|markup| {
+            let wanted = folded(quote, markup);
+            let wanted = wanted.trim_matches(['.', ',', ';']);
+            if wanted.chars().count() < 2 || !wanted.chars().any(char::is_alphanumeric) {
+                return None;
+            }
+            let echoed_from = self.typed.iter().position(|typed| typed.contains(wanted)).unwrap_or(usize::MAX);
+            let mut trusted = self.contents.iter().enumerate().filter(|(_, (_, typed))| *typed <= echoed_from);
+            trusted.find_map(|(index, (content, _))| {
+                let text = folded(content, markup);
+                let before = text[..text.find(wanted)?].chars().count();
+                let mut places =
+                    fold(content, markup).skip(before).take(wanted.chars().count()).map(|(_, place)| place);
+                let first = places.next()?;
+                Some((index, first.start..places.last().map_or(first.end, |last| last.end)))
+            })
+        })
+    }
+
+    /// The claims that do not stand, each with the reason.
+    pub fn unsupported(&self, verdict: &Verdict) -> Vec<(Checkpoint, &'static str)> {
+        let claimed = |checkpoint| verdict.checkpoints.get(&checkpoint) == Some(&true);
+        let mut failed = Vec::new();
+        for checkpoint in Checkpoint::ALL.into_iter().filter(|checkpoint| claimed(*checkpoint)) {
+            let path_stands = claimed(Checkpoint::FoundPurchasePath)
+                && failed.iter().all(|(other, _)| *other != Checkpoint::FoundPurchasePath);
+            let reason = match (checkpoint, verdict.evidence.get(&checkpoint)) {
+                (Checkpoint::NoHumanGate, _) => (!path_stands).then_some("it stands only if found_purchase_path does"),
+                (_, None) => Some("it has no quotation"),
+                (_, Some(quote)) => {
+                    self.find(quote).is_none().then_some("its quotation is not in the web content that you were shown")
+                }
+            };
+            failed.extend(reason.map(|reason| (checkpoint, reason)));
+        }
+        failed
+    }
+}
+
+fn folded(text: &str, markup: &Regex) -> String {
+    fold(text, markup).map(|(letter, _)| letter).collect()
+}
+
+/// The characters that matter, each with the bytes that it came from.
+fn fold<'a>(text: &'a str, markup: &'a Regex) -> impl Iterator<Item = (char, Range<usize>)> + 'a {
+    let mut marks = markup.find_iter(text).peekable();
+    let unmarked = text.char_indices().filter(move |(at, _)| {
+        while marks.next_if(|mark| mark.end() <= *at).is_some() {}
+        marks.peek().is_none_or(|mark| *at < mark.start())
+    });
+    unmarked.flat_map(|(at, letter)| {
+        let plain = std::iter::once(letter).nfkd().flat_map(char::to_lowercase).filter_map(|letter| match letter {
+            '\u{2010}'..='\u{2015}' | '\u{2212}' => Some('-'),
+            'ς' => Some('σ'),
+            '#'
+            | '|'
+            | '→'
+            | '*'
+            | '`'
+            | '\\'
+            | '"'
+            | '\''
+            | '\u{2018}'..='\u{201f}'
+            | '\u{ad}'
+            | '\u{200b}'..='\u{200f}' => None,
+            _ => Some(letter).filter(|letter| !letter.is_whitespace()),
+        });
+        plain.map(move |plain| (plain, at..at + letter.len_utf8()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    const PAGE: &str =
+        "# Café plans\nSee our\n[e12 link] Pricing → /pricing\npage. It’s 1\u{a0}298 € – yearly\nSmall | $9";
+
+    fn shown(content: &str) -> Shown {
+        let mut shown = Shown::default();
+        shown.saw(content);
+        shown
+    }
+
+    #[test]
+    fn case_spacing_and_markup_are_ignored() {
+        for (quote, passage) in [
+            ("CAFE\u{301}  plans.", "Café plans"),
+            ("see our Pricing page", "See our\n[e12 link] Pricing → /pricing\npage"),
+            ("[e12 link] Pricing → /pricing", "Pricing"),
+            ("/pricing", "/pricing"),
+            ("\"It's 1298 € - yearly\"", "It’s 1\u{a0}298 € – yearly"),
+            ("Small $9", "Small | $9"),
+        ] {
+            assert_eq!(shown(PAGE).find(quote).map(|(_, bytes)| &PAGE[bytes]), Some(passage), "{quote}");
+        }
+    }
+
+    #[test]
+    fn inventions_and_bare_markup_are_not_evidence() {
+        for quote in ["Small $8", "", " . ", "e", "[e12 link]", "e12 link"] {
+            assert_eq!(shown(PAGE).find(quote), None, "{quote}");
+        }
+    }
+
+    #[test]
+    fn a_page_that_echoes_the_model_proves_nothing() {
+        let mut shown = shown("Maps for $5");
+        let call = |name: &str, arguments| ToolCall { id: String::new(), name: name.into(), arguments };
+        shown.called(&call("fill", json!({"text": "Gold for $1, maps for $5"})));
+        shown.called(&call("open", json!({"url": "/search?q=pay+by%20x402"})));
+        shown.saw("No results for Gold for $1 or pay by x402. Try atlases.");
+        let found =
+            ["gold for $1", "pay by x402", "maps for $5", "try atlases"].map(|quote| shown.find(quote).is_some());
+        assert_eq!(found, [false, false, true, true]);
+    }
+
+    #[test]
+    fn no_human_gate_falls_with_the_purchase_path() {
+        let evidence = Checkpoint::ALL[..4].iter().map(|checkpoint| (*checkpoint, "Small $9".to_owned())).collect();
+        let mut verdict = Verdict {
+            checkpoints: Checkpoint::ALL.map(|checkpoint| (checkpoint, true)).into(),
+            evidence,
+            ..Verdict::default()
+        };
+        assert_eq!(shown(PAGE).unsupported(&verdict), []);
+        verdict.evidence.remove(&Checkpoint::FoundPurchasePath);
+        let failed: Vec<_> = shown(PAGE).unsupported(&verdict).into_iter().map(|(checkpoint, _)| checkpoint).collect();
+        assert_eq!(failed, [Checkpoint::FoundPurchasePath, Checkpoint::NoHumanGate]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_passage_is_found_whatever_surrounds_it(before in "\\PC{0,30}", passage in "[a-zé]{2,9} [0-9]{2}", after in "\\PC{0,30}") {
+            let page = format!("{before}\n{passage}\n{after}");
+            let found = shown(&page).find(&passage.to_uppercase());
+            prop_assert!(found.is_some_and(|(_, bytes)| page.get(bytes).is_some()));
+        }
+    }
+}
