@@ -1,6 +1,7 @@
 //! The gates that turn reports into an exit code.
 
 use anyhow::Context;
+use itertools::Itertools;
 
 use super::output::note;
 use super::selection::Selection;
@@ -88,8 +89,9 @@ impl Baseline {
         let (was, now) = (before.standing(), report.standing());
         note(&format!("{name}: {} ({was} in run {}, now {now})", found.change, before.header.run_id));
         unlike(&before, report).iter().for_each(|notice| note(&format!("  {notice}")));
-        for reason in &found.reasons {
-            note(&format!("  {}: {}. {}", reason.check_id, reason.change, reason.summary));
+        for alike in found.reasons.chunk_by(|one, other| (one.change, &one.summary) == (other.change, &other.summary)) {
+            let checks = alike.iter().map(|reason| &reason.check_id).join(", ");
+            note(&format!("  {checks}: {}. {}", alike[0].change, alike[0].summary));
         }
         Ok(found.change)
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::words::{Tone, figure, title};
+use super::words::{Tone, figure, moment, title};
 use super::{Header, Report};
 use crate::score::regression::{self, Observed, Regression};
 use crate::score::{CheckResult, Interval, Rollup, round};
@@ -151,6 +151,9 @@ impl Comparison {
         let (covered_a, covered_b) = (a.rollup.coverage.percent, b.rollup.coverage.percent);
         let coverage =
             (covered_a != covered_b).then(|| format!("Coverage is {covered_a}% in A and {covered_b}% in B."));
+        let overlap = a.interval().zip(b.interval()).filter(|(a, b)| a.low <= b.high && b.low <= a.high);
+        let noise =
+            overlap.map(|_| "The intervals overlap, so what the shoppers found may differ by chance alone.".to_owned());
         let side = |report: &Report| Side {
             header: report.header.clone(),
             rollup: report.rollup.clone(),
@@ -160,7 +163,7 @@ impl Comparison {
             a: side(a),
             b: side(b),
             difference: difference(a.rollup.overall_score, b.rollup.overall_score, 1),
-            notes: caps.chain(coverage).collect(),
+            notes: caps.chain(coverage).chain(noise).collect(),
             pillars: pillars.collect(),
         }
     }
@@ -215,7 +218,7 @@ impl Side {
     pub(super) fn described(&self) -> String {
         let interval =
             self.score_interval.map(|Interval { low, high }| format!("90% interval {low:.1} to {high:.1} · "));
-        format!("{}run {} · {}", interval.unwrap_or_default(), self.header.run_id, self.header.generated_at)
+        format!("{}{} · run {}", interval.unwrap_or_default(), moment(&self.header.generated_at), self.header.run_id)
     }
 }
 

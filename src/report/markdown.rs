@@ -72,7 +72,7 @@ impl Document for Card {
         let facts = [report.header.label.clone(), Some(report.provenance())];
         page.line("**Scored:**", &facts.into_iter().flatten().join(" · "));
         report.header.task.iter().for_each(|task| page.line("**Task:**", task));
-        page.line("**Confidence:**", &report.confidence());
+        page.line("**Confidence:**", &report.confidence().join(" "));
         card.caveats().iter().for_each(|caveat| page.line("> **Note:**", caveat));
         let pillars = report.rollup.pillar_scores.iter().map(|(pillar, score)| row([title(pillar), figure(*score)]));
         page.table("Pillars", &["Pillar", "Score"], pillars);

@@ -29,13 +29,13 @@ impl Report {
         self.interval().is_some() && !self.statistics.settled
     }
 
-    /// How sure the score is, and how much it rests on.
-    pub(super) fn confidence(&self) -> String {
+    /// How sure the score is, and how much it rests on, a line each.
+    pub(super) fn confidence(&self) -> Vec<String> {
         let interval = self.interval().map(|Interval { low, high }| {
             let grade = if self.is_provisional() { "provisional, and more trials could change it" } else { "settled" };
             format!("90% interval {low:.1} to {high:.1}. The grade is {grade}.")
         });
-        interval.into_iter().chain([self.coverage()]).join(" ")
+        interval.into_iter().chain([self.coverage()]).collect()
     }
 
     /// The rows under the scored task's grid, each with a cell for every checkpoint.

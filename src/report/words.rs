@@ -110,6 +110,12 @@ pub(super) fn signed(difference: Option<f64>) -> String {
     difference.map_or_else(|| figure(None), |by| if by == 0.0 { figure(Some(0.0)) } else { format!("{by:+.1}") })
 }
 
+/// A timestamp for people, such as `2 Jan 2027, 03:15 UTC`.
+pub(super) fn moment(timestamp: &str) -> String {
+    let parsed = timestamp.parse::<jiff::Timestamp>();
+    parsed.map_or_else(|_| timestamp.to_owned(), |at| at.strftime("%-d %b %Y, %H:%M UTC").to_string())
+}
+
 pub(super) fn dollars(usd: f64) -> String {
     if usd > 0.0 && usd < 0.1 { format!("${usd:.4}") } else { format!("${usd:.2}") }
 }
@@ -230,7 +236,7 @@ impl Report {
         let parts = [
             Some(format!("Rubric {}", self.rubric_version)),
             Some(self.mode()),
-            Some(header.generated_at.clone()),
+            Some(moment(&header.generated_at)),
             Some(format!("run {}", header.run_id)),
             header.parent_run_id.as_ref().map(|parent| format!("from run {parent}")),
         ];
@@ -252,13 +258,22 @@ impl Report {
         self.fixes.iter().filter_map(|fix| Some((fix, self.check(&fix.check_id)?)))
     }
 
+    /// The commonest reason that checks could not be tested, if that left no score.
+    fn why_unscored(&self) -> Option<&str> {
+        let untested = self.checks.iter().filter(|check| !self.rollup.scored && check.status == Status::CantTest);
+        let causes = untested.map(|check| check.evidence.summary.as_str()).filter(|cause| !cause.is_empty()).counts();
+        causes.into_iter().max_by_key(|(cause, many)| (*many, *cause)).map(|(cause, _)| cause)
+    }
+
     /// The label and what qualifies the grade, in a few words for a list.
     pub(super) fn remarks(&self) -> String {
         let (rollup, failures) = (&self.rollup, self.harness_failures.len());
         let remarks = [
             self.header.label.clone(),
+            self.why_unscored().map(str::to_owned),
             rollup.caps_applied.first().map(|finding| format!("capped by {finding}")),
-            (rollup.coverage.percent < 100.0).then(|| format!("coverage {}%", rollup.coverage.percent)),
+            (rollup.scored && rollup.coverage.percent < 100.0)
+                .then(|| format!("coverage {}%", rollup.coverage.percent)),
             self.is_provisional().then(|| "provisional".to_owned()),
             (failures > 0).then(|| count(failures, "unfinished job")),
         ];
@@ -276,7 +291,9 @@ impl Scorecard {
     /// All that a reader must know beside the grade, in sentences.
     pub(super) fn caveats(&self) -> Vec<String> {
         let (report, rollup) = (&self.report, &self.report.rollup);
-        let unscored = (!rollup.scored).then(|| "Too little could be tested to give a score.".to_owned());
+        let unscored = (!rollup.scored).then(|| {
+            ["Too little could be tested to give a score."].into_iter().chain(report.why_unscored()).join(" ")
+        });
         let caps = rollup.caps_applied.iter().filter_map(|finding| {
             let (cap, uncapped) = (self.rubric.caps.get(finding)?, figure(rollup.uncapped_score));
             Some(format!("The finding {finding} caps the score at {cap}. With no cap it would be {uncapped}."))

@@ -19,7 +19,7 @@ pub(super) struct Article<'a> {
 struct Pillar<'a> {
     name: String,
     score: Option<f64>,
-    /// Its percentage of all the weights.
+    /// Its percentage of the tested pillars' weights.
     weight: f64,
     checks: Vec<&'a CheckResult>,
 }
@@ -39,10 +39,12 @@ impl Article<'_> {
 
     fn pillars(&self) -> Vec<Pillar<'_>> {
         let (report, weights) = (&self.card.report, &self.card.rubric.pillar_weights);
+        let score = |name: &String| *report.rollup.pillar_scores.get(name)?;
+        let tested: f64 = weights.iter().filter(|(name, _)| score(name).is_some()).map(|(_, weight)| weight).sum();
         let pillars = weights.iter().map(|(name, weight)| Pillar {
             name: title(name),
-            score: report.rollup.pillar_scores.get(name).copied().flatten(),
-            weight: 100.0 * weight / weights.values().sum::<f64>(),
+            score: score(name),
+            weight: 100.0 * weight / tested,
             checks: report.checks.iter().filter(|check| check.pillar == *name).collect(),
         });
         pillars.collect()
@@ -67,8 +69,8 @@ impl Article<'_> {
         let passed = report.checks.iter().filter(|check| check.status == Status::Pass).count();
         let sentences = [
             (!counted.is_empty()).then(|| {
-                let (through, all) = (through.count(), count(counted.len(), "session"));
-                format!("In {through} of {all}, an AI shopper found a way to buy with no help from a person.")
+                let (through, all) = (through.count(), count(counted.len(), "shopper session"));
+                format!("{through} of {all} found a way to buy with no help from a person.")
             }),
             (tested > 0).then(|| format!("{passed} of {} passed in full.", count(tested, "tested check"))),
             report

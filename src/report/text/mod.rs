@@ -15,7 +15,7 @@ use crate::score::Status;
 use crate::verdict::{Attribution, Checkpoint, Session};
 
 const BAR_CELLS: usize = 20;
-/// The citations shown for a check that lost points. Other formats have them all.
+/// The requests or lines cited for a check that lost points. Other formats have them all.
 const CITATIONS: usize = 2;
 
 /// A report in full.
@@ -57,7 +57,7 @@ fn headline(sheet: &mut Sheet, card: &Scorecard) {
     if let Some(task) = &header.task {
         sheet.end(PLAIN, &format!("Task: {task}"));
     }
-    sheet.end(PLAIN, &report.confidence());
+    report.confidence().iter().for_each(|line| sheet.end(PLAIN, line));
     card.caveats().iter().for_each(|caveat| sheet.warning(caveat));
 }
 
@@ -149,7 +149,13 @@ fn fixes(sheet: &mut Sheet, report: &Report) {
     for (fix, check) in report.ranked_fixes() {
         sheet.cell(Tone::Good.style(), &format!("{:>+7.1}", fix.gain), 9).end(PLAIN, check.advice());
         sheet.indent(9).end(DIM, &[check.check_id.clone()].into_iter().chain(fix.held_back()).join(", "));
-        for citation in check.evidence.sources.iter().take(CITATIONS) {
+        for citation in check
+            .evidence
+            .sources
+            .iter()
+            .filter(|citation| citation.exchange.is_some() || report.is_agent())
+            .take(CITATIONS)
+        {
             sheet.indent(9).end(DIM, &citation.described());
         }
     }

@@ -40,6 +40,7 @@ impl Sheet {
     pub fn cell(&mut self, style: Style, text: &str, width: usize) -> &mut Self {
         let text = plain(text);
         let shown = display_width(&text);
+        let style = if text.is_empty() { PLAIN } else { style };
         let _ = write!(self.text, "{style}{text}{style:#}{:1$}", "", width.saturating_sub(shown));
         self.column += shown.max(width);
         self
