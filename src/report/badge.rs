@@ -44,7 +44,7 @@ impl Document for Badge {
         let report = &card.report;
         self.tally.add(card);
         let label = if report.is_agent() { "agent script" } else { "agent readiness" };
-        self.first.get_or_insert_with(|| Picture { label, value: report.standing(), tone: report.tone() });
+        self.first.get_or_insert_with(|| Picture { label, value: report.standing(), tone: card.tone() });
         Ok(String::new())
     }
 

@@ -84,6 +84,7 @@ impl DifferentRubrics {
         if a.rubric_version == b.rubric_version {
             return Ok(());
         }
+        let (a, b) = if a.header.generated_at <= b.header.generated_at { (a, b) } else { (b, a) };
         Err(Self { run: a.header.run_id.clone(), old: a.rubric_version.clone(), new: b.rubric_version.clone() })
     }
 }

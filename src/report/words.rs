@@ -216,10 +216,6 @@ impl Report {
         format!("{}:{}:{}", self.header.domain, fault.line, fault.column)
     }
 
-    pub(super) fn tone(&self) -> Tone {
-        Tone::of_score(self.rollup.overall_score)
-    }
-
     /// Such as `B 84.2`.
     pub fn standing(&self) -> String {
         let score = self.rollup.overall_score;
@@ -282,6 +278,12 @@ impl Report {
 }
 
 impl Scorecard {
+    /// Neutral when the score's own grade was withheld, as an unrated agent's is.
+    pub(super) fn tone(&self) -> Tone {
+        let rollup = &self.report.rollup;
+        Tone::of_score(rollup.overall_score.filter(|score| self.rubric.grade(*score) == rollup.grade))
+    }
+
     /// What the rubric says that a check looks for.
     pub(super) fn aim(&self, check: &CheckResult) -> String {
         let spec = self.rubric.checks.iter().find(|spec| spec.id == check.check_id && !spec.desc.is_empty());

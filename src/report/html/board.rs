@@ -31,6 +31,7 @@ struct Row {
     link: String,
     remarks: String,
     grade: String,
+    tone: Tone,
     score: Option<f64>,
     pillars: Vec<Option<f64>>,
     /// The scores to date, oldest first.
@@ -77,6 +78,7 @@ impl Board {
             link,
             remarks: report.remarks(),
             grade: report.rollup.grade.clone(),
+            tone: card.tone(),
             score: report.rollup.overall_score,
             pillars: self.pillars.iter().map(|name| *report.rollup.pillar_scores.get(name)?).collect(),
             trend: past.scores.into_iter().chain(report.rollup.overall_score).collect(),

@@ -51,7 +51,7 @@ impl Document for Card {
 
 fn headline(sheet: &mut Sheet, card: &Scorecard) {
     let (report, header) = (&card.report, &card.report.header);
-    sheet.cell(BOLD, header.name(), 0).indent(2).cell(report.tone().style().bold(), &report.standing(), 0);
+    sheet.cell(BOLD, header.name(), 0).indent(2).cell(card.tone().style().bold(), &report.standing(), 0);
     sheet.indent(2).end(DIM, header.label.as_deref().unwrap_or_default());
     sheet.end(DIM, &report.provenance());
     if let Some(task) = &header.task {
@@ -165,7 +165,7 @@ impl Document for List {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         self.0.add(card);
         let (mut sheet, report) = (Sheet::default(), &card.report);
-        let (style, grades) = (report.tone().style(), column(self.0.grades.keys()).max(column(["N/A"])));
+        let (style, grades) = (card.tone().style(), column(self.0.grades.keys()).max(column(["N/A"])));
         sheet.cell(style, &format!("{:>5}", figure(report.rollup.overall_score)), 7);
         sheet.cell(style.bold(), &report.rollup.grade, grades).cell(PLAIN, report.header.name(), 0).indent(2);
         sheet.end(DIM, &report.remarks());
