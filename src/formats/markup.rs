@@ -63,3 +63,25 @@ pub fn flatten(value: &Value, held_as: &str, items: &mut Vec<Item>) {
         }
     }
 }
+
+/// JSON as lines of `key: value`, so that the readers of prose can read it too.
+pub fn json_text(value: &Value) -> String {
+    fn write(value: &Value, key: &str, text: &mut String) {
+        match value {
+            // A link's meaning is in the key that holds it.
+            Value::Object(fields) => fields.iter().for_each(|(name, field)| {
+                let is_address = matches!(name.as_str(), "href" | "url") && !key.is_empty();
+                write(field, if is_address { key } else { &name[..name.floor_char_boundary(100)] }, text);
+            }),
+            Value::Array(members) => members
+                .iter()
+                .enumerate()
+                .for_each(|(place, member)| write(member, if place < 16 { key } else { "" }, text)),
+            Value::String(string) => text.extend([key, ": ", string, "\n"]),
+            other => text.extend([key, ": ", &other.to_string(), "\n"]),
+        }
+    }
+    let mut text = String::new();
+    write(value, "", &mut text);
+    text
+}

@@ -147,7 +147,7 @@ account_route: >-
   key, keys, api key*, order, orders, checkout*, cart, carts, basket, buy, purchase*, subscri*, unsubscribe, plan, plans,
   membership*, extend, renew*, upgrade, top up*, credit, credits, billing, invoice*, refund*, cancel*, delete, remove,
   close, reset, revoke, webhook*, withdraw*, deposit*, transfer, transfers, payout*, customer, customers, admin,
-  newsletter, booking*, reservation*, konto, bestell*, abo, abonnement*, commande*, compte, cuenta*, pedido*
+  feedback, contact, wait list, newsletter, booking*, reservation*, konto, bestell*, abo, abonnement*, commande*, compte, cuenta*, pedido*
 account_action: >-
   an account, the account, your account, an order, the order, place order, create order, subscribe, a subscription,
   the subscription, your subscription, a plan, top up, add credit*, buy credit*, sign up

@@ -5,3 +5,5 @@ pub mod shopper;
 pub mod trust;
 
 pub use fault::{Fault, conclude};
+pub mod free_tier;
+pub mod probes;

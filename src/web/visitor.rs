@@ -24,6 +24,7 @@ pub struct Visitor {
     site: Site,
     log: JobLog,
     sent: AtomicUsize,
+    limit: AtomicUsize,
     proxied: OnceLock<reqwest::Client>,
     named: OnceLock<reqwest::Client>,
     public: OnceLock<reqwest::Client>,
@@ -36,6 +37,7 @@ impl Visitor {
             site,
             log,
             sent: 0.into(),
+            limit: usize::MAX.into(),
             proxied: OnceLock::new(),
             named: OnceLock::new(),
             public: OnceLock::new(),
@@ -75,6 +77,11 @@ impl Visitor {
         let exchange = self.exchange(&Request::get(url.clone()).agent(Agent::Asrs), true).await;
         self.log.record(Event::Control(exchange.clone()));
         exchange
+    }
+
+    /// Refuses to send more than this many in all, even in the middle of a chain of redirects.
+    pub fn limit_requests(&self, most: usize) {
+        self.limit.store(most, Ordering::Relaxed);
     }
 
     /// Requests sent so far, redirects and retries included.
@@ -125,7 +132,9 @@ impl Visitor {
         if let Some(body) = &request.body {
             builder = builder.body(body.clone());
         }
-        self.sent.fetch_add(1, Ordering::Relaxed);
+        let within_limit = |sent| (sent < self.limit.load(Ordering::Relaxed)).then_some(sent + 1);
+        (self.sent.fetch_update(Ordering::Relaxed, Ordering::Relaxed, within_limit))
+            .map_err(|_| Failure::new(FailureKind::Guarded, "the site's budget of requests is spent"))?;
         let answer = timeout_at(deadline, builder.send()).await;
         let answer = answer.map_err(|_| Failure::new(FailureKind::Timeout, "no answer in 15 seconds"))?;
         let answer = answer.map_err(|error| classify(&error.without_url(), proxied))?;

@@ -1,0 +1,72 @@
+//! `agent_ua_reachability`: do requests that name an AI agent get what a browser gets?
+
+use itertools::Itertools;
+
+use super::{CLOSED, SiteCheck, UNKNOWN, cite, closed};
+use crate::checks::{Check, Finding, Outcome};
+use crate::formats::Crawl;
+use crate::formats::crawl::{Document, Standing};
+use crate::formats::signposts::Role;
+use crate::formats::words::WORDS;
+
+pub const CHECK: SiteCheck = Check {
+    id: "agent_ua_reachability",
+    why: "A firewall that turns agents away ends the sale before it begins. The homepage and the pricing page \
+        are fetched as a browser and as GPTBot, ClaudeBot, ChatGPT-User and Claude-User. Full points if no \
+        agent is refused or challenged, half if some are, none if all are.",
+    findings: &[&REACHED, &SOME, &ALL, &UNKNOWN, &CLOSED],
+    judge,
+};
+
+static REACHED: Finding = Finding { slug: "agent-ua-allowed", meaning: "No agent was refused.", fix: "" };
+
+static SOME: Finding = Finding {
+    slug: "agent-ua-partly-blocked",
+    meaning: "Some agents were refused where a browser was not.",
+    fix: "Exempt the named agents from the firewall's bot rules on public pages.",
+};
+
+static ALL: Finding = Finding {
+    slug: "agent-ua-hard-blocked",
+    meaning: "Every agent was refused where a browser was not.",
+    fix: "Turn off the firewall's rule against AI bots for public pages, or allow verified agents through it.",
+};
+
+const CAVEAT: &str = "The requests were imitations, which a firewall may tell from the real agent.";
+
+fn judge(crawl: &Crawl) -> Outcome {
+    if !crawl.is_open() {
+        return closed(crawl);
+    }
+    let answers: Vec<_> = crawl.answers(&[Role::AsAgent]).collect();
+    let agent = |answer: &&Document| answer.exchange.request.agent;
+    let refusals: Vec<_> =
+        answers.iter().copied().filter(|answer| is_refusal(crawl, answer)).unique_by(agent).collect();
+    let asked = crawl.leads(&[Role::AsAgent]).unique_by(|(lead, _)| lead.request.agent).count();
+    let names = refusals.iter().map(agent).join(", ");
+    let (outcome, cited) = match refusals.len() {
+        0 if answers.iter().all(|answer| answer.standing == Standing::Unknown) => {
+            (UNKNOWN.cant_test("No request that named an agent got a clear answer."), answers)
+        }
+        0 => (REACHED.full(format!("No agent was refused a page that a browser got. {CAVEAT}")), answers),
+        count if count == asked => {
+            (ALL.zero(format!("{names} were all refused a page that a browser got. {CAVEAT}")), refusals)
+        }
+        _ => (SOME.share(0.5, format!("A page that a browser got was refused to {names}. {CAVEAT}")), refusals),
+    };
+    outcome.citing(cited.into_iter().take(4).map(cite))
+}
+
+fn is_refusal(crawl: &Crawl, answer: &Document) -> bool {
+    let says_no = |page: &Document| {
+        page.text.as_str().len() < 600
+            && (WORDS.refusal.occur_in(&page.heading())
+                || page.text.as_str().len() < 200 && WORDS.refusal.occur_in(page.text.folded()))
+    };
+    match answer.standing {
+        Standing::Unknown => answer.wall.is_some(),
+        Standing::Present => says_no(answer) && !crawl.get(&answer.exchange.request.url).is_some_and(says_no),
+        // An agent that is offered terms it can pay has not been turned away.
+        Standing::Refused | Standing::Absent => answer.status().is_some() && answer.live_offer().is_none(),
+    }
+}

@@ -1,0 +1,63 @@
+//! `mcp_surface`: is there an MCP server? It is a bonus.
+
+use super::{CLOSED, SiteCheck, UNKNOWN, content, first, nothing};
+use crate::checks::{Check, Finding, Outcome};
+use crate::formats::Crawl;
+use crate::formats::commerce::protocol;
+use crate::formats::crawl::Standing;
+use crate::formats::mcp::{is_resource_metadata, named_endpoint};
+use crate::formats::signposts::Role;
+use crate::formats::text::excerpt;
+use crate::formats::words::WORDS;
+
+pub const CHECK: SiteCheck = Check {
+    id: "mcp_surface",
+    why: "An MCP server is optional, since HTTP and a 402 already let an agent buy. Full points for a \
+        discovery file that names an endpoint, a handshake in either protocol generation, a JSON-RPC error \
+        from the endpoint, or a 401 with resource metadata. Half if one is only documented.",
+    findings: &[&FOUND, &DOCUMENTED, &NONE, &UNKNOWN, &CLOSED],
+    judge: |crawl| content(crawl, judge),
+};
+
+static FOUND: Finding = Finding { slug: "mcp-found", meaning: "An MCP server was found.", fix: "" };
+
+static DOCUMENTED: Finding = Finding {
+    slug: "mcp-documented-only",
+    meaning: "An MCP server is mentioned, but none answered.",
+    fix: "Name the endpoint in /.well-known/mcp.json.",
+};
+
+static NONE: Finding = Finding {
+    slug: "mcp-optional",
+    meaning: "No MCP server was found. It is optional, and this is no defect.",
+    fix: "",
+};
+
+fn judge(crawl: &Crawl) -> Outcome {
+    // A host that guards every path alike still names its resource metadata.
+    let answers = crawl
+        .answers(&[Role::Mcp])
+        .filter(|answer| answer.standing != Standing::Absent || answer.status() == Some(401));
+    let answered = first(answers.filter(|answer| crawl.is_own(answer.url())), |answer| answer.mcp_proof.clone());
+    let is_gated = crawl.answers(&[Role::Mcp]).any(|answer| answer.status() == Some(401));
+    let named = || {
+        first(crawl.found(&[Role::McpFile]), |file| {
+            let file = file.json()?;
+            named_endpoint(file)
+                .or(file["resource"].as_str().filter(|_| is_gated && is_resource_metadata(file)))
+                .map(excerpt)
+        })
+    };
+    let in_profile = || {
+        first(crawl.own(&[Role::Commerce]), |file| {
+            named_endpoint(&file.json().filter(|file| protocol(file).is_some())?["ucp"]).map(excerpt)
+        })
+    };
+    if let Some(source) = answered.or_else(named).or_else(in_profile) {
+        return FOUND.full("The site has an MCP server.").citing([source]);
+    }
+    match first(crawl.guides(), |document| document.text.claims(&WORDS.mcp).next().map(|at| document.text.quote(&at))) {
+        Some(source) => DOCUMENTED.share(0.5, "An MCP server is documented, but none answered.").citing([source]),
+        None => nothing(crawl, &[Role::McpFile, Role::Mcp], &NONE, "No MCP server was found. One is optional."),
+    }
+}

@@ -1,0 +1,114 @@
+//! `self_serve_payg`: can a customer begin without talking to anyone?
+
+use super::{CLOSED, SHOP_WINDOW, SiteCheck, cite, content, first};
+use crate::checks::{Check, Finding, Outcome};
+use crate::formats::Crawl;
+use crate::formats::commerce::protocol;
+use crate::formats::crawl::{Document, Standing};
+use crate::formats::hosts::resolve;
+use crate::formats::html::Link;
+use crate::formats::signposts::Role;
+use crate::formats::text::excerpt;
+use crate::formats::words::{WORDS, fold};
+
+pub const CHECK: SiteCheck = Check {
+    id: "self_serve_payg",
+    why: "An agent cannot take a sales call, and often cannot open an account. Full points when a live 402 \
+        proves that no signup is needed. Half for self-serve signup or checkout; a newsletter is neither. \
+        None when the only way in is through sales.",
+    findings: &[&NO_SIGNUP, &SIGNUP, &SALES, &NO_SIGN, &CLOSED],
+    judge: |crawl| content(crawl, judge),
+};
+
+static NO_SIGNUP: Finding =
+    Finding { slug: "no-signup-needed", meaning: "An agent can pay and call with no account.", fix: "" };
+
+static SIGNUP: Finding = Finding {
+    slug: "self-serve-signup",
+    meaning: "Customers can sign up or check out by themselves.",
+    fix: "Let agents pay per call with x402 or MPP, so that they need no account.",
+};
+
+static SALES: Finding = Finding {
+    slug: "sales-gated",
+    meaning: "The only way in is through sales.",
+    fix: "Offer a plan that can be bought without talking to anyone.",
+};
+
+static NO_SIGN: Finding = Finding {
+    slug: "no-way-in-found",
+    meaning: "The site shows neither a signup, a checkout nor a sales contact.",
+    fix: "Link to the way to buy from the homepage.",
+};
+
+fn judge(crawl: &Crawl) -> Outcome {
+    if let Some(source) = first(crawl.own_answers(), |answer| answer.live_offer()) {
+        return NO_SIGNUP.full("A live 402 shows that a call can be bought with no account.").citing([source]);
+    }
+    let pages = || crawl.own(SHOP_WINDOW).chain(crawl.guides());
+    let way_in = (first(pages(), |page| control(crawl, page)))
+        .or_else(|| first(crawl.own(&[Role::Signup]).chain(pages()), signup_form))
+        .or_else(|| first(pages(), invitation))
+        .or_else(|| {
+            first(crawl.own(&[Role::Commerce]), |file| Some(format!("checkout by {}", protocol(file.json()?)?)))
+        });
+    if let Some(source) = way_in {
+        return SIGNUP.share(0.5, "Customers can sign up or check out by themselves.").citing([source]);
+    }
+    let sales = first(pages().chain(crawl.own(&[Role::Signup])), |page| {
+        page.text.claims(&WORDS.sales).next().map(|at| page.text.quote(&at))
+    });
+    match sales {
+        Some(source) => SALES.zero("The only way in that was found is through sales.").citing([source]),
+        None => NO_SIGN
+            .cant_test("There is no sign of a signup, a checkout or a sales process.")
+            .citing(crawl.homepage().map(cite)),
+    }
+}
+
+/// A link or button that signs up or buys.
+fn control(crawl: &Crawl, document: &Document) -> Option<String> {
+    let (page, text) = (document.page()?, &document.text);
+    let is_way_in = |link: &&Link| {
+        let (label, href) = (fold(&link.label), fold(&link.href));
+        let buys = label.len() <= 60 && WORDS.checkout.occur_in(&label)
+            || WORDS.checkout_links.occur_in(&href) && link.rel.is_empty() && !href.contains("//checkout.");
+        let leads_to_signup = !label.is_empty() && WORDS.signup.occur_in(&href);
+        if !buys && !leads_to_signup && !WORDS.signup.occur_in(&label) {
+            return false;
+        }
+        // A bare "Sign up" is for whatever the words before it offer.
+        let line = text.line(&link.at);
+        let lead_in = text.line(&text.widen(&(line.start..line.start), 1, 0)).start..line.end;
+        let is_for_mail = !buys && !leads_to_signup && lead_in.len() < 300 && text.has(lead_in, &WORDS.not_signup);
+        let is_other = |folded: &str| WORDS.not_signup.occur_in(folded) || WORDS.sales.occur_in(folded);
+        let target =
+            resolve(document.url(), &link.href).filter(|url| url != document.url()).and_then(|url| crawl.get(&url));
+        let misleads = target.is_some_and(|target| {
+            target.status().is_some_and(|status| status >= 400) && target.standing == Standing::Absent
+                || is_other(&target.heading())
+        });
+        !is_for_mail
+            && !is_other(&label)
+            && !is_other(&href)
+            && !href.starts_with("mailto:")
+            && !misleads
+            && text.affirms(&link.at)
+    };
+    page.links.iter().chain(&page.buttons).find(is_way_in).map(|link| excerpt(&format!("{} {}", link.label, link.href)))
+}
+
+fn signup_form(document: &Document) -> Option<String> {
+    let page = document.page().filter(|page| page.has_password_field)?;
+    WORDS.signup.occur_in(&document.heading()).then(|| excerpt(&page.title))
+}
+
+/// Prose that tells the reader to make an account.
+fn invitation(document: &Document) -> Option<String> {
+    let text = &document.text;
+    let is_plain = |at: &std::ops::Range<usize>| {
+        let is_link = document.page().is_some_and(|page| page.is_linked(at.start));
+        !is_link && [&WORDS.not_signup, &WORDS.sales].iter().all(|words| !text.has(text.sentence(at), words))
+    };
+    text.claims(&WORDS.signup_prose).find(is_plain).map(|at| text.quote(&at))
+}

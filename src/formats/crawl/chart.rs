@@ -1,0 +1,430 @@
+//! Which requests a site's answers so far call for.
+
+use url::Url;
+
+use super::{Basis, Crawl, Document, Lead, Standing};
+use crate::formats::document::Content;
+use crate::formats::hosts::{at_path, origin, registrable, resolve, subdomain};
+use crate::formats::mcp;
+use crate::formats::operation::{Cost, Operation, get_json, is_opt_in};
+use crate::formats::signposts::{Role, Signpost};
+use crate::formats::words::WORDS;
+use crate::record::{Agent, Method, Request};
+
+const AGENTS: [Agent; 4] = [Agent::GptBot, Agent::ClaudeBot, Agent::ChatGptUser, Agent::ClaudeUser];
+const ROOT_FILES: [(Role, &str); 4] = [
+    (Role::Guide, "/llms.txt"),
+    (Role::Robots, "/robots.txt"),
+    (Role::OpenApi, "/openapi.json"),
+    (Role::Sitemap, "/sitemap.xml"),
+];
+/// Paths that are tried when no link has led to a page with the role.
+const USUAL_PAGES: [(Role, &[&str]); 6] = [
+    (Role::Pricing, &["/pricing"]),
+    (Role::Docs, &["/docs", "/api"]),
+    (Role::About, &["/about", "/contact"]),
+    (Role::Terms, &["/terms"]),
+    (Role::Privacy, &["/privacy"]),
+    (Role::Refund, &["/refund-policy", "/refunds"]),
+];
+const MOST_SERVICES: usize = 3;
+const MOST_PAID_CALLS: usize = 8;
+const MOST_OTHER_CALLS: usize = 3;
+/// One live offer is enough, so only this many calls wait for an answer at a time.
+const CALLS_AT_ONCE: usize = 3;
+
+/// How many links with a role are followed, not counting dead ones.
+fn quota(role: Role) -> usize {
+    match role {
+        Role::Guide => 5,
+        Role::Docs | Role::About | Role::Sitemap => 4,
+        Role::Product | Role::OpenApi | Role::Catalog => 3,
+        Role::Pricing | Role::Terms | Role::Privacy | Role::Refund | Role::McpFile | Role::Listing | Role::Commerce => {
+            2
+        }
+        _ => 1,
+    }
+}
+
+pub fn leads(crawl: &Crawl) -> Vec<Lead> {
+    let mut chart = Chart { crawl, leads: Vec::new(), followed: 0, services: Vec::new(), mcp_endpoints: Vec::new() };
+    if let Some(home) = chart.open() {
+        chart.follow();
+        chart.guess(home.url());
+        chart.follow();
+        chart.compare_agents(home);
+        chart.elicit_payment();
+        chart.greet_mcp(home.url());
+        chart.follow();
+        chart.add_controls();
+    }
+    chart.leads
+}
+
+struct Chart<'a> {
+    crawl: &'a Crawl,
+    leads: Vec<Lead>,
+    /// How many of the leads have had their signposts read.
+    followed: usize,
+    services: Vec<&'a Url>,
+    mcp_endpoints: Vec<&'a Url>,
+}
+
+impl<'a> Chart<'a> {
+    fn add(&mut self, role: Role, request: Request, basis: Basis) -> Option<&'a Document> {
+        let answer = self.crawl.answer_to(&request);
+        match self.leads.iter_mut().find(|lead| lead.role == role && lead.request == request) {
+            Some(known) => known.basis = known.basis.min(basis),
+            None => self.leads.push(Lead {
+                role,
+                request,
+                basis,
+                label: String::new(),
+                answer: answer.map(|answer| answer.index),
+            }),
+        }
+        answer
+    }
+
+    fn add_path(&mut self, role: Role, host: &Url, path: &str, basis: Basis) -> Option<&'a Document> {
+        self.add(role, Request::get(at_path(host, path)), basis)
+    }
+
+    fn guess_paths(&mut self, role: Role, host: &Url, paths: &[&str]) {
+        for path in paths {
+            self.add_path(role, host, path, Basis::Guessed);
+        }
+    }
+
+    fn answers(&self, roles: &[Role]) -> Vec<&'a Document> {
+        self.crawl.answered(&self.leads, roles).filter_map(|(_, answer)| answer).collect()
+    }
+
+    fn any_own(&self, test: impl Fn(&Document) -> bool) -> bool {
+        let mut answers = self.leads.iter().filter_map(|lead| lead.answer).map(|place| &self.crawl.documents[place]);
+        answers.any(|document| {
+            document.standing != Standing::Absent && test(document) && self.crawl.is_own(document.url())
+        })
+    }
+
+    /// The leads with a role that have loaded or still may.
+    fn alive(&self, role: Role) -> impl Iterator<Item = &Lead> {
+        let is_alive = |lead: &Lead| {
+            lead.answer.is_none_or(|place| {
+                matches!(self.crawl.documents[place].standing, Standing::Present | Standing::Unknown)
+            })
+        };
+        self.leads.iter().filter(move |lead| lead.role == role && is_alive(lead))
+    }
+
+    /// Asks for the homepage and the root's files. Returns the homepage if there is reason to go on.
+    fn open(&mut self) -> Option<&'a Document> {
+        let (crawl, named) = (self.crawl, self.crawl.site.url());
+        self.add(Role::Home, Request::get(named.clone()), Basis::Named);
+        if crawl.needs_fallback() {
+            self.add(Role::Home, Request::get(crawl.homepage_over("http")), Basis::Named);
+        }
+        let home = crawl.homepage();
+        let answered = home.filter(|home| home.status().is_some());
+        let (asked, root) = answered.map_or((named, named), |home| (&home.exchange.request.url, home.url()));
+        if home.is_some() && answered.is_none() {
+            self.add_path(Role::Robots, root, "/robots.txt", Basis::Named);
+            return None;
+        }
+        for (host, basis) in [(root, Basis::Named), (asked, Basis::Hinted)] {
+            for (role, path) in ROOT_FILES {
+                self.add_path(role, host, path, basis);
+            }
+            self.add_path(Role::Control, host, &crawl.control_path, basis);
+        }
+        if answered.is_some() && named.scheme() == "http" && root.scheme() == "http" && !crawl.site.is_loopback() {
+            self.add(Role::Secure, Request::get(crawl.homepage_over("https")), Basis::Named);
+        }
+        answered.filter(|home| home.is_present() || home.status() == Some(404) || home.live_offer().is_some())
+    }
+
+    /// Reads the signposts of each document that has loaded, breadth first.
+    fn follow(&mut self) {
+        while let Some(lead) = self.leads.get(self.followed) {
+            self.followed += 1;
+            let (from, answer) = (lead.role, lead.answer.map(|place| &self.crawl.documents[place]));
+            let Some(document) = answer.filter(|document| document.is_present()) else { continue };
+            let is_own = self.crawl.is_own(document.url());
+            let mut taken = (from, 0);
+            for signpost in document.signposts.iter().filter(|signpost| leads_on(from, is_own, signpost.role)) {
+                // Leave room for what other documents name.
+                taken = if taken.0 == signpost.role { taken } else { (signpost.role, 0) };
+                if taken.1 < quota(signpost.role).saturating_sub(1).max(2) && self.take(signpost, from) {
+                    taken.1 += 1;
+                }
+            }
+        }
+    }
+
+    /// Follows a signpost if its role has room. Returns whether that uses the room up.
+    fn take(&mut self, signpost: &'a Signpost, from: Role) -> bool {
+        let Signpost { role, url, label, rank } = signpost;
+        let is_own = self.crawl.is_own(url);
+        let may_be_elsewhere = match role {
+            Role::Sitemap => true,
+            Role::OpenApi => !WORDS.vendor_pages.occur_in(url.host_str().unwrap_or_default()),
+            Role::Docs | Role::Terms | Role::Privacy | Role::Refund | Role::Legal => {
+                *rank >= Signpost::PLAIN && !label.is_empty()
+            }
+            _ => false,
+        };
+        if !is_own && !may_be_elsewhere {
+            return false;
+        }
+        match role {
+            Role::Service => self.visit_service(url),
+            Role::Mcp if !self.mcp_endpoints.contains(&url) => self.mcp_endpoints.push(url),
+            Role::Mcp => {}
+            _ => {
+                let basis = if *rank >= Signpost::PLAIN && (from != Role::Sitemap || *role != Role::Sitemap) {
+                    Basis::Named
+                } else {
+                    Basis::Hinted
+                };
+                let tried = self.leads.iter().filter(|lead| lead.role == *role && lead.basis != Basis::Guessed);
+                let is_new = !self.leads.iter().any(|lead| lead.role == *role && lead.request.url == *url);
+                // Hints must not crowd out a page that is plainly named later.
+                let alive = self.alive(*role).filter(|lead| lead.basis <= basis).count();
+                if is_new && (alive >= quota(*role) || tried.count() >= quota(*role) + 3) {
+                    return false;
+                }
+                let answer = self.add(*role, Request::get(url.clone()), basis);
+                if is_new && let Some(lead) = self.leads.last_mut() {
+                    lead.label.clone_from(label);
+                }
+                return is_new && answer.is_none_or(|answer| answer.standing != Standing::Absent);
+            }
+        }
+        false
+    }
+
+    /// Asks an agent, API or docs subdomain for its conventional files.
+    fn visit_service(&mut self, root: &'a Url) {
+        let is_home = self.crawl.homepage().is_some_and(|home| origin(home.url()) == origin(root));
+        if is_home || self.services.len() == MOST_SERVICES || self.services.contains(&root) {
+            return;
+        }
+        self.services.push(root);
+        self.add_path(Role::Guide, root, "/llms.txt", Basis::Hinted);
+        self.add_path(Role::OpenApi, root, "/openapi.json", Basis::Hinted);
+        if WORDS.docs.occur_in(subdomain(root)) && !subdomain(root).starts_with("api") {
+            self.add_path(Role::Docs, root, "/", Basis::Hinted);
+        } else {
+            self.guess_paths(Role::Service, root, &["/"]);
+            self.guess_paths(Role::Listing, root, &["/.well-known/x402"]);
+            self.guess_paths(Role::Catalog, root, &["/manifest.json"]);
+        }
+    }
+
+    /// Tries the conventional paths for whatever the signposts have not led to.
+    fn guess(&mut self, home: &Url) {
+        let has_live_offer = self.any_own(|document| document.live_offer().is_some());
+        let has_spec = self.any_own(|document| matches!(document.content, Content::Api(_)));
+        let has_offer = self.any_own(|document| document.offer.is_some());
+        self.add_path(Role::Guide, home, "/llms-full.txt", Basis::Named);
+        if let Some(nested) = resolve(home, &format!("{}/llms.txt", home.path().trim_end_matches('/')))
+            .filter(|_| self.crawl.site.url().path() != "/")
+        {
+            self.add(Role::Guide, Request::get(nested), Basis::Guessed);
+        }
+        self.add_path(
+            Role::Listing,
+            home,
+            "/.well-known/x402",
+            if has_live_offer { Basis::Guessed } else { Basis::Named },
+        );
+        self.add_path(Role::McpFile, home, "/.well-known/mcp.json", Basis::Named);
+        for (role, paths) in USUAL_PAGES {
+            if self.alive(role).all(|lead| lead.basis != Basis::Named) {
+                self.guess_paths(role, home, paths);
+            }
+        }
+        if !has_spec {
+            self.guess_paths(Role::ApiCatalog, home, &["/.well-known/api-catalog"]);
+            self.guess_paths(Role::OpenApi, home, &["/openapi.yaml", "/swagger.json", "/.well-known/openapi.json"]);
+        }
+        if !has_offer {
+            self.guess_paths(
+                Role::Catalog,
+                home,
+                &["/manifest.json", "/catalog.json", "/pricing.json", "/products.json"],
+            );
+        }
+        let Some(domain) = registrable(home)
+            .filter(|_| self.services.is_empty() && !has_spec && matches!(subdomain(home), "" | "www"))
+        else {
+            return;
+        };
+        for (role, name, path) in
+            [(Role::Guide, "agents", "/llms.txt"), (Role::OpenApi, "api", "/openapi.json"), (Role::Docs, "docs", "/")]
+        {
+            let mut url = at_path(home, path);
+            if url.set_host(Some(&format!("{name}.{domain}"))).is_ok() {
+                self.add(role, Request::get(url), Basis::Guessed);
+            }
+        }
+    }
+
+    fn compare_agents(&mut self, home: &'a Document) {
+        let pricing = self.crawl.pricing_among(&self.leads);
+        if let Some(pricing) = pricing {
+            self.add_path(Role::Robots, pricing.url(), "/robots.txt", Basis::Hinted);
+        }
+        for page in [home].into_iter().chain(pricing).filter(|page| page.is_present()) {
+            for agent in AGENTS {
+                self.add(Role::AsAgent, Request::get(page.url().clone()).agent(agent), Basis::Named);
+            }
+        }
+    }
+
+    /// Calls documented operations until one answers with an offer.
+    fn elicit_payment(&mut self) {
+        let pages = self
+            .leads
+            .iter()
+            .filter(|lead| lead.role != Role::Control && lead.role != Role::AsAgent)
+            .filter_map(|lead| lead.answer);
+        let paywalled = pages.map(|place| &self.crawl.documents[place]).filter(|page| {
+            page.status() == Some(402) && page.standing == Standing::Refused && self.crawl.is_own(page.url())
+        });
+        for page in paywalled.take(2).collect::<Vec<_>>() {
+            if page.live_offer().is_some() {
+                return;
+            }
+            self.add(Role::Endpoint, get_json(page.url()), Basis::Hinted);
+        }
+        let (paid, others): (Vec<_>, Vec<_>) = self
+            .crawl
+            .operations_among(&self.leads, MOST_PAID_CALLS)
+            .into_iter()
+            .partition(|call| call.cost <= Cost::Implied);
+        let is_page = |call: &Operation| self.leads.iter().any(|lead| lead.request.url == call.url);
+        let reads = others
+            .iter()
+            .filter(|call| call.cost == Cost::Unstated && call.method != Some(Method::Post) && !is_page(call));
+        let calls: Vec<_> = paid.iter().take(MOST_PAID_CALLS).chain(reads.take(MOST_OTHER_CALLS)).collect();
+        let mut waiting = 0;
+        for call in calls {
+            match self.call(call) {
+                Some(answer) if answer.live_offer().is_some() && self.crawl.is_own(answer.url()) => return,
+                Some(_) => {}
+                None if waiting + 1 == CALLS_AT_ONCE => break,
+                None => waiting += 1,
+            }
+        }
+        if waiting == 0
+            && let Some(home) = self.crawl.homepage()
+        {
+            self.guess_paths(Role::Commerce, home.url(), &["/.well-known/ucp", "/.well-known/acp.json"]);
+        }
+    }
+
+    /// Makes one call, first with `{}` and then with its example. Returns the last answer, once it has come.
+    fn call(&mut self, call: &Operation) -> Option<&'a Document> {
+        let basis = if call.cost == Cost::Paid { Basis::Named } else { Basis::Hinted };
+        let mut answer = self.add(Role::Endpoint, call.request(call.method.unwrap_or(Method::Get), "{}"), basis)?;
+        // Paywalls are per method, and a listing may not say which.
+        let only_posts = answer.status() == Some(405) || answer.standing == Standing::Absent && call.at.is_empty();
+        if call.method.is_none() && call.cost == Cost::Paid && answer.status().is_some() && only_posts {
+            answer = self.add(Role::Endpoint, call.request(Method::Post, "{}"), basis)?;
+        }
+        let wants_more = answer.exchange.request.method == Method::Post
+            && matches!(answer.status(), Some(400 | 406 | 409 | 411..=428 | 500));
+        let Some(mut example) = call.example.clone().filter(|_| wants_more) else { return Some(answer) };
+        if let Some(fields) = example.as_object_mut() {
+            fields.retain(|name, value| !is_opt_in(name, value.as_str().unwrap_or_default()));
+        }
+        self.add(Role::Endpoint, call.request(Method::Post, &example.to_string()), basis)
+    }
+
+    /// Looks for an MCP server until one shows itself.
+    fn greet_mcp(&mut self, home: &Url) {
+        let names_one = |file: &&Document| file.is_present() && file.json().and_then(mcp::named_endpoint).is_some();
+        let files = self.answers(&[Role::McpFile]);
+        if files.is_empty() || files.iter().any(names_one) {
+            return;
+        }
+        let named = self.mcp_endpoints.iter().take(2).map(|url| ((*url).clone(), Basis::Named));
+        let services = self
+            .services
+            .iter()
+            .copied()
+            .filter(|root| !WORDS.docs.occur_in(subdomain(root)) || subdomain(root) == "api");
+        let guessed =
+            [home].into_iter().chain(services).map(|root| at_path(root, "/mcp")).chain([at_path(home, "/api/mcp")]);
+        let endpoints: Vec<_> = named.chain(guessed.map(|url| (url, Basis::Guessed))).collect();
+        for (url, basis) in endpoints {
+            let mut answers = vec![self.add(Role::Mcp, mcp::initialize(&url), basis)];
+            let is_likely = basis == Basis::Named || url == at_path(home, "/mcp");
+            if answers[0].is_some_and(|first| {
+                first.mcp_proof.is_none()
+                    && first.status().is_some()
+                    && (is_likely || first.standing != Standing::Absent)
+            }) {
+                answers.extend(
+                    [mcp::discover(&url), mcp::listen(&url)].map(|request| self.add(Role::Mcp, request, basis)),
+                );
+            }
+            for answer in answers.into_iter().flatten() {
+                if let Some(session) =
+                    answer.exchange.response().and_then(|response| response.headers.get("mcp-session-id"))
+                {
+                    self.add(
+                        Role::Mcp,
+                        Request::new(Method::Delete, url.clone()).header("mcp-session-id", session),
+                        Basis::Hinted,
+                    );
+                }
+                if answer.mcp_proof.is_some() && answer.standing != Standing::Absent {
+                    return;
+                }
+                if answer.status() == Some(401) {
+                    let metadata = "/.well-known/oauth-protected-resource";
+                    self.guess_paths(Role::McpFile, &url, &[metadata, &format!("{metadata}{}", url.path())]);
+                }
+            }
+        }
+        self.guess_paths(
+            Role::McpFile,
+            home,
+            &["/.well-known/mcp/server-card.json", "/.well-known/ai-catalog.json", "/mcp/server-card"],
+        );
+    }
+
+    /// Asks each further host that has answered how it says that there is nothing.
+    fn add_controls(&mut self) {
+        let answers = self
+            .leads
+            .iter()
+            .filter(|lead| lead.role != Role::Control)
+            .filter_map(|lead| lead.answer)
+            .map(|place| &self.crawl.documents[place]);
+        let doubtful =
+            answers.filter(|answer| matches!(answer.status(), Some(200..300 | 402)) && answer.live_offer().is_none());
+        let mut hosts: Vec<&Url> = doubtful.map(Document::url).collect();
+        hosts.sort_by_key(|url| origin(url));
+        hosts.dedup_by_key(|url| origin(url));
+        for host in hosts {
+            self.add_path(Role::Control, host, &self.crawl.control_path, Basis::Hinted);
+        }
+    }
+}
+
+/// Whether a document that was fetched for one role is trusted to point at another.
+fn leads_on(from: Role, is_own: bool, to: Role) -> bool {
+    match from {
+        _ if to == Role::Landing => from == Role::Home,
+        Role::Robots => to == Role::Sitemap,
+        Role::Control | Role::AsAgent | Role::Endpoint | Role::Mcp | Role::Secure | Role::Commerce => false,
+        Role::McpFile => to == Role::McpFile,
+        Role::Sitemap => is_own || to == Role::Sitemap,
+        Role::Docs if !is_own => to == Role::OpenApi,
+        Role::Legal if !is_own => matches!(to, Role::Terms | Role::Privacy | Role::Refund),
+        _ => is_own,
+    }
+}

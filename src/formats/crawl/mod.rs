@@ -1,0 +1,230 @@
+//! A site as its probes saw it: which requests its signposts call for, and what came of each.
+//!
+//! The probes and the checks share this one account. The probes send whatever it still lacks, and
+//! the checks judge what it holds, so no judgment depends on the order in which answers came.
+
+mod calls;
+mod chart;
+mod standing;
+
+use std::collections::HashMap;
+
+use url::Url;
+
+pub use self::standing::Standing;
+use super::document::{CONTROL_PREFIX, Reading};
+use super::hosts::same_site;
+use super::signposts::Role;
+use crate::record::{Exchange, FailureKind, Job, Request, Site};
+
+pub struct Crawl {
+    site: Site,
+    /// The path that cannot exist on any of the site's hosts.
+    control_path: String,
+    documents: Vec<Document>,
+    by_request: HashMap<Request, usize>,
+    leads: Vec<Lead>,
+}
+
+/// An exchange, what it says and how it stands.
+pub struct Document {
+    /// Its place among the job's exchanges.
+    pub index: usize,
+    pub exchange: Exchange,
+    pub standing: Standing,
+    reading: Reading,
+}
+
+/// A request that the site's signposts, or convention, call for.
+#[derive(Clone, Debug)]
+pub struct Lead {
+    pub role: Role,
+    pub request: Request,
+    pub basis: Basis,
+    /// The folded text of the link that led here.
+    pub label: String,
+    answer: Option<usize>,
+}
+
+/// Why a request is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Basis {
+    /// It is the conventional file for its role, or the site plainly names it as that.
+    Named,
+    /// A link suggests it.
+    Hinted,
+    Guessed,
+}
+
+impl std::ops::Deref for Document {
+    type Target = Reading;
+
+    fn deref(&self) -> &Reading {
+        &self.reading
+    }
+}
+
+impl Document {
+    /// Parses an exchange. This is the costly step for a heavy page.
+    pub fn read(exchange: Exchange) -> Self {
+        Self { index: 0, standing: Standing::Unknown, reading: Reading::of(&exchange), exchange }
+    }
+
+    /// The address that answered.
+    pub fn url(&self) -> &Url {
+        self.exchange.final_url()
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        self.exchange.response().map(|response| response.status)
+    }
+
+    pub fn is_present(&self) -> bool {
+        self.standing == Standing::Present
+    }
+}
+
+impl Crawl {
+    /// Reads a recording.
+    pub fn new(site: &Site, probes: &Job) -> Self {
+        let paths = probes.exchanges().map(|exchange| exchange.request.url.path());
+        let nonce = paths.filter_map(|path| path.strip_prefix(CONTROL_PREFIX)).min().unwrap_or_default();
+        let mut crawl = Self::begin(site, nonce);
+        crawl.extend(probes.exchanges().cloned().map(Document::read));
+        crawl
+    }
+
+    /// A crawl with no answers yet. `nonce` makes the control path one that cannot exist.
+    pub fn begin(site: &Site, nonce: &str) -> Self {
+        let control_path = format!("{CONTROL_PREFIX}{nonce}");
+        let mut crawl = Self {
+            site: site.clone(),
+            control_path,
+            documents: Vec::new(),
+            by_request: HashMap::new(),
+            leads: Vec::new(),
+        };
+        crawl.extend([]);
+        crawl
+    }
+
+    /// Takes in more answers, and works out afresh what they call for.
+    pub fn extend(&mut self, documents: impl IntoIterator<Item = Document>) {
+        let known = self.documents.len();
+        for document in documents {
+            self.by_request.insert(document.exchange.request.clone(), self.documents.len());
+            self.documents.push(Document { index: self.documents.len(), ..document });
+        }
+        self.settle(known);
+        self.leads = chart::leads(self);
+    }
+
+    /// The requests that are called for and have no answer, the most promising first.
+    pub fn wanted(&self) -> Vec<&Request> {
+        let mut open: Vec<_> = self.leads.iter().filter(|lead| lead.answer.is_none()).collect();
+        open.sort_by_key(|lead| (lead.basis == Basis::Guessed, lead.role));
+        open.into_iter().map(|lead| &lead.request).collect()
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    pub fn answer_to(&self, request: &Request) -> Option<&Document> {
+        self.by_request.get(request).map(|place| &self.documents[*place])
+    }
+
+    /// The answer to a browser's GET.
+    pub fn get(&self, url: &Url) -> Option<&Document> {
+        self.answer_to(&Request::get(url.clone()))
+    }
+
+    /// The homepage's address in another scheme.
+    pub fn homepage_over(&self, scheme: &str) -> Url {
+        let mut url = self.site.url().clone();
+        let _ = url.set_scheme(scheme);
+        url
+    }
+
+    /// Whether HTTPS failed in a way that plain HTTP might not.
+    fn needs_fallback(&self) -> bool {
+        let failed = |named: &Document| {
+            let ours = |kind| matches!(kind, FailureKind::Offline | FailureKind::Guarded | FailureKind::Filtered);
+            named.exchange.redirects.is_empty()
+                && named.exchange.result.as_ref().is_err_and(|failure| !ours(failure.kind))
+        };
+        self.site.url().scheme() == "https" && self.get(self.site.url()).is_some_and(failed)
+    }
+
+    /// The attempt at the homepage that counts, whatever came of it.
+    pub fn homepage(&self) -> Option<&Document> {
+        let fallback = self.needs_fallback().then(|| self.get(&self.homepage_over("http"))).flatten();
+        fallback.filter(|plain| plain.status().is_some_and(|status| status < 500)).or_else(|| self.get(self.site.url()))
+    }
+
+    /// Whether the site's content can be judged. An API may have no page at its root, or charge for it.
+    pub fn is_open(&self) -> bool {
+        let serves_agents = || self.own(&[Role::Guide, Role::OpenApi, Role::Listing]).next().is_some();
+        self.homepage().is_some_and(|home| {
+            home.is_present() || home.live_offer().is_some() || home.status() == Some(404) && serves_agents()
+        })
+    }
+
+    /// The homepage's readable text, or `None` if a browser could not get it.
+    pub fn homepage_text(&self) -> Option<String> {
+        let home = self.homepage().filter(|home| home.is_present())?;
+        let page = self.own(&[Role::Landing]).next().unwrap_or(home);
+        let title = page.page().map_or("", |page| &page.title);
+        Some(format!("{title}\n{}", page.text.as_str()).trim().to_owned())
+    }
+
+    /// Whether an address is on the site, or where its homepage redirects.
+    pub fn is_own(&self, url: &Url) -> bool {
+        same_site(url, self.site.url()) || self.homepage().is_some_and(|home| same_site(url, home.url()))
+    }
+
+    /// The leads with these roles, in the order found, each with its answer if one was recorded.
+    pub fn leads<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = (&'a Lead, Option<&'a Document>)> {
+        self.answered(&self.leads, roles)
+    }
+
+    fn answered<'a, 'b>(
+        &'a self,
+        leads: &'b [Lead],
+        roles: &'b [Role],
+    ) -> impl Iterator<Item = (&'b Lead, Option<&'a Document>)> {
+        let chosen = leads.iter().filter(|lead| roles.contains(&lead.role));
+        chosen.map(|lead| (lead, lead.answer.map(|place| &self.documents[place])))
+    }
+
+    /// The answers to the leads with these roles.
+    pub fn answers<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a Document> {
+        self.leads(roles).filter_map(|(_, answer)| answer)
+    }
+
+    /// The documents with these roles that loaded, on any host.
+    pub fn found<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a Document> {
+        self.answers(roles).filter(|document| document.is_present())
+    }
+
+    /// The documents with these roles that loaded from the site's own hosts.
+    pub fn own<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a Document> {
+        self.found(roles).filter(|document| self.is_own(document.url()))
+    }
+
+    /// Every answer from the site's own hosts that was called for.
+    pub fn own_answers(&self) -> impl Iterator<Item = &Document> {
+        let answers = self.leads.iter().filter(|lead| lead.role != Role::AsAgent).filter_map(|lead| lead.answer);
+        answers.map(|place| &self.documents[place]).filter(|document| self.is_own(document.url()))
+    }
+
+    /// The pricing page, if one was found.
+    pub fn pricing_page(&self) -> Option<&Document> {
+        self.pricing_among(&self.leads)
+    }
+
+    fn pricing_among(&self, leads: &[Lead]) -> Option<&Document> {
+        let plain = self.answered(leads, &[Role::Pricing]).filter(|(lead, _)| lead.basis != Basis::Hinted);
+        plain.map_while(|(_, answer)| answer).find(|page| page.is_present() && self.is_own(page.url()))
+    }
+}

@@ -1,0 +1,95 @@
+//! Present, refused, absent or unknown.
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::{Crawl, Document};
+use crate::formats::hosts::{at_path, origin};
+use crate::formats::likeness::Bag;
+use crate::formats::words::{WORDS, fold};
+use crate::record::{Agent, Cut, FailureKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// It loaded, and is not the host's way of saying that there is nothing.
+    Present,
+    /// The host answered for it with a status such as 401, 402 or 405.
+    Refused,
+    /// A 404, a 410, a soft 404, or a host that does not exist.
+    Absent,
+    /// A timeout, a reset, a 429, a 5xx or a challenge page.
+    Unknown,
+}
+
+impl Crawl {
+    /// Gives a standing to the documents from `first` on, and to all if a yardstick is among those.
+    pub(super) fn settle(&mut self, first: usize) {
+        let is_yardstick = |document: &Document| {
+            document.exchange.request.url.path() == self.control_path
+                || self.is_homepage(&document.exchange.request.url)
+        };
+        let first = if self.documents[first..].iter().any(is_yardstick) { 0 } else { first };
+        for place in first..self.documents.len() {
+            self.documents[place].standing = self.standing(&self.documents[place]);
+        }
+    }
+
+    fn is_homepage(&self, url: &Url) -> bool {
+        url[url::Position::BeforeHost..] == self.site.url()[url::Position::BeforeHost..]
+    }
+
+    fn standing(&self, document: &Document) -> Standing {
+        let response = match &document.exchange.result {
+            Ok(response) => response,
+            Err(failure) if matches!(failure.kind, FailureKind::NoSuchHost | FailureKind::Refused) => {
+                return Standing::Absent;
+            }
+            Err(_) => return Standing::Unknown,
+        };
+        let request = &document.exchange.request;
+        match response.status {
+            _ if document.wall.is_some() => Standing::Unknown,
+            404 | 410 => Standing::Absent,
+            408 | 429 | 501.. => Standing::Unknown,
+            402 if document.live_offer().is_some() => Standing::Refused,
+            _ if matches!(response.cut, Some(Cut::Timeout | Cut::Broken)) => Standing::Unknown,
+            _ if request.agent == Agent::Browser && !self.is_homepage(&request.url) && self.is_soft_404(document) => {
+                Standing::Absent
+            }
+            200..300 => Standing::Present,
+            500 => Standing::Unknown,
+            _ => Standing::Refused,
+        }
+    }
+
+    fn is_soft_404(&self, document: &Document) -> bool {
+        let (asked, url) = (&document.exchange.request.url, document.url());
+        let home = self.homepage().filter(|home| home.status().is_some_and(|status| status < 300));
+        if let Some(home) = home {
+            let went_home =
+                url != asked && origin(url) == origin(home.url()) && ["/", home.url().path()].contains(&url.path());
+            if went_home || !home.words.is_empty() && document.words == home.words {
+                return true;
+            }
+        }
+        if document.page().is_some() && WORDS.not_found.occur_in(&document.heading()) {
+            return true;
+        }
+        let control = |url: &Url| self.get(&at_path(url, &self.control_path));
+        // A host that shows its front page for every path still has a front page.
+        let is_front_page = asked.path() == "/" && document.status() == Some(200);
+        let Some(control) =
+            control(url).or_else(|| control(asked)).filter(|control| control.status().is_some() && !is_front_page)
+        else {
+            return false;
+        };
+        if document.words.is_empty() && document.status() != control.status() {
+            return false;
+        }
+        let paths = [asked, url, &control.exchange.request.url]
+            .map(|url| fold(&percent_decode_str(&url[url::Position::BeforePath..]).decode_utf8_lossy()));
+        let echoed = Bag::of(paths.iter().map(String::as_str).chain(["get post"]));
+        let difference = document.words.difference(&control.words, &echoed);
+        difference.is_none() || difference.is_slight() && document.frame.difference(&control.frame, &echoed).is_none()
+    }
+}

@@ -1,0 +1,264 @@
+//! One exchange, parsed once for everything that reads it.
+
+use std::io::Read;
+
+use serde_json::Value;
+use url::Url;
+
+use super::catalog::{listed_price, marked_price, tabulated_price};
+use super::challenge::Challenge;
+use super::hosts::resolve;
+use super::html::Page;
+use super::likeness::Bag;
+use super::markup::{Item, flatten};
+use super::openapi::OpenApi;
+use super::operation::{self, Cost, MOST_OPERATIONS, Operation};
+use super::robots::Robots;
+use super::signposts::{Role, Signpost, Signposts};
+use super::text::Text;
+use super::words::{WORDS, fold};
+use super::xml::Xml;
+use super::{decode, json_text, mcp, wall};
+use crate::record::{Agent, Exchange, Response};
+
+/// The most that a gzip file is unpacked to.
+const MOST_UNPACKED: u64 = 8 << 20;
+/// The start of the path that is asked for because it cannot exist.
+pub const CONTROL_PREFIX: &str = "/asrs-absent-";
+
+/// What a body is, by its bytes and not by its label.
+#[derive(Debug, Default)]
+pub enum Content {
+    Html(Box<Page>),
+    Json(Value),
+    Api(OpenApi),
+    Xml(Xml),
+    Plain,
+    Pdf,
+    /// No body, an image, a stylesheet or a script.
+    #[default]
+    Other,
+}
+
+/// What a body says. Everything is empty when there was none.
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub content: Content,
+    /// The visible text of a page, the prose of an API description, or the values of JSON.
+    pub text: Text,
+    pub wall: Option<&'static str>,
+    pub challenge: Option<Challenge>,
+    pub signposts: Vec<Signpost>,
+    /// The calls that it documents.
+    pub operations: Vec<Operation>,
+    /// The address through which it says that calls are made.
+    pub gateway: Option<Url>,
+    /// Where it says that x402 or MPP is accepted.
+    pub payment_claim: Option<std::ops::Range<usize>>,
+    /// Whether it says that every call is paid.
+    pub all_paid: bool,
+    /// The first price that it gives as data.
+    pub offer: Option<String>,
+    /// What shows that an MCP endpoint gave this answer.
+    pub mcp_proof: Option<String>,
+    /// The words of the title and first heading, and of the whole.
+    pub frame: Bag,
+    pub words: Bag,
+}
+
+impl Reading {
+    pub fn of(exchange: &Exchange) -> Self {
+        let Some(response) = exchange.response() else { return Self::default() };
+        let (url, request) = (exchange.final_url(), &exchange.request);
+        if matches!(response.status, 404 | 410) && !request.url.path().starts_with(CONTROL_PREFIX) {
+            return Self::default();
+        }
+        let unpacked = gunzip(response);
+        let source = decode(unpacked.as_ref().unwrap_or(response));
+        let wall = wall(response.status, &response.headers, &source);
+        let mut reading = Self { wall, challenge: Challenge::read(response), ..Self::default() };
+        // An agent's copy of a page matters only if it is a short refusal.
+        if request.agent != Agent::Browser && source.len() > 16 << 10 {
+            return reading;
+        }
+        (reading.content, reading.text) = classify(&source, response, url);
+        if request.agent != Agent::Browser {
+            return reading;
+        }
+        let frame = reading.heading();
+        reading.frame = Bag::of([frame.as_str()]);
+        let raw = if matches!(reading.content, Content::Xml(_) | Content::Pdf) { &source } else { "" };
+        reading.words = Bag::of([frame.as_str(), reading.text.folded(), raw]);
+        if request.headers.get("accept").is_some_and(|kinds| kinds.contains("event-stream")) {
+            reading.mcp_proof = mcp::proof(response);
+        } else if (200..300).contains(&response.status) {
+            reading.signposts = reading.find_signposts(exchange, response, &source);
+            reading.find_calls(url);
+            reading.offer = reading.find_offer(&source);
+        }
+        reading
+    }
+
+    pub fn page(&self) -> Option<&Page> {
+        if let Content::Html(page) = &self.content { Some(page) } else { None }
+    }
+
+    pub fn json(&self) -> Option<&Value> {
+        if let Content::Json(value) = &self.content { Some(value) } else { None }
+    }
+
+    /// A page's structured data.
+    pub fn items(&self) -> &[Item] {
+        self.page().map_or(&[], |page| &page.items)
+    }
+
+    /// The title and the first heading, or the first line of plain text, folded.
+    pub fn heading(&self) -> String {
+        let text = self.text.folded();
+        let brief = |text: &str| text[..text.floor_char_boundary(200)].to_owned();
+        match &self.content {
+            Content::Html(page) => {
+                format!("{}\n{}", fold(&page.title), brief(page.headings.first().map_or("", |at| &text[at.clone()])))
+            }
+            Content::Plain => brief(text.lines().next().unwrap_or_default()),
+            _ => String::new(),
+        }
+    }
+
+    /// A readable offer in a 402 answer.
+    pub fn live_offer(&self) -> Option<String> {
+        self.challenge.as_ref()?.readable_offer()
+    }
+
+    fn find_signposts(&self, exchange: &Exchange, response: &Response, source: &str) -> Vec<Signpost> {
+        let url = exchange.final_url();
+        let mut signposts = Signposts::new(url);
+        signposts.read_headers(&response.headers);
+        match &self.content {
+            _ if exchange.request.url.path() == "/robots.txt" => {
+                Robots::parse(source).sitemaps.iter().for_each(|sitemap| signposts.name(Role::Sitemap, sitemap));
+            }
+            Content::Html(page) => {
+                let base = page.base.as_ref().and_then(|base| resolve(url, base)).unwrap_or_else(|| url.clone());
+                page.links.iter().for_each(|link| signposts.link(&base, &link.href, &link.label, &link.rel));
+                page.refresh.iter().for_each(|target| signposts.name(Role::Landing, target));
+                signposts.read_prose(&self.text);
+            }
+            Content::Xml(xml) if xml.is_index() => {
+                let lists_products =
+                    |child: &&String| WORDS.product.occur_in(&fold(child.rsplit('/').next().unwrap_or_default()));
+                let children = xml.locations.iter().find(lists_products).into_iter().chain(xml.locations.first());
+                children.for_each(|child| signposts.name(Role::Sitemap, child));
+            }
+            Content::Xml(xml) => xml.locations.iter().for_each(|page| signposts.link(url, page, "", "")),
+            Content::Api(api) => {
+                api.server.iter().for_each(|server| signposts.link(url, server.as_str(), "", "call"));
+                signposts.read_prose(&self.text);
+            }
+            Content::Json(_) | Content::Plain => signposts.read_prose(&self.text),
+            Content::Pdf | Content::Other => {}
+        }
+        signposts.finish()
+    }
+
+    fn find_calls(&mut self, url: &Url) {
+        let text = &self.text;
+        // "MPP" has other meanings, so its sentence must be about paying.
+        let mpp = || text.claims(&WORDS.mpp).find(|at| at.len() > 3 || text.has(text.sentence(at), &WORDS.payment));
+        self.payment_claim = text.claims(&WORDS.x402).next().or_else(mpp);
+        self.all_paid = self.payment_claim.is_some()
+            && text.claims(&WORDS.all_paid).any(|at| operation::says_paid(text, text.sentence(&at)));
+        self.operations = match &mut self.content {
+            Content::Api(api) => std::mem::take(&mut api.operations),
+            Content::Json(listing) if url.path().contains("x402") || listing.get("x402Version").is_some() => {
+                operation::listed(listing, url)
+            }
+            _ => {
+                self.gateway = operation::gateway(text, url);
+                operation::mentioned(text, &self.gateway.clone().unwrap_or_else(|| super::hosts::at_path(url, "/")))
+            }
+        };
+        let links = self.page().into_iter().flat_map(|page| &page.links).take(MOST_OPERATIONS);
+        let calls = links
+            .filter(|link| link.href.contains("/v") || link.href.contains("api"))
+            .filter_map(|link| resolve(url, &link.href))
+            .filter(operation::is_api_like);
+        let calls: Vec<_> = calls.map(|url| Operation::new(None, url, "", Cost::Unstated)).collect();
+        self.operations.extend(calls);
+    }
+
+    fn find_offer(&self, source: &str) -> Option<String> {
+        match &self.content {
+            Content::Html(page) => marked_price(&page.items).or_else(|| {
+                let (name, amount) =
+                    page.meta.iter().find(|(name, amount)| name.ends_with(":price:amount") && !amount.is_empty())?;
+                Some(super::text::excerpt(&format!("{name}: {amount}")))
+            }),
+            Content::Json(value) => {
+                let mut items = Vec::new();
+                flatten(value, "", &mut items);
+                listed_price(&items)
+            }
+            Content::Api(api) => api.price.clone(),
+            Content::Xml(xml) => xml.price.as_ref().map(|price| super::text::excerpt(&format!("price: {price}"))),
+            Content::Plain => tabulated_price(source),
+            Content::Pdf | Content::Other => None,
+        }
+    }
+}
+
+/// A `.gz` file's content, as far as it unpacks.
+fn gunzip(response: &Response) -> Option<Response> {
+    response.body.starts_with(&[0x1f, 0x8b]).then(|| {
+        let mut body = Vec::new();
+        let _ = flate2::read::MultiGzDecoder::new(&response.body[..]).take(MOST_UNPACKED).read_to_end(&mut body);
+        Response { body: body.into(), ..response.clone() }
+    })
+}
+
+fn classify(source: &str, response: &Response, url: &Url) -> (Content, Text) {
+    let source = source.trim_start();
+    let head = source[..source.floor_char_boundary(1024)].to_ascii_lowercase();
+    let declared = response.headers.get("content-type").unwrap_or_default().to_ascii_lowercase();
+    if head.starts_with("%pdf-") {
+        return (Content::Pdf, Text::default());
+    }
+    if source.is_empty() || head.contains(|c: char| c.is_control() && !c.is_whitespace()) {
+        return Default::default();
+    }
+    let is_yaml =
+        || source.lines().any(|line| ["openapi:", "swagger:", "\"openapi\":"].iter().any(|key| line.starts_with(key)));
+    let data = if source.starts_with(['{', '[']) { serde_json::from_str::<Value>(source).ok() } else { None };
+    let yaml = || serde_saphyr::from_str::<Value>(source).ok();
+    let api = match &data {
+        Some(value) => OpenApi::read(value, url),
+        None => is_yaml().then(yaml).flatten().and_then(|value| OpenApi::read(&value, url)),
+    };
+    if let Some((api, prose)) = api {
+        return (Content::Api(api), Text::new(prose));
+    }
+    if let Some(value) = data {
+        let text = Text::new(json_text(&value));
+        return (Content::Json(value), text);
+    }
+    let has_tags = |tags: &[&str]| tags.iter().any(|tag| head.contains(tag));
+    let is_page = has_tags(&["<!doctype html", "<html", "<body"]);
+    let is_markup = head.starts_with('<')
+        && !head.starts_with("<system>")
+        && !(head.starts_with("<!--") && !is_page && head.contains("\n# "));
+    if is_markup
+        && !is_page
+        && has_tags(&["<?xml", "urlset", "sitemapindex", "<rss", "<feed", "<svg"])
+        && !has_tags(&["<div", "<p>"])
+    {
+        return (Content::Xml(Xml::parse(source)), Text::default());
+    }
+    if is_markup || declared.contains("html") && !head.starts_with('#') && (is_page || has_tags(&["</", "<br"])) {
+        let (page, text) = Page::parse(source);
+        return (Content::Html(Box::new(page)), Text::new(text));
+    }
+    if ["css", "javascript", "image/", "font/"].iter().any(|kind| declared.contains(kind)) && !head.starts_with("# ") {
+        return Default::default();
+    }
+    (Content::Plain, Text::unwrapped(source))
+}

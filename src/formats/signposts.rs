@@ -1,0 +1,301 @@
+//! Where a document's links lead, judged by their text as well as their address.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use percent_encoding::percent_decode_str;
+use regex::Regex;
+use url::Url;
+
+use super::hosts::{at_path, brand, resolve, same_site, subdomain};
+use super::pattern;
+use super::text::{Text, excerpt};
+use super::words::{WORDS, Words, fold};
+use crate::record::Headers;
+
+/// How many of a document's links are kept for each role, on its own site and off it.
+const KEPT: usize = 6;
+const ASSETS: [&str; 24] = [
+    "png",
+    "jpg",
+    "jpeg",
+    "gif",
+    "webp",
+    "avif",
+    "svg",
+    "ico",
+    "css",
+    "js",
+    "mjs",
+    "map",
+    "woff",
+    "woff2",
+    "ttf",
+    "otf",
+    "mp3",
+    "mp4",
+    "webm",
+    "zip",
+    "dmg",
+    "exe",
+    "apk",
+    "webmanifest",
+];
+
+static PROSE_LINK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\[([^\[\]\n]*)\]\(<?([^ \n()<>]+)|https?://[!#-&*+\--;=?-Z_a-~]+|(?:: |[ `])(/[A-Za-z.][A-Za-z0-9._/-]*)")
+});
+static LINK_HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u:<)([^<>]*)>[^<]*?(?i-u:rel)="?([^";,]*)"#));
+
+/// What a request is made for. Requests go out in this order, those that lead furthest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Role {
+    Home,
+    /// llms.txt or llms-full.txt.
+    Guide,
+    Robots,
+    /// A path that cannot exist, to learn how the host says so.
+    Control,
+    OpenApi,
+    Sitemap,
+    /// A call that may ask for payment.
+    Endpoint,
+    /// Where the homepage's `<meta>` refresh leads.
+    Landing,
+    /// The homepage over HTTPS, when the user named it without.
+    Secure,
+    Pricing,
+    Docs,
+    /// `/.well-known/x402`.
+    Listing,
+    McpFile,
+    /// The homepage or the pricing page, asked for as an AI agent.
+    AsAgent,
+    Catalog,
+    Product,
+    About,
+    Terms,
+    Privacy,
+    Refund,
+    Legal,
+    /// A UCP or ACP discovery file.
+    Commerce,
+    ApiCatalog,
+    Mcp,
+    Signup,
+    Reviews,
+    /// The root of an agent, API or docs subdomain. It stands for the conventional files there.
+    Service,
+}
+
+#[derive(Clone, Debug)]
+pub struct Signpost {
+    pub role: Role,
+    pub url: Url,
+    /// The link's text, folded.
+    pub label: String,
+    pub rank: u8,
+}
+
+impl Signpost {
+    /// The least rank of a link that plainly names its role, and not in passing.
+    pub const PLAIN: u8 = 4;
+    const CERTAIN: u8 = 9;
+}
+
+/// Gathers the most promising links of one document.
+pub struct Signposts<'a> {
+    page: &'a Url,
+    kept: HashMap<(Role, bool), Vec<Signpost>>,
+}
+
+impl<'a> Signposts<'a> {
+    pub fn new(page: &'a Url) -> Self {
+        Self { page, kept: HashMap::new() }
+    }
+
+    /// The best first within each role, and otherwise in the document's order.
+    pub fn finish(self) -> Vec<Signpost> {
+        let mut groups: Vec<_> = self.kept.into_iter().collect();
+        groups.sort_by_key(|((role, is_own), _)| (*role, !is_own));
+        groups.into_iter().flat_map(|(_, signposts)| signposts).collect()
+    }
+
+    /// Adds an address whose role the format itself states.
+    pub fn name(&mut self, role: Role, reference: &str) {
+        if let Some(url) = resolve(self.page, reference) {
+            self.keep(role, &url, "", Signpost::CERTAIN);
+        }
+    }
+
+    pub fn read_headers(&mut self, headers: &Headers) {
+        for link in headers.all("link").flat_map(|value| LINK_HEADER.captures_iter(value)) {
+            self.link(self.page, &link[1], "", &link[2].to_ascii_lowercase());
+        }
+    }
+
+    /// Reads Markdown links and bare addresses. The words before a bare address are its label.
+    pub fn read_prose(&mut self, text: &Text) {
+        for found in PROSE_LINK.captures_iter(text.as_str()) {
+            if let (Some(label), Some(target)) = (found.get(1), found.get(2)) {
+                self.link(self.page, target.as_str(), label.as_str(), "");
+                continue;
+            }
+            let address = found.get(3).unwrap_or(found.get_match());
+            let before = &text.as_str()[text.widen(&address.range(), 32, 0).start..address.start()];
+            let is_call = ["POST", "PUT", "PATCH", "DELETE"]
+                .iter()
+                .any(|verb| before.trim_end_matches([' ', '`']).ends_with(verb));
+            let label = before.rsplit(['\n', '.', ',', '/']).next().filter(|label| label.trim_end().ends_with(':'));
+            let address = address.as_str().trim_end_matches(['.', ':', ';', '*', '!', '?']);
+            // A call's path is no page, but its host and an MCP endpoint are worth knowing.
+            self.link(self.page, address, label.unwrap_or_default(), if is_call { "call" } else { "" });
+        }
+    }
+
+    /// Reads one link. `rel` is its relation, when it has one.
+    pub fn link(&mut self, base: &Url, reference: &str, label: &str, rel: &str) {
+        let Some(url) = resolve(base, reference).filter(|url| url != self.page) else { return };
+        let path = fold(&percent_decode_str(url.path()).decode_utf8_lossy());
+        let label = fold(&excerpt(label));
+        let host = fold(subdomain(&url));
+        if WORDS.service_hosts.occur_in(&host) {
+            self.keep(Role::Service, &at_path(&url, "/"), "", Signpost::PLAIN - u8::from(WORDS.docs.occur_in(&host)));
+        } else if WORDS.shop_hosts.occur_in(&host) {
+            self.keep(Role::Commerce, &at_path(&url, "/.well-known/ucp"), "", 0);
+        }
+        let extension = path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(_, end)| end);
+        if ASSETS.contains(&extension)
+            || WORDS.acts.occur_in(&path)
+            || url.query().is_some_and(|query| WORDS.acts.occur_in(&fold(query)))
+        {
+            return;
+        }
+        if let Some(role) = file_role(&path, extension, &host, &label, rel) {
+            return self.keep(role, &url, &label, Signpost::CERTAIN);
+        }
+        let is_page = rel.split(' ').all(|rel| {
+            !matches!(
+                rel,
+                "call"
+                    | "stylesheet"
+                    | "icon"
+                    | "preload"
+                    | "prefetch"
+                    | "preconnect"
+                    | "dns-prefetch"
+                    | "manifest"
+                    | "canonical"
+                    | "alternate"
+            )
+        });
+        if is_page && (same_site(&url, self.page) || !is_someone_elses(&url, &label)) {
+            let label = if label.is_empty() { fold(rel).replace("service doc", "docs") } else { label };
+            self.page_link(&url, &path, &host, &label);
+        }
+    }
+
+    fn page_link(&mut self, url: &Url, path: &str, host: &str, label: &str) {
+        let (earlier, last) = path.trim_end_matches('/').rsplit_once('/').unwrap_or_default();
+        let is_brief = |text: &str| text.split_whitespace().count() <= 4 && text.len() <= 60;
+        let is_editorial = WORDS.editorial.occur_in(earlier) || WORDS.editorial.occur_in(host);
+        let rank = |words: &Words| {
+            let grade = |text: &str, brief: u8| match words.occur_in(text) {
+                true if is_brief(text) => brief + u8::from(words.include(text.trim_end_matches([':', ' ']))),
+                found => u8::from(found),
+            };
+            let rank = grade(label, 4)
+                + grade(last, 3)
+                + u8::from(words.occur_in(earlier))
+                + 2 * u8::from(words.occur_in(host));
+            if is_editorial { rank.saturating_sub(5) } else { rank }
+        };
+        // Offers are marked up on the page of one product more often than on a list of them.
+        let is_one_product = !is_editorial
+            && earlier
+                .rsplit('/')
+                .next()
+                .is_some_and(|list| list == "p" || list != "collections" && WORDS.product.include(list));
+        let for_agents = [&WORDS.x402, &WORDS.mpp, &WORDS.agents, &WORDS.mcp].into_iter().map(rank).max().unwrap_or(0);
+        let refund = rank(&WORDS.refund).max(rank(&WORDS.returns));
+        let signup =
+            if WORDS.not_signup.occur_in(label) { 0 } else { rank(&WORDS.signup).max(rank(&WORDS.start).min(2)) };
+        for (role, rank) in [
+            (Role::Pricing, rank(&WORDS.pricing)),
+            (Role::Product, if is_one_product { Signpost::CERTAIN + 1 } else { rank(&WORDS.product) }),
+            (Role::Docs, rank(&WORDS.docs).max(for_agents.min(Signpost::PLAIN - 1))),
+            (Role::About, rank(&WORDS.about)),
+            (Role::Legal, if is_brief(label) && !WORDS.legal.occur_in(earlier) { rank(&WORDS.legal) } else { 0 }),
+            (Role::Terms, rank(&WORDS.terms)),
+            (Role::Privacy, rank(&WORDS.privacy)),
+            (Role::Refund, refund),
+            (Role::Signup, signup),
+            (Role::Reviews, rank(&WORDS.reviews)),
+        ] {
+            if rank > 0 {
+                self.keep(role, url, label, rank);
+            }
+        }
+    }
+
+    fn keep(&mut self, role: Role, url: &Url, label: &str, rank: u8) {
+        let kept = self.kept.entry((role, same_site(url, self.page))).or_default();
+        if kept.iter().any(|known| known.url == *url && known.rank >= rank) {
+            return;
+        }
+        kept.retain(|known| known.url != *url);
+        let place = kept.partition_point(|known| known.rank >= rank);
+        if place < KEPT {
+            kept.insert(place, Signpost { role, url: url.clone(), label: label.to_owned(), rank });
+            kept.truncate(KEPT);
+        }
+    }
+}
+
+/// The role of a link to a file for machines. Its path, host and label are folded.
+fn file_role(path: &str, extension: &str, host: &str, label: &str, rel: &str) -> Option<Role> {
+    let path = path.trim_end_matches('/');
+    let mentions = |words: &[&str]| words.iter().any(|word| path.contains(word) || label.contains(word));
+    let is_data = matches!(extension, "json" | "yaml" | "yml");
+    Some(match path.rsplit_once("/.well known/").map_or("", |(_, name)| name) {
+        _ if path.ends_with("/llms.txt") || path.ends_with("/llms full.txt") || rel.contains("llms") => Role::Guide,
+        "x402" | "x402.json" => Role::Listing,
+        "ucp" | "acp.json" => Role::Commerce,
+        name if name == "api catalog" || rel.contains("api-catalog") => Role::ApiCatalog,
+        name if name.starts_with("mcp") || name == "ai catalog.json" || mentions(&["server card", "/mcp.json"]) => {
+            Role::McpFile
+        }
+        _ if rel.contains("service-desc") || label.starts_with("service desc") || path.ends_with("/openapi") => {
+            Role::OpenApi
+        }
+        _ if is_data && mentions(&["api", "swagger", "spec", "schema"]) && !WORDS.catalog_file.occur_in(path) => {
+            Role::OpenApi
+        }
+        _ if (path.ends_with("/mcp")
+            || path.ends_with("/sse")
+            || host == "mcp"
+            || label.starts_with("mcp endpoint"))
+            && !path.contains("/docs/") =>
+        {
+            Role::Mcp
+        }
+        _ if (is_data || matches!(extension, "jsonld" | "xml" | "csv" | "tsv" | "rss" | "atom"))
+            && rel != "manifest"
+            && !path.contains("sitemap")
+            && (WORDS.catalog_file.occur_in(path) || WORDS.catalog_file.occur_in(label)) =>
+        {
+            Role::Catalog
+        }
+        _ => return None,
+    })
+}
+
+/// Whether a link off the site leads to another company's page: "Stripe's terms", or reCAPTCHA's.
+fn is_someone_elses(url: &Url, label: &str) -> bool {
+    let names_its_host = brand(url).is_some_and(|brand| brand.len() > 3 && label.contains(&fold(brand)));
+    names_its_host
+        || label.contains("'s ")
+        || label.contains("’s ")
+        || WORDS.vendors.occur_in(label)
+        || WORDS.vendor_pages.occur_in(url.host_str().unwrap_or_default())
+}
