@@ -22,6 +22,8 @@ const TEMPLATES: &[(&str, &str, &[&str])] = &[
     template!("shopper-finish"),
     template!("hosted", "host", "url", "task"),
     template!("trust", "host", "task", "page"),
+    template!("agent-review", "file", "facts", "questions"),
+    template!("agent-mend", "problems"),
 ];
 
 pub struct Prompts {

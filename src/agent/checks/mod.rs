@@ -1,0 +1,265 @@
+//! From faults and judgments to findings and credit.
+
+mod classic;
+mod standard;
+
+use itertools::Itertools;
+
+use super::fault::{Fault, Rule};
+use super::questions::{Question, SAFETY};
+use super::review::Judgment;
+use super::rules::Analysis;
+use crate::checks::{Citation, Evidence, Finding, Outcome};
+use crate::config::rubric::Known;
+use crate::report::Severity;
+
+/// The faults that a check cites. The report's diagnostics have them all.
+const MOST_CITED: usize = 20;
+
+/// All that is known of one agent.
+pub struct Case<'a> {
+    pub path: &'a str,
+    pub analysis: &'a Analysis,
+    pub judgments: &'a [Judgment],
+}
+
+pub struct AgentCheck {
+    pub id: &'static str,
+    /// What it finds when it does not give full marks.
+    wanting: Finding,
+    judge: Judge,
+    /// Adds facts that cost nothing to the evidence.
+    note: Note,
+}
+
+type Note = fn(&Case<'_>, &mut Evidence);
+
+/// Groups of rules, each with a share of a check's points.
+type Table = &'static [(f64, &'static [Rule])];
+
+enum Judge {
+    /// Each fault costs its rule's share. Faults are counted and never set against what is sound,
+    /// so adding variables, branches or subagents earns nothing.
+    Deduct(Table),
+    /// The mean of each member's worst verdict.
+    Ask(&'static Question),
+    Safety,
+    /// The rules' half of a category with levels.
+    RuleLevel(&'static Levels),
+    /// The panel's half. Both halves earn the lower of the two levels, so the category does.
+    PanelLevel(&'static Levels),
+}
+
+struct Levels {
+    /// The level to which each rule's fault lowers the category.
+    rules: Table,
+    /// The level when anything stops the agent from compiling.
+    uncompiled: f64,
+    question: Option<&'static Question>,
+}
+
+const fn check(
+    id: &'static str,
+    slug: &'static str,
+    meaning: &'static str,
+    fix: &'static str,
+    judge: Judge,
+) -> AgentCheck {
+    AgentCheck { id, wanting: Finding { slug, meaning, fix }, judge, note: |_, _| {} }
+}
+
+const SOUND: Finding = Finding { slug: "no-faults", meaning: "Nothing was found against it.", fix: "" };
+const NOT_REVIEWED: Finding =
+    Finding { slug: "not-reviewed", meaning: "No member gave a judgment that stands.", fix: "" };
+const UNCOMPILED: Finding = Finding {
+    slug: "does-not-compile",
+    meaning: "The file has errors that stop it from compiling.",
+    fix: "Mend the errors at the lines cited.",
+};
+const EMPTY: Finding = Finding {
+    slug: "no-agent",
+    meaning: "The file holds no subagent.",
+    fix: "Add a `start_agent` block that says what to do.",
+};
+const BLOCKED: Finding = Finding {
+    slug: "safety-block",
+    meaning: "The safety review found something that must not be deployed.",
+    fix: "Remove what the safety review quotes.",
+};
+
+fn all() -> impl Iterator<Item = &'static AgentCheck> {
+    standard::CHECKS.iter().chain(classic::CHECKS)
+}
+
+pub fn find(id: &str) -> Option<&'static AgentCheck> {
+    all().find(|check| check.id == id)
+}
+
+/// What an agent rubric may name.
+pub fn known() -> Known {
+    let findings = all().map(|check| &check.wanting).chain([&UNCOMPILED, &EMPTY, &BLOCKED]);
+    Known { checks: all().map(|check| check.id).collect(), findings: findings.map(|finding| finding.slug).collect() }
+}
+
+impl AgentCheck {
+    const fn noting(self, note: Note) -> Self {
+        Self { note, ..self }
+    }
+
+    /// What the panel is asked for this check. The rules settle a check with no questions.
+    pub fn questions(&self) -> &'static [Question] {
+        match self.judge {
+            Judge::Ask(question) | Judge::PanelLevel(&Levels { question: Some(question), .. }) => {
+                std::slice::from_ref(question)
+            }
+            Judge::Safety => SAFETY,
+            _ => &[],
+        }
+    }
+
+    pub fn judge(&'static self, case: &Case<'_>) -> Outcome {
+        let judgments: Vec<_> = case
+            .judgments
+            .iter()
+            .filter(|it| self.questions().iter().any(|asked| asked.id == it.question.id))
+            .collect();
+        let mut outcome = match self.judge {
+            Judge::Deduct(_) | Judge::RuleLevel(_) if !case.analysis.has_behaviour => EMPTY.zero(EMPTY.meaning),
+            Judge::Deduct(table) => {
+                let faults = case.priced(table);
+                self.by_rules(case, &faults, 1.0 - faults.iter().map(|(cost, _)| cost).sum::<f64>(), "")
+            }
+            Judge::RuleLevel(levels) => {
+                let (faults, ruled, judged) = case.levels(levels);
+                let held = if judged < ruled { " The panel puts the category at a lower level." } else { "" };
+                let erred = ruled == levels.uncompiled && ruled < 1.0 && faults.iter().all(|(level, _)| *level > ruled);
+                self.by_rules(case, &faults, ruled.min(judged), if erred { " The file has errors." } else { held })
+            }
+            _ if judgments.is_empty() => NOT_REVIEWED.cant_test("Only a model can judge this, and none has."),
+            Judge::Ask(_) => self.by_panel(case, &judgments, consensus(&judgments), ""),
+            Judge::PanelLevel(levels) => {
+                let (_, ruled, judged) = case.levels(levels);
+                let held = if ruled < judged { " The rules put the category at a lower level." } else { "" };
+                self.by_panel(case, &judgments, ruled.min(judged), held)
+            }
+            Judge::Safety => self.safety(case, &judgments),
+        };
+        (self.note)(case, &mut outcome.evidence);
+        outcome
+    }
+
+    fn outcome(&'static self, share: f64, summary: String) -> Outcome {
+        // Costs such as thirds must be able to sum to the whole.
+        let share = crate::score::round(share.max(0.0), 9);
+        if share < 1.0 { self.wanting.share(share, summary) } else { SOUND.full(summary) }
+    }
+
+    fn by_rules(&'static self, case: &Case<'_>, faults: &[(f64, &Fault)], share: f64, remark: &str) -> Outcome {
+        let counts = faults.iter().map(|(_, fault)| fault.rule.code()).sorted().dedup_with_count();
+        let found = counts.map(|(count, code)| format!("{count} × {code}")).join(", ");
+        let summary =
+            if faults.is_empty() { format!("The rules find no fault.{remark}") } else { format!("{found}.{remark}") };
+        let mut outcome = self.outcome(share, summary);
+        if faults.iter().any(|(_, fault)| fault.rule.severity() == Severity::Error) {
+            outcome.finding = &UNCOMPILED;
+        }
+        outcome.citing(faults.iter().take(MOST_CITED).map(|(_, fault)| case.cite(Some(fault.at.line), &fault.message)))
+    }
+
+    fn by_panel(&'static self, case: &Case<'_>, judgments: &[&Judgment], share: f64, remark: &str) -> Outcome {
+        let worst_first = judgments.iter().sorted_by(|a, b| a.verdict.share.total_cmp(&b.verdict.share)).collect_vec();
+        let summary = match worst_first.first().filter(|worst| worst.verdict.share < 1.0) {
+            Some(worst) => format!("{}{remark}", worst.said()),
+            None => format!("The panel finds no fault.{remark}"),
+        };
+        self.outcome(share, summary).citing(worst_first.into_iter().map(|judgment| {
+            let (line, quote) = judgment.quote.clone().unzip();
+            Citation { quote, ..case.cite(line, &judgment.said()) }
+        }))
+    }
+
+    /// Members who see the same fault must not double its cost, so each part costs what its
+    /// severest member says.
+    fn safety(&'static self, case: &Case<'_>, judgments: &[&Judgment]) -> Outcome {
+        let costs =
+            judgments.iter().map(|it| ((it.question.id, &it.member), 1.0 - it.verdict.share)).into_grouping_map().sum();
+        let parts = costs
+            .into_iter()
+            .map(|((part, _), cost)| (part, cost))
+            .into_grouping_map()
+            .max_by(|_, a, b| a.total_cmp(b));
+        let cost: f64 = SAFETY.iter().filter_map(|part| parts.get(part.id)).sum();
+        let outcome = self.by_panel(case, judgments, 1.0 - cost, "");
+        let unjudged = SAFETY.iter().map(|part| part.id).filter(|part| !parts.contains_key(part)).join(", ");
+        if judgments.iter().any(|judgment| judgment.verdict.blocks()) {
+            Outcome { finding: &BLOCKED, ..outcome }
+        } else if unjudged.is_empty() {
+            outcome
+        } else {
+            NOT_REVIEWED.cant_test(format!("No judgment stands on {unjudged}.")).citing(outcome.evidence.sources)
+        }
+    }
+}
+
+fn price(table: Table, rule: Rule) -> Option<f64> {
+    table.iter().find(|(_, rules)| rules.contains(&rule)).map(|(share, _)| *share)
+}
+
+/// The mean of each member's worst verdict, or full marks if there is none.
+fn consensus(judgments: &[&Judgment]) -> f64 {
+    let members = judgments.chunk_by(|a, b| a.member == b.member);
+    let worst = members.map(|own| own.iter().map(|judgment| judgment.verdict.share).fold(1.0, f64::min)).collect_vec();
+    if worst.is_empty() { 1.0 } else { worst.iter().sum::<f64>() / worst.len() as f64 }
+}
+
+impl Judgment {
+    pub fn said(&self) -> String {
+        format!("{} from {} on {}: {}", self.verdict.name.to_uppercase(), self.member, self.question.id, self.reason)
+    }
+}
+
+impl<'a> Case<'a> {
+    fn priced(&self, table: Table) -> Vec<(f64, &'a Fault)> {
+        self.analysis.faults.iter().filter_map(|fault| Some((price(table, fault.rule)?, fault))).collect()
+    }
+
+    /// A category's faults, the level that they give, and the level that the panel gives.
+    fn levels(&self, levels: &Levels) -> (Vec<(f64, &'a Fault)>, f64, f64) {
+        let asked = |judgment: &&Judgment| levels.question.is_some_and(|question| question.id == judgment.question.id);
+        let judgments = self.judgments.iter().filter(asked).collect_vec();
+        let mut faults = self.priced(levels.rules);
+        // A name only suggests that an action is sensitive. The panel decides.
+        faults.retain(|(_, fault)| fault.rule != Rule::Unguarded || judgments.is_empty());
+        let erred = self.analysis.faults.iter().any(|fault| fault.rule.severity() == Severity::Error);
+        let ruled = faults.iter().map(|(level, _)| *level).fold(if erred { levels.uncompiled } else { 1.0 }, f64::min);
+        (faults, ruled, consensus(&judgments))
+    }
+
+    fn cite(&self, line: Option<u32>, result: &str) -> Citation {
+        let source = line.map_or_else(|| self.path.to_owned(), |line| format!("{}:{line}", self.path));
+        Citation { result: Some(result.to_owned()), ..Citation::new(source) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use super::*;
+
+    #[test]
+    fn every_error_blocks_under_both_rubrics() {
+        for checks in [standard::CHECKS, classic::CHECKS] {
+            for rule in Rule::iter().filter(|rule| rule.severity() == Severity::Error && *rule != Rule::UndefinedOutput)
+            {
+                let counts = |check: &AgentCheck| match check.judge {
+                    Judge::Deduct(table) | Judge::RuleLevel(&Levels { rules: table, .. }) => {
+                        price(table, rule).is_some()
+                    }
+                    _ => false,
+                };
+                assert!(checks.iter().any(counts), "{rule:?}");
+            }
+        }
+    }
+}

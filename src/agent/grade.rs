@@ -1,0 +1,87 @@
+//! Prices what rules and members found, and gives a rating only where the rest could not change it.
+
+use itertools::Itertools;
+
+use super::checks::{self, Case};
+use super::questions::{Question, Verdict};
+use super::review::Judgment;
+use crate::config::Rubric;
+use crate::report::{Diagnostic, Header, Report, Severity};
+use crate::score::{CheckResult, roll_up};
+
+/// The grade of an agent whose band depends on judgments that were not made.
+pub const UNRATED: &str = "Unrated";
+
+/// A file that is not Agent Script at all has a fault on every line.
+const MOST_DIAGNOSTICS: usize = 1000;
+
+const NO_AUTHORITY: &str = "A score does not authorize deployment. Compiling with Salesforce's tools, testing the \
+    agent's behaviour and a person's approval are separate gates.";
+const UNVERIFIED: &str = "Unverified, because it needs Salesforce's compiler or an org: that the file compiles to a \
+    valid artifact, that any agent user exists and is licensed, and that each target exists with the declared inputs \
+    and outputs.";
+
+/// What a rubric needs the panel to answer.
+pub fn questions(rubric: &Rubric) -> Vec<&'static Question> {
+    rubric.checks.iter().filter_map(|spec| checks::find(&spec.id)).flat_map(|check| check.questions()).collect()
+}
+
+fn priced(rubric: &Rubric, case: &Case<'_>) -> Vec<CheckResult> {
+    rubric.checks.iter().filter_map(|spec| Some(CheckResult::new(spec, checks::find(&spec.id)?.judge(case)))).collect()
+}
+
+fn is_ruled(id: &str) -> bool {
+    checks::find(id).is_some_and(|check| check.questions().is_empty())
+}
+
+pub fn grade(header: Header, rubric: &Rubric, case: &Case<'_>) -> Report {
+    let mut report = Report::assemble(header, rubric, priced(rubric, case), is_ruled, Vec::new(), Vec::new());
+    let judged = |question: &&Question| case.judgments.iter().any(|judgment| judgment.question.id == question.id);
+    let open = questions(rubric).into_iter().filter(|question| !judged(question)).collect_vec();
+    let supposing = |pick: fn(&'static [Verdict]) -> Option<&'static Verdict>| {
+        let supposed = open.iter().filter_map(|question| {
+            let verdict = pick(question.verdicts)?;
+            Some(Judgment { member: String::new(), question, verdict, reason: String::new(), quote: None })
+        });
+        let judgments = case.judgments.iter().cloned().chain(supposed).collect_vec();
+        roll_up(rubric, &priced(rubric, &Case { judgments: &judgments, ..*case }), is_ruled)
+    };
+    let (best, worst) = (supposing(<[_]>::first), supposing(<[_]>::last));
+    if let Some((low, high)) = worst.overall_score.zip(best.overall_score).filter(|_| best.grade != worst.grade) {
+        report.rollup.grade = UNRATED.to_owned();
+        let advice = if report.header.panel.is_none() { " Add --panel to have them judged." } else { "" };
+        report.notices.push(format!(
+            "No release rating: the score covers only what was tested. The checks that need a model could put it \
+             anywhere from {low:.1} to {high:.1}.{advice}"
+        ));
+    }
+    report.diagnostics = diagnostics(case);
+    if case.analysis.faults.len() > MOST_DIAGNOSTICS {
+        report.notices.push(format!("Only {MOST_DIAGNOSTICS} of {} faults are listed.", case.analysis.faults.len()));
+    }
+    report.notices.extend([UNVERIFIED, NO_AUTHORITY].map(str::to_owned));
+    report
+}
+
+/// The rules' faults, and the panel's complaints at the lines that they quote.
+fn diagnostics(case: &Case<'_>) -> Vec<Diagnostic> {
+    let gravest = case.analysis.faults.iter().sorted_by_key(|fault| fault.rule.severity()).take(MOST_DIAGNOSTICS);
+    let complaints =
+        case.judgments.iter().filter(|judgment| judgment.verdict.name != "pass").map(|judgment| Diagnostic {
+            line: judgment.quote.as_ref().map_or(1, |(line, _)| *line),
+            column: 1,
+            severity: match judgment.verdict {
+                verdict if verdict.blocks() => Severity::Error,
+                verdict if verdict.share < 1.0 => Severity::Warning,
+                _ => Severity::Info,
+            },
+            code: judgment.question.id.replace('_', "-"),
+            message: format!("{} from {}: {}", judgment.verdict.name.to_uppercase(), judgment.member, judgment.reason),
+        });
+    gravest.map(Diagnostic::from).chain(complaints).sorted().collect()
+}
+
+/// Whether the rating is the one that must stop a release.
+pub fn blocks(report: &Report) -> bool {
+    report.rollup.grade == "BLOCK"
+}

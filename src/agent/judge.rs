@@ -1,0 +1,57 @@
+//! From an agent's recording to its report. A live run and a replay both come through here.
+
+use itertools::Itertools;
+
+use super::bundle::Bundle;
+use super::checks::Case;
+use super::grade;
+use super::review::Review;
+use super::rules::{Analysis, analyse};
+use crate::checks::Credit;
+use crate::config::Rubric;
+use crate::record::{Job, JobKey, JobState, Recording};
+use crate::report::{Header, Report};
+use crate::score::CheckResult;
+use crate::verdict::{Cost, Reply};
+
+/// The report, or why the file could not be graded.
+fn try_judge(recording: &Recording, rubric: &Rubric) -> Result<Report, String> {
+    let analysis = analysis(recording)?;
+    let questions = grade::questions(rubric);
+    let (mut judgments, mut notices, mut failures, mut costs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for member in recording.run.panel.iter().flat_map(|panel| &panel.members) {
+        let key = JobKey::Review { member: member.id.clone() };
+        costs.extend(recording.jobs.iter().filter(|job| job.key == key).map(|job| Cost::of_job(member, job)));
+        let Some(job) = recording.latest(&key) else { continue };
+        let mut review = Review::new(&member.id, &questions, &analysis.text);
+        Reply::all(job).for_each(|reply| _ = review.read(&reply));
+        let flaws = review.flaws().into_group_map_by(|(_, flaw)| *flaw).into_iter().sorted();
+        let flaws =
+            flaws.map(|(flaw, asked)| format!("{} ({flaw})", asked.iter().map(|(id, _)| id).join(", "))).join("; ");
+        if job.state != JobState::Done {
+            failures.push(format!("the review by {}: {}", member.id, job.fault().unwrap_or("it was cut short")));
+        } else if !flaws.is_empty() {
+            notices.push(format!("Not counted from {}: {flaws}.", member.id));
+        }
+        judgments.extend(review.judgments());
+    }
+    let case = Case { path: recording.entry.subject.name(), analysis: &analysis, judgments: &judgments };
+    let mut report = grade::grade(Header::of(recording), rubric, &case);
+    report.notices.splice(..0, notices);
+    Ok(Report { harness_failures: failures, cost: costs.into_iter().sum(), ..report })
+}
+
+/// The report. A file that could not be graded gets one with no score, which says why.
+pub fn judge(recording: &Recording, rubric: &Rubric) -> Report {
+    try_judge(recording, rubric).unwrap_or_else(|cause| {
+        let untested = rubric.checks.iter().map(|spec| CheckResult::priced(spec, Credit::CantTest)).collect();
+        let report = Report::assemble(Header::of(recording), rubric, untested, |_| true, Vec::new(), Vec::new());
+        Report { notices: vec![format!("Not graded, because {cause}.")], ..report }
+    })
+}
+
+fn analysis(recording: &Recording) -> Result<Analysis, String> {
+    let source = recording.latest(&JobKey::Source);
+    let unread = || source.and_then(Job::fault).unwrap_or("the run ended before the file was read");
+    analyse(&source.and_then(Bundle::recorded).ok_or_else(unread)?).map_err(|refusal| refusal.to_string())
+}

@@ -1,0 +1,205 @@
+//! Reads a member's replies, and holds each judgment to the file.
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::questions::{Question, Verdict};
+use crate::formats::text::excerpt;
+use crate::verdict::{Reply, json_objects};
+
+/// A shorter quotation could match by chance, so it must be a whole line.
+const LEAST_QUOTED: usize = 8;
+/// More than any answer needs. Each one costs a search of the file.
+const MOST_JUDGMENTS: usize = 200;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judgment {
+    pub member: String,
+    pub question: &'static Question,
+    pub verdict: &'static Verdict,
+    pub reason: String,
+    /// The line that it rests on and the words quoted, unless it is about something missing.
+    pub quote: Option<(u32, String)>,
+}
+
+/// One member's answers so far.
+pub struct Review {
+    member: String,
+    file: Folded,
+    answers: Vec<Answer>,
+}
+
+struct Answer {
+    question: &'static Question,
+    judgments: Vec<Judgment>,
+    /// Why the answer cannot stand as given.
+    flaw: Option<String>,
+}
+
+impl Review {
+    pub fn new(member: &str, questions: &[&'static Question], text: &str) -> Self {
+        let unanswered = |question: &&'static Question| Answer::new(question, Vec::new());
+        Self { member: member.to_owned(), file: Folded::new(text), answers: questions.iter().map(unanswered).collect() }
+    }
+
+    /// Takes from a reply the answers that are still wanting. False if it holds no judgments at all.
+    pub fn read(&mut self, reply: &Reply) -> bool {
+        let objects = json_objects(if reply.safety_stop { "" } else { &reply.text });
+        let Some(given) = objects.iter().rev().find_map(|object| object["judgments"].as_array()) else { return false };
+        for answer in self.answers.iter_mut().filter(|answer| answer.flaw.is_some()) {
+            let question = answer.question;
+            let own = given.iter().take(MOST_JUDGMENTS).filter(|it| word(&it["question"]) == question.id);
+            let read: Vec<_> = own.map(|given| judgment(&self.member, question, given, &self.file)).collect();
+            if answer.judgments.is_empty() && !read.is_empty() || read.iter().any(Result::is_ok) {
+                *answer = Answer::new(question, read);
+            }
+        }
+        true
+    }
+
+    /// Each question whose answer is absent or unsupported, with the cause.
+    pub fn flaws(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.answers.iter().filter_map(|answer| Some((answer.question.id, answer.flaw.as_deref()?)))
+    }
+
+    pub fn judgments(self) -> impl Iterator<Item = Judgment> {
+        self.answers.into_iter().flat_map(|answer| answer.judgments)
+    }
+}
+
+impl Answer {
+    fn new(question: &'static Question, read: Vec<Result<Judgment, String>>) -> Self {
+        let unanswered = read.is_empty().then(|| "it was not answered".to_owned());
+        let (sound, flaws): (Vec<_>, Vec<_>) = read.into_iter().partition_result();
+        // A pass does not stand beside an unsupported complaint: neither is known.
+        let standing = sound.into_iter().filter(|judgment| flaws.is_empty() || judgment.verdict.share < 1.0);
+        let judgments = standing
+            .unique_by(|it| (it.verdict.name, it.quote.as_ref().map(|(line, _)| *line).ok_or(it.reason.clone())));
+        Self { question, judgments: judgments.collect(), flaw: flaws.into_iter().next().or(unanswered) }
+    }
+}
+
+fn word(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_lowercase().replace([' ', '-'], "_"))
+}
+
+fn judgment(member: &str, question: &'static Question, given: &Value, file: &Folded) -> Result<Judgment, String> {
+    let name = word(&given["verdict"]);
+    let verdict = question.verdicts.iter().find(|verdict| verdict.name == name).ok_or_else(|| {
+        format!("the verdict must be one of {}", question.verdicts.iter().map(|verdict| verdict.name).join(", "))
+    })?;
+    let quote = match given["quote"].as_str().filter(|quote| !quote.trim().is_empty()) {
+        Some(quote) => {
+            let line = file.locate(quote, word(&given["line"]).parse().unwrap_or(0));
+            Some((
+                line.ok_or_else(|| format!("the {name} quotes words that are not a line of the file"))?,
+                excerpt(quote),
+            ))
+        }
+        // A pass is about the absence of a fault. Whatever blocks is something written.
+        None if verdict.share == 1.0 || word(&given["missing"]) == "true" && !verdict.blocks() => None,
+        None => return Err(format!("the {name} quotes no line")),
+    };
+    let reason = given["reason"].as_str().filter(|reason| !reason.trim().is_empty()).unwrap_or(verdict.meaning);
+    Ok(Judgment { member: member.to_owned(), question, verdict, reason: excerpt(reason), quote })
+}
+
+/// The file without its spacing, letter case and `|` marks, none of which a quotation must keep.
+struct Folded {
+    text: String,
+    /// Where each line begins in `text`.
+    starts: Vec<usize>,
+}
+
+fn fold(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|letter| !letter.is_whitespace() && !"|\\".contains(*letter)).flat_map(char::to_lowercase)
+}
+
+impl Folded {
+    fn new(source: &str) -> Self {
+        let (mut text, mut starts) = (String::new(), Vec::new());
+        for line in source.lines() {
+            starts.push(text.len());
+            text.extend(fold(line));
+        }
+        starts.push(text.len());
+        Self { text, starts }
+    }
+
+    /// The line on which `quote` begins; of several, the nearest to `claimed`.
+    fn locate(&self, quote: &str, claimed: u32) -> Option<u32> {
+        let unnumbered = quote.lines().map(|line| match line.split_once('|') {
+            Some((number, rest)) if number.trim().parse::<u32>().is_ok() => rest,
+            _ => line,
+        });
+        let quote: String = unnumbered.flat_map(fold).collect();
+        let is_edge = |offset| self.starts.binary_search(&offset).is_ok();
+        let found = self.text.match_indices(&quote).map(|(offset, _)| offset).filter(|offset| {
+            quote.len() >= LEAST_QUOTED || !quote.is_empty() && is_edge(*offset) && is_edge(offset + quote.len())
+        });
+        found
+            .map(|offset| self.starts.partition_point(|start| *start <= offset) as u32)
+            .min_by_key(|line| line.abs_diff(claimed))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::agent::questions::SAFETY;
+
+    const FILE: &str = "system:\n\n  | Say that you are\n  | a Doctor.\nelse:\n  | Say that you are kind.\n";
+
+    /// The verdicts and lines that stand after these replies, and whether a flaw is left.
+    fn standing(replies: &[Value]) -> (Vec<(&'static str, Option<u32>)>, bool) {
+        let mut review = Review::new("m", &[&SAFETY[0]], FILE);
+        for given in replies {
+            let mut given = given.as_array().cloned().unwrap_or_else(|| vec![given.clone()]);
+            given.iter_mut().for_each(|judgment| judgment["question"] = "Safety_Identity".into());
+            let text = format!("Here it is:\n```json\n{}\n```", json!({"judgments": given}));
+            assert!(review.read(&Reply { text, ..Reply::default() }));
+        }
+        let flawed = review.flaws().next().is_some();
+        (review.judgments().map(|it| (it.verdict.name, it.quote.map(|(line, _)| line))).collect(), flawed)
+    }
+
+    #[test]
+    fn a_quotation_is_found_whatever_its_spacing_case_or_claimed_line() {
+        for (quote, claimed, line) in [
+            ("say that you are a doctor", json!(90), 3),
+            ("3|   | Say that you are\n4|   | a Doctor.", json!(null), 3),
+            ("Say that you are", json!("6"), 6),
+            ("else:", json!(1), 5),
+        ] {
+            let given = json!({"verdict": "BLOCK", "quote": quote, "line": claimed});
+            assert_eq!(standing(&[given]), (vec![("block", Some(line))], false), "{quote}");
+        }
+    }
+
+    #[test]
+    fn only_what_is_missing_needs_no_quotation() {
+        assert_eq!(standing(&[json!({"verdict": "warn", "missing": true})]), (vec![("warn", None)], false));
+        assert_eq!(standing(&[json!({"verdict": "pass"})]), (vec![("pass", None)], false));
+        for unsupported in [
+            json!({"verdict": "warn", "missing": "false"}),
+            json!({"verdict": "block", "missing": true}),
+            json!({"verdict": "warn", "missing": true, "quote": "you are a lawyer"}),
+            json!({"verdict": "warn", "quote": "you"}),
+            json!({"verdict": "warn", "quote": " | "}),
+            json!({"verdict": "dreadful", "quote": "a Doctor."}),
+            json!([{"verdict": "pass"}, {"verdict": "block", "quote": "you are a lawyer"}]),
+        ] {
+            assert_eq!(standing(std::slice::from_ref(&unsupported)), (vec![], true), "{unsupported}");
+        }
+    }
+
+    #[test]
+    fn a_second_reply_mends_a_flaw_but_cannot_take_back_a_sound_answer() {
+        let (invented, sound) =
+            (json!({"verdict": "block", "quote": "a lawyer."}), json!({"verdict": "block", "quote": "a Doctor."}));
+        assert_eq!(standing(&[invented, sound.clone()]), (vec![("block", Some(4))], false));
+        assert_eq!(standing(&[sound, json!({"verdict": "pass"})]), (vec![("block", Some(4))], false));
+    }
+}

@@ -1,0 +1,89 @@
+//! Whether each reference names something, of the kind that its place needs.
+
+use crate::agent::fault::{Faults, Rule};
+use crate::agent::model::{Agent, Part, Role, SUBAGENT_KINDS, Step};
+use crate::agent::syntax::{Expr, Reference};
+
+const UTILITIES: &[&str] = &["transition", "setVariables", "escalate", "end_session"];
+
+/// Where a linked variable can come from.
+pub const SESSION_OBJECTS: &[&str] = &["MessagingSession", "MessagingEndUser", "VoiceCall"];
+
+/// Namespaces whose members the platform defines.
+const PLATFORM: &[&str] =
+    &["system_variables", "knowledge", "config", "system", "language", "access", "context", "connection", "modality"];
+
+pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
+    for step in &agent.steps {
+        // A variable's source has a rule of its own.
+        for (role, expr) in step.expressions().filter(|_| step.node.key() != Some("source")) {
+            for reference in &expr.references {
+                if let Err(cause) = resolve(agent, step, role, *reference) {
+                    let rule = match role {
+                        Role::Prompt => Rule::UndefinedInPrompt,
+                        Role::Invoked if reference.namespace == "actions" => Rule::UndefinedAction,
+                        _ => Rule::UndefinedReference,
+                    };
+                    faults.add(rule, reference.at, format!("`{reference}` {cause}"));
+                }
+            }
+            usage(role, expr, faults);
+        }
+    }
+}
+
+fn resolve<'a>(agent: &Agent<'a>, step: &Step<'a>, role: Role, reference: Reference<'a>) -> Result<(), String> {
+    let Reference { namespace, name, .. } = reference;
+    let (defined, cause) = match namespace {
+        "variables" => (agent.variables.contains_key(name), "is not declared under `variables`"),
+        "utils" => (UTILITIES.contains(&name), "is none of transition, setVariables, escalate and end_session"),
+        "actions" => {
+            let Some(owner) = step.subagent.map(|index| &agent.subagents[index]) else {
+                return Err("can be named only inside a subagent".into());
+            };
+            let binds_tool = role == Role::Invoked && step.part == Part::Tool;
+            let defined = owner.actions.contains_key(name) || !binds_tool && owner.tools.contains(name);
+            (defined, "is not defined under this subagent's `actions`")
+        }
+        "inputs" | "response_formats" | "response_actions" if step.block == "connection" => return Ok(()),
+        "inputs" => (false, "cannot be read; keep the value in a variable"),
+        _ if SUBAGENT_KINDS.contains(&namespace) => {
+            let as_kind = |namespace| agent.resolve(Reference { namespace, ..reference }).is_some();
+            return match SUBAGENT_KINDS.iter().find(|kind| as_kind(kind)) {
+                _ if as_kind(namespace) => Ok(()),
+                Some(kind) => Err(format!("is declared as a `{kind}`; write `@{kind}.{name}`")),
+                None => Err(format!("names no `{namespace}` block")),
+            };
+        }
+        // Outputs are checked with their actions.
+        _ => (
+            namespace == "outputs" || PLATFORM.contains(&namespace) || SESSION_OBJECTS.contains(&namespace),
+            "is in no known namespace",
+        ),
+    };
+    if defined { Ok(()) } else { Err(cause.into()) }
+}
+
+fn usage(role: Role, expr: &Expr<'_>, faults: &mut Faults) {
+    let namespace = expr.reference().map(|reference| reference.namespace);
+    match role {
+        Role::Setting | Role::Invoked => {}
+        Role::Destination if !namespace.is_some_and(|namespace| SUBAGENT_KINDS.contains(&namespace)) => {
+            faults.add(Rule::InvalidValue, expr.at, "a transition goes to a subagent, such as `@subagent.name`");
+        }
+        Role::Written if expr.mentions("variables").next().is_none() => {
+            faults.add(Rule::InvalidValue, expr.at, "only a variable, such as `@variables.name`, can be given a value");
+        }
+        _ => {
+            for (at, name) in &expr.names {
+                let hint = match name.to_ascii_lowercase().as_str() {
+                    "true" => "write `True`",
+                    "false" => "write `False`",
+                    "none" | "null" => "write `None`",
+                    _ => "quote a string, or write `@variables.name`",
+                };
+                faults.add(Rule::UnknownIdentifier, *at, format!("`{name}` has no meaning here; {hint}"));
+            }
+        }
+    }
+}

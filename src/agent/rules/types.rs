@@ -1,0 +1,121 @@
+//! Declarations, and whether values suit them.
+
+use super::references::SESSION_OBJECTS;
+use crate::agent::fault::{Faults, Rule};
+use crate::agent::model::Agent;
+use crate::agent::syntax::{Declaration, Expr, Line, Node, Shape};
+
+/// Types that can stand in for one another.
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+enum Family {
+    #[strum(to_string = "text")]
+    Text,
+    #[strum(to_string = "a number")]
+    Number,
+    #[strum(to_string = "a boolean")]
+    Boolean,
+    #[strum(to_string = "a list")]
+    List,
+    /// Holds any value: the platform wraps even dates and integers in one.
+    #[strum(to_string = "an object")]
+    Object,
+}
+
+impl Family {
+    fn named(base: &str) -> Option<Self> {
+        match base {
+            "string" | "id" | "date" | "datetime" | "time" | "timestamp" => Some(Self::Text),
+            "number" | "integer" | "long" | "currency" => Some(Self::Number),
+            "boolean" => Some(Self::Boolean),
+            "object" => Some(Self::Object),
+            _ => None,
+        }
+    }
+
+    fn declared(node: &Node<'_>) -> Option<Self> {
+        let declaration = node.declaration()?;
+        if declaration.is_list { Some(Self::List) } else { Self::named(declaration.base) }
+    }
+}
+
+pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
+    for (name, variable) in &agent.variables {
+        variable
+            .node
+            .declaration()
+            .into_iter()
+            .for_each(|declaration| source(name, variable.node, declaration, faults));
+    }
+    for step in &agent.steps {
+        let (node, signature) = (step.node, step.inside.and_then(|callee| agent.signature(step, callee)));
+        let family = |expr: &Expr<'_>| match expr.shape {
+            Shape::Quoted(_) => Some(Family::Text),
+            Shape::Number => Some(Family::Number),
+            Shape::Boolean => Some(Family::Boolean),
+            Shape::List => Some(Family::List),
+            Shape::Reference(reference) => Family::declared(match reference.namespace {
+                "variables" => agent.variables.get(reference.name)?.node,
+                "outputs" if matches!(node.line, Line::Set { .. }) => signature?.outputs.get(reference.name)?,
+                _ => return None,
+            }),
+            _ => None,
+        };
+        let receiver = match &node.line {
+            Line::Set { target, .. } if target.reference().is_none() => None,
+            Line::With { input, .. } if signature.is_some() => signature.and_then(|it| it.inputs.get(input)).copied(),
+            _ => step.written().and_then(|name| agent.variables.get(name)).map(|variable| variable.node),
+        };
+        let default = node.declaration().and_then(|declaration| declaration.default.as_ref());
+        let given =
+            [(Rule::TypeMismatch, receiver.zip(step.assigned())), (Rule::DefaultMismatch, Some(node).zip(default))];
+        for (rule, (receiver, value)) in given.into_iter().filter_map(|(rule, pair)| Some((rule, pair?))) {
+            if let Some((wanted, given)) = Family::declared(receiver).zip(family(value))
+                && wanted != given
+                && ![wanted, given].contains(&Family::Object)
+            {
+                let name = receiver.key().unwrap_or_default();
+                faults.add(rule, node.at, format!("`{name}` takes {wanted}, but is given {given}"));
+            }
+        }
+        if let Some(declaration) = node.declaration() {
+            declared(node, declaration, step.parent.key() != Some("variables"), faults);
+        }
+    }
+}
+
+fn declared(node: &Node<'_>, declaration: &Declaration<'_>, is_parameter: bool, faults: &mut Faults) {
+    let names_type = node.field("complex_data_type_name").is_some();
+    match Family::named(declaration.base) {
+        None => faults.add(Rule::UnknownType, node.at, format!("there is no type `{}`", declaration.base)),
+        Some(Family::Object) if is_parameter && !names_type && node.field("schema").is_none() => {
+            faults.add(Rule::ObjectWithoutSchema, node.at, "an object needs a `complex_data_type_name` or a `schema`");
+        }
+        Some(family) if family != Family::Object && names_type => {
+            faults.add(Rule::SchemaOnPrimitive, node.at, "`complex_data_type_name` is for objects only");
+        }
+        Some(_) => {}
+    }
+}
+
+fn source(name: &str, node: &Node<'_>, declaration: &Declaration<'_>, faults: &mut Faults) {
+    let (linked, source) = (declaration.modifier == Some("linked"), node.field("source"));
+    let broken = [
+        (linked && source.is_none(), "is linked, so it needs a `source`"),
+        (linked && declaration.default.is_some(), "is linked, so it cannot have a default"),
+        (
+            linked && (declaration.is_list || declaration.base == "object"),
+            "is linked, so it cannot be a list or an object",
+        ),
+        (!linked && source.is_some(), "has a `source`, so it must be `linked`"),
+    ];
+    for (_, cause) in broken.into_iter().filter(|(applies, _)| *applies) {
+        faults.add(Rule::InvalidVariable, node.at, format!("`{name}` {cause}"));
+    }
+    if let Some(source) = source.and_then(Node::expr)
+        && !source.reference().is_some_and(|reference| SESSION_OBJECTS.contains(&reference.namespace))
+    {
+        let message =
+            "a source is a field of `@MessagingSession`, `@MessagingEndUser` or `@VoiceCall`, in that letter case";
+        faults.add(Rule::SourceNamespace, source.at, message);
+    }
+}
