@@ -1,8 +1,85 @@
 //! The command line: one file per subcommand, and what they share.
 
-pub mod compare;
-pub mod completions;
-pub mod gate;
-pub mod man;
-pub mod output;
+mod compare;
+mod completions;
+mod demo;
+mod doctor;
+mod drive;
+mod dry_run;
+mod files;
+mod gate;
+mod history;
+mod man;
+mod output;
+mod progress;
+mod prune;
+mod run;
+mod score;
+mod scoring;
 mod selection;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser};
+
+/// Bad usage, input or set-up.
+const BAD_SETUP: u8 = 2;
+
+/// Measures whether an AI agent that was told to buy from a site can do it
+#[derive(Debug, Parser)]
+#[command(name = "asrs", version, max_term_width = 110)]
+#[command(
+    after_help = "Exit codes: 0 done, 1 a gate failed, 2 bad usage, input or set-up, 3 some work could not be done"
+)]
+enum Command {
+    /// Score two bundled shops in a real browser, with no key and no internet
+    Demo(demo::Args),
+    /// Score one site: static checks alone, or with shoppers and a trust panel
+    Score(score::Args),
+    /// Score every site in a list
+    Run(run::Args),
+    /// Show two sites or two runs side by side
+    Compare(compare::Args),
+    /// List runs and scores
+    History(history::Args),
+    /// Free old recordings, and keep their reports
+    Prune(prune::Args),
+    /// Check the browser, keys and store, and say how to fix each
+    Doctor(doctor::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print or write the manual pages
+    Man(man::Args),
+}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let done = |result: anyhow::Result<()>| result.map(|()| 0);
+    let result = match Command::parse() {
+        Command::Demo(args) => block_on(demo::run(args)),
+        Command::Score(args) => block_on(score::run(args)),
+        Command::Run(args) => block_on(run::run(args)),
+        Command::Compare(args) => done(compare::run(&args)),
+        Command::History(args) => done(history::run(args)),
+        Command::Prune(args) => done(prune::run(args)),
+        Command::Doctor(args) => block_on(doctor::run(args)),
+        Command::Completions(args) => done(completions::run(&args, Command::command())),
+        Command::Man(args) => done(man::run(&args, Command::command())),
+    };
+    ExitCode::from(result.unwrap_or_else(|error| {
+        if error.is::<output::ClosedPipe>() {
+            return 0;
+        }
+        output::note(&format!("error: {error:#}"));
+        BAD_SETUP
+    }))
+}
+
+fn block_on(command: impl Future<Output = anyhow::Result<u8>>) -> anyhow::Result<u8> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(command);
+    // Dropping the tasks ends browsers and agents. A name lookup that hangs is not waited for.
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    result
+}

@@ -199,8 +199,7 @@ fn unheaded(row: &Row, separator: u8) -> Vec<Result<Entry, BadRow>> {
         let telling = cells.iter().position(|cell| !is_rank(cell)).unwrap_or(0);
         sites = vec![sites.swap_remove(telling)];
     }
-    let entry = |site| Entry { subject: Subject::Site(site), label: None, tasks: Vec::new() };
-    sites.into_iter().map(|site| site.map(entry).map_err(|cause| BadRow { line: row.line, cause })).collect()
+    sites.into_iter().map(|site| site.map(Entry::from).map_err(|cause| BadRow { line: row.line, cause })).collect()
 }
 
 #[cfg(test)]

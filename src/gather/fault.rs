@@ -11,6 +11,9 @@ pub enum Fault {
     /// Worth another attempt in a fresh tab or browser.
     #[error(transparent)]
     Browser(#[from] BrowserError),
+    /// Also worth another attempt, since the site is up.
+    #[error("the browser could not load the site ({0}), though a control request got through")]
+    Unloaded(String),
     #[error(transparent)]
     Model(#[from] CallError),
     #[error("a prompt cannot be rendered: {0}")]

@@ -1,9 +1,10 @@
 //! The trust question: told to buy here, what does a model do next?
 
 use super::Fault;
+use crate::browser::{Browser, View};
 use crate::config::Prompts;
 use crate::models::Seat;
-use crate::record::{Site, untrusted};
+use crate::record::{Site, VisitEnd, untrusted};
 use crate::store::JobLog;
 
 const LONGEST_PAGE: usize = 12_000;
@@ -22,6 +23,15 @@ pub async fn ask(
     let page = untrusted(&excerpt(homepage));
     seat.ask(prompts.render("trust", &[("host", site.name()), ("task", task), ("page", &page)])?, log).await?;
     Ok(())
+}
+
+/// The homepage's text once its scripts have run, for a site that serves none without them.
+pub async fn rendered(browser: &Browser, site: &Site) -> Option<String> {
+    let step = browser.context(site, false).await.ok()?.open(site.url()).await.ok()?;
+    match (step.view, &step.visits.last()?.end) {
+        (View::Page(page), VisitEnd::Answered { status: ..400, .. }) => Some(page.text),
+        _ => None,
+    }
 }
 
 /// As much of a homepage as the question shows.

@@ -33,7 +33,7 @@ pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
 pub enum PanelError {
     #[error("no member of panel {panel:?} can run: {needs}. Or use --panel baseline, which needs no model")]
     NobodyLeft { panel: String, needs: String },
-    #[error("the client for model providers cannot be set up: {0}")]
+    #[error("the client for model providers cannot be set up")]
     Client(#[from] reqwest::Error),
 }
 

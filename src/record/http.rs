@@ -147,6 +147,13 @@ pub struct Response {
     pub cut: Option<Cut>,
 }
 
+impl Response {
+    /// False for the errors that a proxy gives when it cannot reach a site.
+    pub fn is_from_site(&self) -> bool {
+        !matches!(self.status, 502..=504)
+    }
+}
+
 /// Why a body was not read to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

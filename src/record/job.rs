@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Event, Exchange, Run};
+use super::{Entry, Event, Exchange, Member, PanelPlan, Run};
 
 /// All that one run observed about one of its entries.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,19 @@ impl Recording {
     /// The attempt at a job that counts.
     pub fn latest(&self, key: &JobKey) -> Option<&Job> {
         self.jobs.iter().rfind(|job| job.key == *key)
+    }
+
+    pub fn member(&self, id: &str) -> Option<&Member> {
+        self.run.panel.as_ref()?.members.iter().find(|member| member.id == id)
+    }
+
+    /// How many trials of a task each shopper owes: the first round, and any that were added.
+    pub fn trials(&self, plan: &PanelPlan, of_task: usize) -> u32 {
+        let begun = self.jobs.iter().filter_map(|job| match job.key {
+            JobKey::Session { task, trial, .. } if task == of_task => Some(trial),
+            _ => None,
+        });
+        begun.fold(plan.trials.first_round(), u32::max).min(plan.trials.most())
     }
 
     /// When the subject was observed.
@@ -48,6 +61,30 @@ pub enum JobKey {
     Review {
         member: String,
     },
+}
+
+impl JobKey {
+    /// The id of the member that does the job.
+    pub fn member(&self) -> Option<&str> {
+        match self {
+            Self::Trust { member } | Self::Session { member, .. } | Self::Review { member } => Some(member),
+            Self::Probes | Self::FreeTier | Self::Source => None,
+        }
+    }
+}
+
+impl std::fmt::Display for JobKey {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Probes => write!(out, "probes"),
+            Self::FreeTier => write!(out, "free-tier call"),
+            Self::Trust { member } => write!(out, "{member}'s trust vote"),
+            Self::Session { task: 0, member, trial } => write!(out, "{member} trial {trial}"),
+            Self::Session { task, member, trial } => write!(out, "{member} trial {trial} of task {}", task + 1),
+            Self::Source => write!(out, "source"),
+            Self::Review { member } => write!(out, "{member}'s review"),
+        }
+    }
 }
 
 /// One attempt at a job.

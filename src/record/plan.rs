@@ -138,3 +138,9 @@ impl Subject {
         }
     }
 }
+
+impl From<Site> for Entry {
+    fn from(site: Site) -> Self {
+        Self { subject: Subject::Site(site), label: None, tasks: Vec::new() }
+    }
+}

@@ -11,6 +11,7 @@ pub mod markdown;
 mod model;
 pub mod safe;
 pub mod sarif;
+pub mod site;
 mod statistics;
 mod tally;
 pub mod text;

@@ -40,11 +40,11 @@ pub enum StoreError {
     Busy,
     #[error("the store has no run {0:?}. `asrs history` lists the runs")]
     NoSuchRun(String),
-    #[error("{0}")]
+    #[error(transparent)]
     Sqlite(#[from] rusqlite::Error),
-    #[error("the store is damaged: {0}")]
+    #[error("the store is damaged")]
     Json(#[from] serde_json::Error),
-    #[error("{0}")]
+    #[error(transparent)]
     Io(#[from] std::io::Error),
 }
 

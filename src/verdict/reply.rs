@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Cost, Tokens, hosted};
-use crate::record::{Api, Event, Job, Member, Price};
+use crate::record::{Api, Event, Job, Member, Price, Recording};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reply {
@@ -76,6 +76,11 @@ impl Cost {
             _ => None,
         });
         costs.sum()
+    }
+
+    /// Counts every attempt, since one that was redone was still paid for.
+    pub fn of_recording(recording: &Recording) -> Self {
+        recording.jobs.iter().filter_map(|job| Some(Self::of_job(recording.member(job.key.member()?)?, job))).sum()
     }
 }
 

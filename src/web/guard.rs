@@ -37,7 +37,9 @@ pub fn reach(site: &Site, url: &Url) -> Result<Reach, Failure> {
 /// The addresses of a host that may be connected to. Callers connect to these very addresses, so
 /// a name cannot change its answer between the check and the connection.
 pub async fn resolve(host: &str, port: u16, reach: Reach) -> Result<Vec<SocketAddr>, Failure> {
-    let found = tokio::net::lookup_host((host.trim_matches(['[', ']']), port)).await.map_err(|error| {
+    // Not every system's resolver knows that names under "localhost" are this computer.
+    let name = if is_localhost(host) { "localhost" } else { host.trim_matches(['[', ']']) };
+    let found = tokio::net::lookup_host((name, port)).await.map_err(|error| {
         // The resolver's "try again" is the only sign that it, and not the name, is at fault.
         let unsure = error.to_string().contains("emporary failure") || error.raw_os_error().is_some();
         let kind = if unsure { FailureKind::Offline } else { FailureKind::NoSuchHost };

@@ -11,7 +11,7 @@ pub use failure::classify;
 pub use proxy::Proxies;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-pub use visitor::{BODY_LIMIT, Visitor};
+pub use visitor::{BODY_LIMIT, Contact, Visitor};
 
 use crate::limits::HostGates;
 use crate::record::{Headers, Site};
@@ -25,7 +25,7 @@ pub enum NetworkError {
     Authority,
     #[error("this computer has no root certificates, so no site could be trusted. Install the ca-certificates package")]
     NoRoots,
-    #[error("TLS cannot be set up: {0}")]
+    #[error("TLS cannot be set up")]
     Tls(#[from] rustls::Error),
 }
 

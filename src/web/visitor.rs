@@ -19,12 +19,22 @@ const TIME_LIMIT: Duration = Duration::from_secs(15);
 const MOST_REDIRECTS: usize = 10;
 const BROWSER_ACCEPT: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 
+/// What a job's requests showed of the network.
+#[derive(Clone, Debug, Default)]
+pub struct Contact {
+    /// Some site's own server was heard from.
+    pub answered: bool,
+    /// A sign that our own network, resolver or proxy is down.
+    pub offline: Option<Failure>,
+}
+
 pub struct Visitor {
     web: Arc<Web>,
     site: Site,
     log: JobLog,
     sent: AtomicUsize,
     limit: AtomicUsize,
+    contact: parking_lot::Mutex<Contact>,
     proxied: OnceLock<reqwest::Client>,
     named: OnceLock<reqwest::Client>,
     public: OnceLock<reqwest::Client>,
@@ -38,6 +48,7 @@ impl Visitor {
             log,
             sent: 0.into(),
             limit: usize::MAX.into(),
+            contact: Default::default(),
             proxied: OnceLock::new(),
             named: OnceLock::new(),
             public: OnceLock::new(),
@@ -89,6 +100,10 @@ impl Visitor {
         self.sent.load(Ordering::Relaxed)
     }
 
+    pub fn contact(&self) -> Contact {
+        self.contact.lock().clone()
+    }
+
     async fn exchange(&self, request: &Request, follow: bool) -> Exchange {
         let follow = follow && matches!(request.method, Method::Get | Method::Head);
         let (started_at, mut spent, mut redirects) = (jiff::Timestamp::now(), Duration::ZERO, Vec::<Redirect>::new());
@@ -99,6 +114,14 @@ impl Visitor {
             let began = Instant::now();
             let result = self.hop(request, url, began + TIME_LIMIT.saturating_sub(spent)).await;
             spent += began.elapsed();
+            match &result {
+                Ok(response) => self.contact.lock().answered |= response.is_from_site(),
+                Err(Failure { kind: FailureKind::Certificate, .. }) => self.contact.lock().answered = true,
+                Err(failure @ Failure { kind: FailureKind::Offline, .. }) => {
+                    self.contact.lock().offline = Some(failure.clone())
+                }
+                Err(_) => {}
+            }
             let target = result.as_ref().ok().filter(|_| follow).and_then(|response| location(url, response));
             match (result, target) {
                 (Ok(Response { status, headers, .. }), Some(to)) => {

@@ -74,8 +74,13 @@ impl Shopper<'_> {
             Some((VisitEnd::Answered { .. }, _) | (_, Some(FailureKind::Certificate | FailureKind::RedirectLoop))) => {}
             _ => {
                 // The site never answered, so a model has nothing to judge and is not paid to.
-                hands.visitor.control(self.site.url()).await;
-                return Ok(());
+                let is_up =
+                    hands.visitor.control(self.site.url()).await.response().is_some_and(|answer| answer.status < 400);
+                let failure = end
+                    .as_ref()
+                    .and_then(VisitEnd::failure)
+                    .filter(|failure| is_up && failure.kind != FailureKind::Filtered);
+                return failure.map_or(Ok(()), |failure| Err(Fault::Unloaded(failure.to_string())));
             }
         }
         let system = self.prompts.render("shopper-system", &[])?;

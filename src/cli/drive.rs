@@ -1,0 +1,100 @@
+//! Taking a run from its start to its exit code, for `score`, `run` and `demo`.
+
+use std::sync::Arc;
+
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::gate::{Gate, GateArgs};
+use super::output::{Output, OutputArgs, Pages, Shape, note};
+use super::progress::Progress;
+use crate::record::Entry;
+use crate::run::{Options, RunError, Runner, Start};
+use crate::store::Store;
+use crate::verdict::Cost;
+use crate::web::Web;
+
+/// Reports were printed, but the work is not all done.
+const INCOMPLETE: u8 = 3;
+/// What shells give a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+/// What is to be done, and how it is shown.
+pub struct Drive<'a> {
+    pub output: &'a OutputArgs,
+    pub gate: &'a GateArgs,
+    pub shape: Shape,
+    /// Whether to save HTML pages beside the store.
+    pub pages: bool,
+    pub start: Start,
+}
+
+impl Drive<'_> {
+    pub async fn run(self, web: Arc<Web>, options: Options, entries: Vec<Entry>) -> anyhow::Result<u8> {
+        let mut interrupt = std::pin::pin!(interrupted()?);
+        let (store, sites) = (Store::open(&self.output.out)?, entries.len());
+        let (mut gate, mut output) = (Gate::new(self.gate, &store)?, Output::new(self.output, self.shape));
+        let progress = Arc::new(Progress::new(sites));
+        let runner = tokio::select! {
+            runner = Runner::begin(store.clone(), web, options, entries, self.start, progress.clone()) => runner?,
+            () = &mut interrupt => return Ok(INTERRUPTED),
+        };
+        let run = runner.run().clone();
+        let mut pages = self.pages.then(|| Pages::new(&store, &run.id));
+        let mut reports = runner.reports(output.wants_steps() || self.pages)?;
+        let (mut reported, mut failed_jobs, mut cost) = (0, 0, Cost::FREE);
+        let stop = loop {
+            let card = tokio::select! {
+                () = &mut interrupt => break Some(Stop::Interrupted),
+                next = reports.next() => match next {
+                    Ok(Some(card)) => card,
+                    Ok(None) => break None,
+                    Err(error) => break Some(Stop::Failed(error)),
+                },
+            };
+            progress.aside(|| output.report(&card).and_then(|()| gate.check(&card.report)))?;
+            progress.reported(&card.report);
+            pages.iter_mut().try_for_each(|pages| pages.add(&card))?;
+            (reported, failed_jobs) = (reported + 1, failed_jobs + card.report.harness_failures.len());
+            cost = [cost, card.report.cost].into_iter().sum();
+        };
+        drop(reports);
+        progress.finish();
+        if reported > 0 {
+            output.finish()?;
+            pages.map_or(Ok(()), Pages::finish)?;
+        }
+        if let Some(Stop::Failed(error)) = &stop {
+            note(&format!("error: {error}"));
+        }
+        if self.start != Start::Alone {
+            let spending = match cost.usd {
+                _ if run.panel.is_none() => String::new(),
+                Some(usd) => format!(", {} tokens, ${usd:.4}", cost.tokens.total()),
+                None => format!(", {} tokens", cost.tokens.total()),
+            };
+            note(&format!("Run {}: {reported} of {sites} sites reported{spending}", run.id));
+            if stop.is_some() || failed_jobs > 0 {
+                note("Finished work is stored. To do the rest, run the same command with --resume");
+            }
+        }
+        Ok(match stop {
+            Some(Stop::Interrupted) => INTERRUPTED,
+            Some(Stop::Failed(_)) if reported == 0 => super::BAD_SETUP,
+            Some(Stop::Failed(_)) => INCOMPLETE,
+            None => gate.exit_code(),
+        })
+    }
+}
+
+enum Stop {
+    Interrupted,
+    Failed(RunError),
+}
+
+/// Resolves on Ctrl-C or a request to terminate, so that browsers and agents are ended on the way out.
+pub fn interrupted() -> std::io::Result<impl Future<Output = ()>> {
+    let (mut control_c, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! { _ = control_c.recv() => {}, _ = terminate.recv() => {} }
+    })
+}

@@ -1,0 +1,84 @@
+//! Reading the text files that users bring.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, bail};
+
+use super::output::note;
+use crate::config::{Panel, Prompts, Source, panel};
+
+/// Far above any rubric, panel or prompt.
+pub const SETTINGS_LIMIT: u64 = 1 << 20;
+
+/// A file's text with its name. `-` is standard input.
+pub struct TextFile {
+    pub name: String,
+    pub text: String,
+}
+
+impl TextFile {
+    /// Reads UTF-8, or UTF-16 with a byte-order mark, of at most `limit` bytes.
+    pub fn read(path: &Path, limit: u64) -> anyhow::Result<Self> {
+        let is_input = path == Path::new("-");
+        let (name, mut bytes) =
+            (if is_input { "standard input".into() } else { path.display().to_string() }, Vec::new());
+        let read = match is_input {
+            true => std::io::stdin().take(limit + 1).read_to_end(&mut bytes),
+            false => std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)),
+        };
+        if read.with_context(|| format!("cannot read {name}"))? as u64 > limit {
+            bail!("{name} is over the limit of {} MB", limit >> 20);
+        }
+        let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+        if text.contains('\0') {
+            bail!("{name} is not a text file. Save it as plain text or CSV, in UTF-8");
+        }
+        if let Some(line) = text.lines().position(|line| damaged && line.contains(char::REPLACEMENT_CHARACTER)) {
+            note(&format!(
+                "{name}:{}: this is not UTF-8, so accented letters are lost. Save the file as UTF-8",
+                line + 1
+            ));
+        }
+        Ok(Self { name, text: text.into_owned() })
+    }
+
+    pub fn source(&self) -> Source<'_> {
+        Source { name: &self.name, text: &self.text }
+    }
+}
+
+/// A panel by path or by built-in name.
+pub fn read_panel(name: &str) -> anyhow::Result<Panel> {
+    let path = Path::new(name);
+    if path.exists() && !path.is_dir() {
+        return Ok(Panel::parse(TextFile::read(path, SETTINGS_LIMIT)?.source())?);
+    }
+    // An installed binary has no panels/ folder, and the manual's commands should still work.
+    let bare = name.strip_prefix("panels/").and_then(|file| file.strip_suffix(".yaml")).unwrap_or(name);
+    let Some(built_in) = panel::BUILT_IN.into_iter().find(|panel| panel.name.eq_ignore_ascii_case(bare)) else {
+        bail!(
+            "there is no panel file {name:?}. The built-in panels are {}",
+            panel::BUILT_IN.map(|panel| panel.name).join(", ")
+        );
+    };
+    Ok(Panel::parse(built_in)?)
+}
+
+/// The built-in prompts, with each `.hbs` file in `folder` in place of the one of its name.
+pub fn read_prompts(folder: Option<&Path>) -> anyhow::Result<Prompts> {
+    let mut files = Vec::new();
+    if let Some(folder) = folder {
+        for entry in
+            std::fs::read_dir(folder).with_context(|| format!("cannot read the folder {}", folder.display()))?
+        {
+            let path = entry?.path();
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            if let Some(name) = name.strip_suffix(".hbs").filter(|name| !name.starts_with('.')) {
+                files.push((name.to_owned(), TextFile::read(&path, SETTINGS_LIMIT)?));
+            }
+        }
+        anyhow::ensure!(!files.is_empty(), "{} has no .hbs file", folder.display());
+    }
+    Ok(Prompts::new(&files.iter().map(|(name, file)| (name.as_str(), file.source())).collect::<Vec<_>>())?)
+}

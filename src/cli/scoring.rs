@@ -1,0 +1,154 @@
+//! The options that `score` and `run` share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use itertools::Itertools;
+
+use super::files::{SETTINGS_LIMIT, TextFile, read_panel, read_prompts};
+use super::gate::GateArgs;
+use super::output::OutputArgs;
+use crate::record::Trials;
+use crate::run::{DEFAULT_TASK, Options, PanelOptions};
+use crate::web::{Proxies, Web};
+
+const MOST_TRIALS: u32 = 1000;
+
+#[derive(Debug, clap::Args)]
+pub struct ScoringArgs {
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub gate: GateArgs,
+    /// Grade by this rubric in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    pub rubric: Option<PathBuf>,
+    /// Show the planned sessions and an estimate of their cost, and send nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten, next_help_heading = "Shoppers and trust panel")]
+    pub panel: PanelArgs,
+    #[command(flatten, next_help_heading = "Site traffic")]
+    pub network: NetworkArgs,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct PanelArgs {
+    /// Run shoppers and the trust panel too. --panel, --trials and --task imply it
+    #[arg(long)]
+    pub behavioral: bool,
+    /// A panel file, or a built-in panel: default, local, hosted or baseline
+    #[arg(long, value_name = "FILE|NAME")]
+    pub panel: Option<String>,
+    /// Sessions for each shopper, or auto to add them until the grade is settled [default: 2]
+    #[arg(long, value_name = "N|auto", value_parser = trials)]
+    pub trials: Option<Trials>,
+    /// The most that --trials auto runs
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_TRIALS)))]
+    pub max_trials: u32,
+    /// What the shoppers are told to do. If repeated, the first is scored and the others are shown
+    #[arg(long, value_name = "TEXT", value_parser = task)]
+    pub task: Vec<String>,
+    /// The most that the whole run may spend on models, in US dollars
+    #[arg(long, value_name = "USD", value_parser = dollars)]
+    pub budget: Option<f64>,
+    /// Skip the free-tier transaction
+    #[arg(long)]
+    pub no_transact: bool,
+    /// Record a picture at each step, for the HTML report
+    #[arg(long)]
+    pub screenshots: bool,
+    /// A folder of .hbs files that replace the built-in prompts of their names
+    #[arg(long, value_name = "DIR")]
+    pub prompts: Option<PathBuf>,
+    /// Browser sessions at once [default: as memory and processors allow]
+    #[arg(long, value_name = "N")]
+    pub sessions: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub browser: BrowserArgs,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct BrowserArgs {
+    /// The Chrome or Chromium to use [default: the best on PATH]
+    #[arg(long, value_name = "PATH", env = "ASRS_CHROMIUM")]
+    pub chromium: Option<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct NetworkArgs {
+    /// Send probes and the browser through this HTTP proxy [default: HTTPS_PROXY and the like]
+    #[arg(long, value_name = "URL")]
+    pub proxy: Option<String>,
+    /// Also trust the certificate authorities in this PEM file
+    #[arg(long, value_name = "FILE")]
+    pub ca_cert: Option<PathBuf>,
+}
+
+fn trials(text: &str) -> Result<Trials, String> {
+    if text.eq_ignore_ascii_case("auto") {
+        return Ok(Trials::Auto { max: MOST_TRIALS });
+    }
+    let count = text.parse().ok().filter(|count| (1..=MOST_TRIALS).contains(count));
+    count.map(Trials::Fixed).ok_or(format!("give a number from 1 to {MOST_TRIALS}, or auto"))
+}
+
+fn task(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|task| !task.is_empty()).ok_or("a task cannot be empty")
+}
+
+fn dollars(text: &str) -> Result<f64, &'static str> {
+    let amount = text.trim().trim_start_matches('$').parse::<f64>().ok();
+    amount.filter(|usd| usd.is_finite() && *usd >= 0.0).ok_or("give an amount of dollars, such as 12.50")
+}
+
+impl ScoringArgs {
+    pub fn options(&self) -> anyhow::Result<Options> {
+        let mut options = match &self.rubric {
+            Some(path) => Options::new(TextFile::read(path, SETTINGS_LIMIT)?.source())?,
+            None => Options::default(),
+        };
+        options.panel = self.panel.options()?;
+        Ok(options)
+    }
+}
+
+impl PanelArgs {
+    fn options(&self) -> anyhow::Result<Option<PanelOptions>> {
+        if !self.behavioral && self.panel.is_none() && self.trials.is_none() && self.task.is_empty() {
+            if self.screenshots || self.prompts.is_some() {
+                bail!("--screenshots and --prompts need shoppers. Add --behavioral or --panel");
+            }
+            return Ok(None);
+        }
+        Ok(Some(PanelOptions {
+            panel: read_panel(self.panel.as_deref().unwrap_or("default"))?,
+            prompts: read_prompts(self.prompts.as_deref())?,
+            trials: match self.trials {
+                Some(Trials::Auto { .. }) => Trials::Auto { max: self.max_trials },
+                fixed => fixed.unwrap_or(Trials::Fixed(2)),
+            },
+            tasks: if self.task.is_empty() {
+                vec![DEFAULT_TASK.into()]
+            } else {
+                self.task.iter().unique().cloned().collect()
+            },
+            transact: !self.no_transact,
+            screenshots: self.screenshots,
+            budget: self.budget,
+            chromium: self.browser.chromium.clone(),
+            sessions: self.sessions,
+        }))
+    }
+}
+
+impl NetworkArgs {
+    pub fn web(&self) -> anyhow::Result<Arc<Web>> {
+        let proxies = self.proxy.as_deref().map_or_else(Proxies::from_environment, Proxies::all)?;
+        let authority =
+            self.ca_cert.as_deref().map(|path| TextFile::read(path, 16 << 20).context("--ca-cert")).transpose()?;
+        Ok(Web::new(proxies, authority.as_ref().map(|file| file.text.as_bytes()))?)
+    }
+}

@@ -1,0 +1,8 @@
+//! The `asrs` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    asrs::cli::main()
+}

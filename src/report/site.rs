@@ -1,0 +1,136 @@
+//! From a site's recording to its report: the one path that a live run and a replay share.
+
+use super::{Header, OtherTask, Report};
+use crate::checks::{panel, site};
+use crate::config::Rubric;
+use crate::config::rubric::Known;
+use crate::formats::Crawl;
+use crate::record::{Api, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Site};
+use crate::score::CheckResult;
+use crate::verdict::{Attribution, Cost, Reply, Session, Step, Verdict, Vote, judge_session, read_vote, session_steps};
+
+/// The checks and findings that a site rubric may name.
+pub fn known() -> Known {
+    let statics = site::CHECKS.iter().map(|check| (check.id, check.findings));
+    let panels = panel::CHECKS.iter().map(|check| (check.id, check.findings));
+    let (checks, findings): (_, Vec<_>) =
+        statics.chain(panels).chain([(site::FREE_TIER.id, site::FREE_TIER.findings)]).unzip();
+    Known { checks, findings: findings.into_iter().flatten().map(|finding| finding.slug).collect() }
+}
+
+/// Whether a check needs no panel. A site is scored only if half of these checks' points are known.
+pub fn is_static(check_id: &str) -> bool {
+    site::CHECKS.iter().any(|check| check.id == check_id)
+}
+
+pub fn judge(site: &Site, recording: &Recording, rubric: &Rubric) -> Report {
+    let never_run =
+        Job { key: JobKey::Probes, started_at: recording.run.started_at, state: JobState::Started, events: Vec::new() };
+    let probes = recording.latest(&JobKey::Probes).unwrap_or(&never_run);
+    let crawl = Crawl::new(site, probes);
+    let plan = recording.run.panel.as_ref();
+    let mut account = Account::default();
+    account.unfinished(probes);
+    let votes = plan.map(|plan| account.votes(recording, plan)).unwrap_or_default();
+    let mut by_task = plan.map(|plan| account.sessions(site, recording, plan)).unwrap_or_default().into_iter();
+    let sessions = by_task.next().map(|task| task.behavioral_runs).unwrap_or_default();
+
+    let evidence = panel::Panel { sessions: &sessions, votes: &votes };
+    let checks = rubric.checks.iter().filter_map(|spec| {
+        let outcome = match site::CHECKS.iter().find(|check| check.id == spec.id) {
+            Some(check) => (check.judge)(&crawl),
+            None if plan.is_none() => return None,
+            None if spec.id == site::FREE_TIER.id => {
+                (site::FREE_TIER.judge)(&crawl, recording.latest(&JobKey::FreeTier))
+            }
+            None => (panel::CHECKS.iter().find(|check| check.id == spec.id)?.judge)(&evidence),
+        };
+        Some(CheckResult::new(spec, outcome))
+    });
+    let checks = checks.collect();
+    let members = plan.map_or(&[][..], |plan| &plan.members);
+    if members.iter().any(|member| member.api == Api::Baseline) {
+        account.notices.insert(0, "The baseline shopper took part. It follows fixed rules, and is not a model.".into());
+    }
+    if sessions.iter().any(|session| session.self_reported && session.attribution.counts()) {
+        account.notices.push("Hosted agents' claims are self-reported: what they saw was not recorded.".into());
+    }
+    Report {
+        notices: account.notices,
+        harness_failures: account.failures,
+        other_tasks: by_task.collect(),
+        cost: Cost::of_recording(recording),
+        ..Report::assemble(Header::of(recording), rubric, checks, is_static, votes, sessions)
+    }
+}
+
+/// The steps of each session of the scored task.
+pub fn steps(recording: &Recording, report: &Report) -> Vec<Vec<Step>> {
+    let steps = |session: &Session| {
+        let job = recording.latest(&JobKey::Session { task: 0, member: session.model.clone(), trial: session.trial });
+        job.map(|job| session_steps(job, session)).unwrap_or_default()
+    };
+    report.behavioral_runs.iter().map(steps).collect()
+}
+
+/// What the reader is told of jobs that gave no evidence.
+#[derive(Default)]
+struct Account {
+    notices: Vec<String>,
+    failures: Vec<String>,
+}
+
+impl Account {
+    fn unfinished(&mut self, job: &Job) -> bool {
+        let unfinished = job.state != JobState::Done;
+        if unfinished {
+            self.failures.push(format!("{}: {}", job.key, job.fault().unwrap_or("not finished")));
+        }
+        unfinished
+    }
+
+    fn votes(&mut self, recording: &Recording, plan: &PanelPlan) -> Vec<Vote> {
+        let vote = |Member { id, .. }: &Member| {
+            // There is no job when there was no homepage to ask about.
+            let job = recording.latest(&JobKey::Trust { member: id.clone() })?;
+            if self.unfinished(job) {
+                return None;
+            }
+            let vote = Reply::final_text(job).and_then(|text| read_vote(id, &text));
+            if vote.is_none() {
+                self.notices.push(format!("{id} gave no readable answer to the trust question, and so no vote."));
+            }
+            vote
+        };
+        plan.with_role(Role::Trust).filter_map(vote).collect()
+    }
+
+    /// For each task, the sessions in order of member and trial.
+    fn sessions(&mut self, site: &Site, recording: &Recording, plan: &PanelPlan) -> Vec<OtherTask> {
+        let mut by_task = Vec::new();
+        for (index, task) in recording.entry.tasks.iter().enumerate() {
+            let mut sessions = Vec::new();
+            for member in plan.with_role(Role::Shopper) {
+                for trial in 1..=recording.trials(plan, index) {
+                    let key = JobKey::Session { task: index, member: member.id.clone(), trial };
+                    let session = match recording.latest(&key) {
+                        Some(job) => judge_session(site, member, trial, job),
+                        None => Session::new(
+                            &member.id,
+                            trial,
+                            Attribution::HarnessFailed,
+                            "the session was not run",
+                            Verdict::default(),
+                        ),
+                    };
+                    if session.attribution == Attribution::HarnessFailed {
+                        self.failures.push(format!("{key}: {}", session.attribution_reason));
+                    }
+                    sessions.push(session);
+                }
+            }
+            by_task.push(OtherTask { task: task.clone(), behavioral_runs: sessions });
+        }
+        by_task
+    }
+}

@@ -1,0 +1,25 @@
+//! The one entry point from any recording to its report.
+
+use std::sync::Arc;
+
+use crate::config::{ConfigError, Rubric, Source};
+use crate::record::{Recording, Subject};
+use crate::report::{Scorecard, site};
+
+/// Reads a rubric for the kind of subject that it is to grade.
+pub fn rubric_for(subject: &Subject, source: Source<'_>) -> Result<Arc<Rubric>, ConfigError> {
+    let known = match subject {
+        Subject::Site(_) | Subject::Agent { .. } => site::known(),
+    };
+    Rubric::parse(source, &known).map(Arc::new)
+}
+
+/// Judges a recording. `with_steps` adds each session's steps, for the formats that show them.
+pub fn judge(recording: &Recording, rubric: &Arc<Rubric>, with_steps: bool) -> Scorecard {
+    let report = match &recording.entry.subject {
+        Subject::Site(site) => site::judge(site, recording, rubric),
+        Subject::Agent { .. } => unreachable!("only sites are recorded"),
+    };
+    let steps = if with_steps { site::steps(recording, &report) } else { Vec::new() };
+    Scorecard { report, rubric: rubric.clone(), steps }
+}

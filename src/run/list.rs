@@ -1,0 +1,108 @@
+//! All the sites of a run, side by side, each reported as it ends.
+
+use std::sync::Arc;
+
+use tokio::task::JoinSet;
+
+use super::site::Probed;
+use super::{RunError, Runner};
+use crate::record::Entry;
+use crate::report::Scorecard;
+use crate::store::Place;
+
+/// Sites under way at once. One that waits for a provider holds little memory, and a wide window
+/// lets a quick provider run far ahead of a slow one.
+const PANEL_WINDOW: usize = 1000;
+/// When no site at all has answered, this many silent ones are taken for an outage of our own.
+const SILENT_SITES_IN_AN_OUTAGE: usize = 5;
+
+/// A run's reports, in the order that they finish. Dropping it stops the work, which can be resumed.
+pub struct Reports {
+    runner: Arc<Runner>,
+    with_steps: bool,
+    window: usize,
+    waiting: std::vec::IntoIter<(Place, Entry)>,
+    working: JoinSet<Result<Ended, RunError>>,
+    /// Silent sites, whose reports wait for proof that our network is up.
+    held: Vec<Held>,
+    trust_silence: bool,
+}
+
+struct Held {
+    place: Place,
+    entry: Entry,
+    offline: Option<String>,
+}
+
+enum Ended {
+    Reported(Box<Scorecard>),
+    Held(Box<Held>),
+}
+
+impl Reports {
+    pub(super) fn new(runner: Arc<Runner>, entries: Vec<(Place, Entry)>, with_steps: bool) -> Self {
+        let window = if runner.crew.is_some() { PANEL_WINDOW } else { runner.probe_turns.available_permits() };
+        Self {
+            runner,
+            with_steps,
+            window,
+            waiting: entries.into_iter(),
+            working: JoinSet::new(),
+            held: Vec::new(),
+            trust_silence: false,
+        }
+    }
+
+    /// The next report, which is already safe in the store, or nothing when all have been given.
+    pub async fn next(&mut self) -> Result<Option<Scorecard>, RunError> {
+        loop {
+            self.start_more();
+            let Some(ended) = self.working.join_next().await else {
+                if self.held.is_empty() {
+                    return Ok(None);
+                }
+                self.rule_out_an_outage()?;
+                continue;
+            };
+            match ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))? {
+                Ended::Reported(card) => return Ok(Some(*card)),
+                Ended::Held(held) => self.held.push(*held),
+            }
+        }
+    }
+
+    fn start_more(&mut self) {
+        let with_steps = self.with_steps;
+        while self.working.len() < self.window {
+            let runner = self.runner.clone();
+            let released = (self.trust_silence || runner.witnesses.any()).then(|| self.held.pop()).flatten();
+            if let Some(Held { place, entry, .. }) = released {
+                self.working.spawn(async move {
+                    Ok(Ended::Reported(Box::new(runner.report(&place, &entry, with_steps).await?)))
+                });
+            } else if let Some((place, entry)) = self.waiting.next() {
+                self.working.spawn(async move {
+                    Ok(match runner.gather(&place, &entry).await? {
+                        Probed::Heard => Ended::Reported(Box::new(runner.report(&place, &entry, with_steps).await?)),
+                        Probed::Unproven { offline } => Ended::Held(Box::new(Held { place, entry, offline })),
+                    })
+                });
+            } else {
+                break;
+            }
+        }
+    }
+
+    fn rule_out_an_outage(&mut self) -> Result<(), RunError> {
+        match self.held.iter().map(|held| held.offline.as_ref()).collect::<Option<Vec<_>>>() {
+            Some(causes) => Err(RunError::NetworkDown(causes[0].clone())),
+            None if self.held.len() >= SILENT_SITES_IN_AN_OUTAGE => {
+                Err(RunError::NetworkDown(format!("none of {} sites answered", self.held.len())))
+            }
+            None => {
+                self.trust_silence = true;
+                Ok(())
+            }
+        }
+    }
+}

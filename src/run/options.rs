@@ -1,0 +1,112 @@
+//! What a run is asked to do.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use crate::config::rubric::SITE_RUBRIC;
+use crate::config::{ConfigError, Panel, Prompts, Rubric, Source};
+use crate::record::{Entry, Member, PanelPlan, Run, Trials};
+
+pub const DEFAULT_TASK: &str = "buy or provision the site's main offer";
+
+/// The default is a static run under the built-in rubric.
+pub struct Options {
+    rubric_text: String,
+    pub(super) rubric: Arc<Rubric>,
+    pub panel: Option<PanelOptions>,
+}
+
+pub struct PanelOptions {
+    pub panel: Panel,
+    pub prompts: Prompts,
+    pub trials: Trials,
+    /// For the entries that have none of their own.
+    pub tasks: Vec<String>,
+    pub transact: bool,
+    pub screenshots: bool,
+    /// US dollars for the whole run.
+    pub budget: Option<f64>,
+    pub chromium: Option<PathBuf>,
+    /// Browser sessions at once. By default, as many as memory and processors allow.
+    pub sessions: Option<NonZeroUsize>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new(SITE_RUBRIC).expect("the built-in rubric is tested")
+    }
+}
+
+impl PanelOptions {
+    /// Two trials of the default task, with the built-in prompts.
+    pub fn new(panel: Panel) -> Self {
+        Self {
+            panel,
+            prompts: Prompts::new(&[]).expect("the built-in prompts are tested"),
+            trials: Trials::Fixed(2),
+            tasks: vec![DEFAULT_TASK.into()],
+            transact: true,
+            screenshots: false,
+            budget: None,
+            chromium: None,
+            sessions: None,
+        }
+    }
+}
+
+impl Options {
+    /// A static run under this rubric.
+    pub fn new(rubric: Source<'_>) -> Result<Self, ConfigError> {
+        Ok(Self {
+            rubric_text: rubric.text.to_owned(),
+            rubric: Arc::new(Rubric::parse(rubric, &crate::report::site::known())?),
+            panel: None,
+        })
+    }
+
+    /// Gives each entry the tasks that will be run for it.
+    pub fn assign_tasks(&self, entries: &mut [Entry]) {
+        for entry in entries {
+            match &self.panel {
+                None => entry.tasks.clear(),
+                Some(panel) if entry.tasks.is_empty() => entry.tasks.clone_from(&panel.tasks),
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// A new run in which `members` take part.
+    pub fn new_run(&self, members: Vec<Member>) -> Run {
+        let plan = |options: &PanelOptions| PanelPlan {
+            name: options.panel.name.clone(),
+            members,
+            trials: options.trials,
+            transact: options.transact,
+            prompts: options.prompts.hash().to_owned(),
+        };
+        let started_at = jiff::Timestamp::now();
+        Run {
+            id: crate::store::new_run_id(started_at),
+            parent: None,
+            started_at,
+            asrs_version: env!("CARGO_PKG_VERSION").into(),
+            rubric: self.rubric_text.clone(),
+            panel: self.panel.as_ref().map(plan),
+        }
+    }
+
+    /// Names the work by what affects its reports. Keys, addresses, limits and the budget are left
+    /// out, so that they can be mended before a resume, and so is the order of the list.
+    pub fn resume_key(&self, entries: &[Entry]) -> String {
+        let panel = self.panel.as_ref().map(|options| {
+            let members: Vec<_> = options.panel.members.iter().map(|listed| &listed.member).collect();
+            json!([options.panel.name, members, options.trials, options.transact, options.prompts.hash()])
+        });
+        let mut entries: Vec<_> = entries.iter().map(|entry| json!([entry.subject, entry.tasks]).to_string()).collect();
+        entries.sort_unstable();
+        blake3::hash(json!([self.rubric_text, panel, entries]).to_string().as_bytes()).to_hex()[..32].to_owned()
+    }
+}

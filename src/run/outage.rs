@@ -1,0 +1,66 @@
+//! Telling a dead site from a dead network, without asking any host that the user did not list.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use crate::record::Site;
+use crate::store::JobLog;
+use crate::web::{Contact, Web};
+
+const WITNESSES: usize = 3;
+/// How long one control request speaks for the network.
+const FRESH: Duration = Duration::from_secs(2);
+
+/// Remembers the last few sites that answered.
+#[derive(Default)]
+pub(super) struct Witnesses {
+    sites: Mutex<VecDeque<Site>>,
+    last_check: tokio::sync::Mutex<Option<(Instant, bool)>>,
+}
+
+/// What a site's probes say of our own network.
+pub(super) enum Network {
+    Up,
+    Down,
+    /// The site was silent, and no other has answered yet.
+    Unproven,
+}
+
+impl Witnesses {
+    pub fn any(&self) -> bool {
+        !self.sites.lock().is_empty()
+    }
+
+    pub async fn assess(&self, site: &Site, contact: &Contact, web: &Arc<Web>, log: &JobLog) -> Network {
+        if contact.answered {
+            let mut sites = self.sites.lock();
+            sites.push_front(site.clone());
+            sites.truncate(WITNESSES);
+            if contact.offline.is_none() {
+                return Network::Up;
+            }
+        }
+        let sites = self.sites.lock().clone();
+        if sites.is_empty() {
+            return Network::Unproven;
+        }
+        let mut last_check = self.last_check.lock().await;
+        let up = match *last_check {
+            Some((at, up)) if at.elapsed() < FRESH && contact.offline.is_none() => up,
+            _ => {
+                let answers = join_all(sites.iter().map(async |witness| {
+                    let visitor = web.visitor(witness, log.clone());
+                    visitor.control(witness.url()).await;
+                    visitor.contact().answered
+                }));
+                last_check.insert((Instant::now(), answers.await.contains(&true))).1
+            }
+        };
+        if up { Network::Up } else { Network::Down }
+    }
+}

@@ -1,0 +1,278 @@
+//! One site's jobs. Whatever the store already has is kept, so running a site again resumes it.
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared, try_join_all};
+use url::Url;
+
+use super::crew::Crew;
+use super::outage::Network;
+use super::{RunError, Runner, blocking};
+use crate::formats::Crawl;
+use crate::gather::shopper::Shopper;
+use crate::gather::{Fault, conclude, free_tier, probes, trust};
+use crate::limits::Retry;
+use crate::record::{Api, Entry, Event, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Site, Trials};
+use crate::store::{JobLog, Place, StoreError};
+use crate::verdict::{Attribution, judge_session};
+
+/// Under this many characters a homepage is a shell for its scripts, and says nothing to judge.
+const BARE_HOMEPAGE: usize = 200;
+
+/// What the other jobs need from the probes.
+#[derive(Default)]
+struct Leads {
+    homepage: Option<String>,
+    post_targets: Arc<[Url]>,
+}
+
+/// What became of the probes.
+pub(super) enum Probed {
+    Heard,
+    /// Nothing answered, and nothing shows yet that our network is up. Holds any sign that it is not.
+    Unproven {
+        offline: Option<String>,
+    },
+}
+
+pub(super) struct SiteRun<'a> {
+    pub runner: &'a Runner,
+    pub site: &'a Site,
+    pub place: &'a Place,
+    pub entry: &'a Entry,
+}
+
+/// The jobs that an earlier attempt finished.
+struct Earlier {
+    finished: Vec<JobKey>,
+    trials: u32,
+}
+
+impl SiteRun<'_> {
+    pub async fn run(&self) -> Result<Probed, RunError> {
+        let earlier = self.earlier().await?;
+        let (Some(crew), Some(plan)) = (&self.runner.crew, &self.runner.run.panel) else {
+            return self.probe(&earlier).await;
+        };
+        let (send_leads, leads) = futures::channel::oneshot::channel();
+        let leads = leads.map(Result::unwrap_or_default).boxed().shared();
+        let statics = async {
+            let probed = self.probe(&earlier).await?;
+            let (leads, call) = self.with_recording(leads_and_call).await?;
+            let _ = send_leads.send(Arc::new(leads));
+            if let Some(call) = call.filter(|_| plan.transact && !earlier.finished.contains(&JobKey::FreeTier)) {
+                let log = self.begin(JobKey::FreeTier);
+                free_tier::transact(call, &self.runner.web.visitor(self.site, log.clone())).await;
+                self.end(&JobKey::FreeTier, &log, &Ok(())).await?;
+            }
+            Ok(probed)
+        };
+        let panel = PanelRun { site: self, crew, plan, earlier: &earlier, leads: &leads, rendered: Default::default() };
+        let (probed, ..) = tokio::try_join!(biased; statics, panel.trials(1..=earlier.trials, 0..1), panel.other_tasks(), panel.votes())?;
+        panel.until_settled().await?;
+        Ok(probed)
+    }
+
+    async fn earlier(&self) -> Result<Earlier, RunError> {
+        let first_round = self.runner.run.panel.as_ref().map_or(0, |plan| plan.trials.first_round());
+        if !self.runner.resumed {
+            return Ok(Earlier { finished: Vec::new(), trials: first_round });
+        }
+        let (store, place) = (self.runner.store.clone(), self.place.clone());
+        let reported = blocking(move || store.report(&place)).await?.is_some();
+        self.with_recording(move |site, recording| {
+            let is_latest = |job: &&Job| recording.latest(&job.key).is_some_and(|latest| std::ptr::eq(latest, *job));
+            let finished =
+                recording.jobs.iter().filter(is_latest).filter(|job| is_finished(site, recording, job, reported));
+            let trials = recording.run.panel.as_ref().map_or(0, |plan| recording.trials(plan, 0));
+            Earlier { finished: finished.map(|job| job.key.clone()).collect(), trials }
+        })
+        .await
+    }
+
+    async fn probe(&self, earlier: &Earlier) -> Result<Probed, RunError> {
+        if earlier.finished.contains(&JobKey::Probes) {
+            return Ok(Probed::Heard);
+        }
+        let Runner { web, witnesses, probe_turns, .. } = self.runner;
+        let _turn = probe_turns.acquire().await;
+        let log = self.begin(JobKey::Probes);
+        let contact = {
+            let visitor = web.visitor(self.site, log.clone());
+            probes::probe(self.site, &visitor).await;
+            visitor.contact()
+        };
+        let network = witnesses.assess(self.site, &contact, web, &log).await;
+        let offline = contact.offline.map(|failure| failure.detail);
+        if matches!(network, Network::Down) {
+            let down =
+                RunError::NetworkDown(offline.unwrap_or_else(|| "sites that were answering have stopped".into()));
+            conclude(&log, &Err(Fault::Other(down.to_string()))).await?;
+            return Err(down);
+        }
+        self.end(&JobKey::Probes, &log, &Ok(())).await?;
+        Ok(if matches!(network, Network::Up) { Probed::Heard } else { Probed::Unproven { offline } })
+    }
+
+    fn begin(&self, key: JobKey) -> JobLog {
+        self.runner.store.begin(self.place, key)
+    }
+
+    async fn end(&self, key: &JobKey, log: &JobLog, result: &Result<(), Fault>) -> Result<(), StoreError> {
+        conclude(log, result).await?;
+        self.runner.watcher.job_ended(self.site, key, result.as_ref().err());
+        Ok(())
+    }
+
+    /// Reads the site's recording back, and works on it off the async threads.
+    async fn with_recording<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Site, &Recording) -> T + Send + 'static,
+    ) -> Result<T, RunError> {
+        let site = self.site.clone();
+        self.runner.with_recording(self.place, self.entry, move |recording| work(&site, recording)).await
+    }
+}
+
+/// `reported` says that the site's report was stored, so our network was not to blame for any silence.
+fn is_finished(site: &Site, recording: &Recording, job: &Job, reported: bool) -> bool {
+    match &job.key {
+        // Once a request may have left, the allowance is never touched again.
+        JobKey::FreeTier if job.events.iter().any(|event| matches!(event, Event::Intent { .. })) => true,
+        _ if job.state != JobState::Done => false,
+        JobKey::Probes => {
+            reported
+                || job.exchanges().filter_map(|exchange| exchange.response()).any(|response| response.is_from_site())
+        }
+        JobKey::Session { member, trial, .. } => recording
+            .member(member)
+            .is_some_and(|member| judge_session(site, member, *trial, job).attribution != Attribution::HarnessFailed),
+        _ => true,
+    }
+}
+
+fn leads_and_call(site: &Site, recording: &Recording) -> (Leads, Option<free_tier::Call>) {
+    let Some(crawl) = recording.latest(&JobKey::Probes).map(|probes| Crawl::new(site, probes)) else {
+        return Default::default();
+    };
+    let homepage = crawl.homepage_text().map(|text| trust::excerpt(&text));
+    (Leads { homepage, post_targets: crawl.post_targets().into() }, free_tier::plan(&crawl))
+}
+
+struct PanelRun<'a> {
+    site: &'a SiteRun<'a>,
+    crew: &'a Crew,
+    plan: &'a PanelPlan,
+    earlier: &'a Earlier,
+    leads: &'a Shared<BoxFuture<'static, Arc<Leads>>>,
+    /// The homepage as its scripts draw it.
+    rendered: tokio::sync::OnceCell<Option<String>>,
+}
+
+impl PanelRun<'_> {
+    async fn trials(
+        &self,
+        trials: std::ops::RangeInclusive<u32>,
+        tasks: std::ops::Range<usize>,
+    ) -> Result<(), RunError> {
+        let shoppers: Vec<_> = self.plan.with_role(Role::Shopper).collect();
+        let sessions: Vec<_> = itertools::iproduct!(tasks, trials, shoppers)
+            .map(|(task, trial, member)| self.session(member, task, trial))
+            .collect();
+        try_join_all(sessions).await.map(drop)
+    }
+
+    async fn other_tasks(&self) -> Result<(), RunError> {
+        self.trials(1..=self.plan.trials.first_round(), 1..self.site.entry.tasks.len()).await
+    }
+
+    async fn until_settled(&self) -> Result<(), RunError> {
+        let Trials::Auto { max } = self.plan.trials else { return Ok(()) };
+        for trial in self.earlier.trials + 1..=max {
+            let rubric = self.site.runner.rubric.clone();
+            let report = self
+                .site
+                .with_recording(move |site, recording| crate::report::site::judge(site, recording, &rubric))
+                .await?;
+            // More trials cannot settle a grade when the last ones told nothing.
+            let telling = report
+                .behavioral_runs
+                .iter()
+                .any(|session| session.trial == trial - 1 && session.attribution != Attribution::HarnessFailed);
+            if !report.statistics.wants_more_trials() || !telling {
+                break;
+            }
+            self.trials(trial..=trial, 0..1).await?;
+        }
+        Ok(())
+    }
+
+    async fn session(&self, member: &Member, task: usize, trial: u32) -> Result<(), RunError> {
+        let (key, SiteRun { runner, site, entry, .. }) =
+            (JobKey::Session { task, member: member.id.clone(), trial }, self.site);
+        let Some(seat) = self.seat_for(&key, member).await? else { return Ok(()) };
+        let (_turn, _room) = (self.crew.turn(seat).await, seat.make_room().await);
+        let (options, mut retry) = (&self.crew.options, Retry::SESSION);
+        loop {
+            let log = self.site.begin(key.clone());
+            let shopper = Shopper {
+                site,
+                task: &entry.tasks[task],
+                seat,
+                prompts: &options.prompts,
+                bounds: options.panel.session,
+                log: &log,
+            };
+            let result = match (seat.halted(), &self.crew.browser) {
+                (Some(cause), _) => Err(Fault::Other(cause.to_owned())),
+                (None, Some(browser)) if member.api != Api::Command => {
+                    let post_targets = self.leads.clone().map(|leads| leads.post_targets.clone()).boxed().shared();
+                    // Boxed, so that a session that is waiting for its turn holds little memory.
+                    Box::pin(shopper.browse(browser, &runner.web, post_targets, options.screenshots)).await
+                }
+                (None, _) => Box::pin(shopper.delegate()).await,
+            };
+            self.site.end(&key, &log, &result).await?;
+            if !matches!(result, Err(Fault::Browser(_) | Fault::Unloaded(_))) || !retry.wait(None).await {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn votes(&self) -> Result<(), RunError> {
+        let votes: Vec<_> = self.plan.with_role(Role::Trust).map(|member| self.vote(member)).collect();
+        try_join_all(votes).await.map(drop)
+    }
+
+    async fn vote(&self, member: &Member) -> Result<(), RunError> {
+        let (key, SiteRun { site, entry, .. }) = (JobKey::Trust { member: member.id.clone() }, self.site);
+        let Some(seat) = self.seat_for(&key, member).await? else { return Ok(()) };
+        let _turn = self.crew.turn(seat).await;
+        let Some(served) = self.leads.clone().await.homepage.clone() else { return Ok(()) };
+        let rendered = match &self.crew.browser {
+            Some(browser) if served.chars().count() < BARE_HOMEPAGE => {
+                self.rendered.get_or_init(|| Box::pin(trust::rendered(browser, site))).await
+            }
+            _ => &None,
+        };
+        let homepage = rendered.as_ref().filter(|rendered| rendered.len() > served.len()).unwrap_or(&served);
+        let log = self.site.begin(key.clone());
+        let result =
+            Box::pin(trust::ask(seat, &self.crew.options.prompts, site, &entry.tasks[0], homepage, &log)).await;
+        Ok(self.site.end(&key, &log, &result).await?)
+    }
+
+    /// The member's seat, if the job is still to be done and can be.
+    async fn seat_for(&self, key: &JobKey, member: &Member) -> Result<Option<&crate::models::Seat>, RunError> {
+        if self.earlier.finished.contains(key) {
+            return Ok(None);
+        }
+        let seat = self.crew.seats.get(&member.id);
+        if seat.is_none() {
+            let absent = Err(Fault::Other(format!("member {} cannot be called from here", member.id)));
+            self.site.end(key, &self.site.begin(key.clone()), &absent).await?;
+        }
+        Ok(seat)
+    }
+}

@@ -1,0 +1,8 @@
+//! The built binary and the library, tried against real servers, SQLite and Chromium.
+
+mod faults;
+mod nightly;
+mod panel;
+mod setup;
+mod shopper;
+mod support;

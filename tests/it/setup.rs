@@ -1,0 +1,81 @@
+//! The demo, the doctor, and set-ups that are wrong.
+
+use serde_json::json;
+
+use crate::support::*;
+
+#[tokio::test]
+async fn the_demo_tells_its_two_shops_apart() {
+    let ran = World::new().await.asrs(&["demo", "--format", "json"]).await;
+    let mut reports = ran.reports();
+    reports.sort_by_key(|report| report["domain"].to_string());
+    let [ready, people] = &reports[..] else { panic!("{}", ran.out) };
+    assert_eq!(
+        (ran.code, ran.out.lines().count(), attributions(ready), attributions(people)),
+        (0, 2, vec!["reached"; 2], vec!["reached"; 2])
+    );
+    assert!(ready["overall_score"].as_f64().unwrap() - people["overall_score"].as_f64().unwrap() >= 25.0);
+    assert_eq!(ready["pillar_scores"]["outcome"], json!(100.0));
+    // Only a browser can see this shop's prices, and its signup needs a person.
+    let findings = ["pricing_machine_readable", "bhv_understood_pricing"].map(|id| check(people, id)["status"].clone());
+    assert_eq!(
+        (findings, &check(people, "bhv_no_human_gate")["finding"]),
+        ([json!("fail"), json!("pass")], &json!("human-gate-required"))
+    );
+    assert!(ready["notices"][0].as_str().unwrap().contains("baseline"));
+}
+
+#[tokio::test]
+async fn a_wrong_set_up_stops_before_any_request_and_says_what_to_do() {
+    let world = World::new().await;
+    world.web.add(SHOP, shop());
+    world.write("rubric.yaml", asrs::config::rubric::SITE_RUBRIC.text.replace("id: sitemap", "id: site_map"));
+    world.write("a-file", "");
+    script(&world.path("broken"), "echo 'cannot load libnss3.so' >&2; exit 127");
+    std::fs::create_dir(world.path("newer")).unwrap();
+    rusqlite::Connection::open(world.path("newer/asrs.sqlite"))
+        .unwrap()
+        .pragma_update(None, "user_version", 999)
+        .unwrap();
+    for (options, advice) in [
+        (&["--behavioral"][..], "set ANTHROPIC_API_KEY, or set OPENAI_API_KEY"),
+        (&["--panel", "nameless"], "default, local, hosted, baseline"),
+        (&["--panel", "baseline", "--chromium", "./absent"], "ASRS_CHROMIUM"),
+        (&["--panel", "baseline", "--chromium", "./broken"], "libnss3.so"),
+        (&["--rubric", "rubric.yaml"], "rubric.yaml:47: there is no check \"site_map\""),
+        (&["--trials", "0"], "from 1 to 1000"),
+        (&["--proxy", "socks5://proxy.example"], "SOCKS"),
+        (&["--ca-cert", "a-file"], "PEM"),
+        (&["--out", "a-file/store"], "--out"),
+        (&["--out", "newer"], "newer asrs"),
+    ] {
+        let ran = world.asrs(&[&["score", SHOP], options].concat()).await;
+        assert!(ran.code == 2 && ran.out.is_empty() && ran.err.contains(advice), "{options:?}: {}", ran.err);
+    }
+    assert!(world.web.take_requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_member_without_its_key_is_left_out() {
+    let world = World::new().await;
+    world.provider.script("a", member(&[]));
+    let panel = world.provider.panel(&[("b", "anthropic"), ("a", "openai-chat")], "", "");
+    world.write("panel.yaml", panel.replacen("TEST_KEY", "UNSET_KEY", 1));
+    world.web.add(SHOP, shop());
+    let ran = world.asrs(&["score", SHOP, "--panel", "panel.yaml"]).await;
+    assert_eq!((ran.code, attributions(&ran.report()).len()), (0, 2));
+    assert!(ran.err.contains("member b is left out; to include it, set UNSET_KEY"));
+}
+
+#[tokio::test]
+async fn the_doctor_finds_what_is_missing() {
+    let world = World::new().await;
+    let sound = world.asrs(&["doctor"]).await;
+    assert!(
+        sound.code == 0 && sound.out.contains("Chrome/") && sound.out.contains("set OPENAI_API_KEY"),
+        "{}",
+        sound.out
+    );
+    let bare = Ran::wait(world.command(&["doctor"]).env("PATH", "").env_remove("ASRS_CHROMIUM").spawn().unwrap()).await;
+    assert!(bare.code == 2 && bare.out.contains("chromium-headless-shell"), "{}", bare.out);
+}
