@@ -3,6 +3,7 @@
 mod faults;
 mod nightly;
 mod panel;
+mod reports;
 mod setup;
 mod shopper;
 mod support;

@@ -1,0 +1,125 @@
+//! `compare`, `completions` and `man`, and what reaches standard output, through the binary.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use asrs::checks::Credit::Share;
+use asrs::report::json;
+use asrs::store::Store;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::samples::{Sample, keep, render};
+
+fn asrs(folder: &Path, line: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_asrs"));
+    command.args(line.split(' ')).current_dir(folder).env_clear();
+    command
+}
+
+/// Standard output, or the message of a refusal.
+fn answer(command: &mut Command) -> Result<String, String> {
+    let output = command.output().unwrap();
+    let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    if output.status.success() {
+        return Ok(out);
+    }
+    assert_eq!((output.status.code(), &*out), (Some(2), ""), "{error}");
+    Err(error)
+}
+
+/// Two static nights on which `b.example` fell, and then a panel run of `d.example`.
+async fn three_nights() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(&folder.path().join(".asrs")).unwrap();
+    keep(&store, "m", &["a.example", "b.example", "c.example"].map(|site| Sample::of(site, 1))).await;
+    let fallen = Sample::of("b.example", 2).with("sitemap", Share(0.0)).with("llms_txt", Share(0.0));
+    keep(&store, "m", &[fallen, Sample::of("a.example", 2)]).await;
+    keep(&store, "m", &[Sample::of("d.example", 3).shopped(&[5, 5])]).await;
+    folder
+}
+
+fn compared(folder: &TempDir, sides: &str) -> Value {
+    serde_json::from_str(&answer(&mut asrs(folder.path(), &format!("compare {sides} --format json"))).unwrap()).unwrap()
+}
+
+#[tokio::test]
+async fn every_way_of_naming_two_reports_gives_the_difference_and_its_causes() {
+    let folder = three_nights().await;
+    std::fs::write(folder.path().join("old.json"), render(json::Indented, &[Sample::of("b.example", 1).card()]))
+        .unwrap();
+    for sides in
+        ["a.example HTTPS://B.example/", "b.example", "run-1 run-2", "B.example@run-1 run-2", "old.json b.example"]
+    {
+        let all = compared(&folder, sides);
+        let [only] = &all["comparisons"].as_array().unwrap()[..] else { panic!("{sides}: {all}") };
+        let legibility = &only["pillars"][1];
+        assert_eq!([&only["difference"], &legibility["difference"]], [-7.3, -36.4], "{sides}");
+        assert_eq!([0, 1].map(|at| &legibility["changes"][at]["check_id"]), ["llms_txt", "sitemap"], "{sides}");
+    }
+    let notices = json!(["Sites in both: 2. Sites that differ: 1.", "Only in A: c.example."]);
+    assert_eq!(compared(&folder, "run-1 run-2")["notices"], notices);
+}
+
+#[tokio::test]
+async fn a_difference_of_mode_comes_first() {
+    let folder = three_nights().await;
+    for format in ["text", "markdown"] {
+        let printed =
+            answer(&mut asrs(folder.path(), &format!("compare a.example d.example --format {format}"))).unwrap();
+        assert!(printed.lines().next().unwrap().contains("The modes differ (A: no panel; B: panel pair)"), "{printed}");
+    }
+}
+
+#[tokio::test]
+async fn what_cannot_be_compared_is_refused_with_the_way_out() {
+    let folder = three_nights().await;
+    let old = render(json::Lines, &[Sample::of("a.example", 1).card()]).replace("\"0.4\"", "\"0.3\"");
+    std::fs::write(folder.path().join("old.json"), old).unwrap();
+    for (sides, advice) in [
+        ("old.json a.example", "asrs replay run-1 --rubric"),
+        ("a.example old.json", "asrs replay run-1 --rubric"),
+        ("a.example z.example", "asrs history"),
+        ("c.example", "fewer than two"),
+        ("run-1 run-3", "SITE@RUN_ID"),
+        ("run-1 run-2 --format badge", "text, json, html or markdown"),
+        ("run-1 run-2 --out elsewhere", "no store"),
+    ] {
+        let message = answer(&mut asrs(folder.path(), &format!("compare {sides}"))).unwrap_err();
+        assert!(message.contains(advice), "{sides}: {message}");
+    }
+}
+
+#[tokio::test]
+async fn colour_is_only_for_those_who_want_it() {
+    let folder = three_nights().await;
+    let coloured = |names: &[&str]| {
+        let variables = names.iter().map(|name| (name, "1"));
+        answer(asrs(folder.path(), "compare b.example").envs(variables)).unwrap().contains('\x1b')
+    };
+    assert_eq!([&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]].map(coloured), [false, true, false]);
+}
+
+#[tokio::test]
+async fn a_closed_pipe_is_a_quiet_exit() {
+    let folder = three_nights().await;
+    for line in ["compare b.example", "compare b.example --format html", "completions zsh", "man"] {
+        let (_, writer) = std::io::pipe().unwrap();
+        let output = asrs(folder.path(), line).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr)), (Some(0), "".into()), "{line}");
+    }
+}
+
+#[test]
+fn bash_completes_an_option_and_every_command_has_a_page() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = answer(&mut asrs(folder.path(), "completions bash")).unwrap();
+    let complete = "COMP_WORDS=(asrs score --fail-o); COMP_CWORD=2; _asrs asrs --fail-o score; echo $COMPREPLY";
+    std::fs::write(folder.path().join("complete"), script + complete).unwrap();
+    assert_eq!(answer(Command::new("bash").arg(folder.path().join("complete"))).unwrap(), "--fail-on-regression\n");
+
+    answer(&mut asrs(folder.path(), "man --dir pages")).unwrap();
+    let saved = std::fs::read_to_string(folder.path().join("pages/asrs-score.1")).unwrap();
+    assert!(saved.contains(r"\-\-fail\-under"));
+    assert_eq!(answer(&mut asrs(folder.path(), "man score")), Ok(saved));
+}

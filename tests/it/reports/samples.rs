@@ -1,0 +1,208 @@
+//! Reports to render, and stores that hold them.
+
+use std::sync::{Arc, LazyLock};
+
+use asrs::checks::panel::{self, Panel};
+use asrs::checks::{Citation, Credit, Evidence};
+use asrs::config::Rubric;
+use asrs::config::rubric::{Known, SITE_RUBRIC};
+use asrs::record::{Api, Entry, Member, PanelPlan, Role, Run, Subject, Trials};
+use asrs::report::safe::printable;
+use asrs::report::{Diagnostic, Document, Header, OtherTask, Report, Scorecard, Severity};
+use asrs::score::CheckResult;
+use asrs::store::{Place, Store};
+use asrs::verdict::{Attribution, Checkpoint, Cost, Decision, Session, Step, Tokens, Verdict, Vote};
+
+/// Text that would act in a page, a terminal, Markdown, XML or a spreadsheet, were it not kept as text.
+pub const MARKUP: &str = "=1+1 </noscript></title></pre>\"'><script>alert(1)</script><img src=x onerror=alert(2)>\
+    \x1b[2J\u{9b}\0\u{202e} ]]> &lt; | [link](javascript:alert(3)) ![](https://a.example/p) **bold** `code` @team\r\n\n# Title";
+
+static RUBRIC: LazyLock<Arc<Rubric>> = LazyLock::new(|| {
+    let words: Vec<_> = SITE_RUBRIC.text.split([' ', '\n', ':']).collect();
+    Rubric::parse(SITE_RUBRIC, &Known { checks: words.clone(), findings: words }).unwrap().into()
+});
+
+/// What a sample is made from.
+#[derive(Clone)]
+pub struct Sample {
+    pub site: String,
+    /// The day of January on which it was observed, which also names its run.
+    pub day: u8,
+    /// Checks that are probed and not listed here have full marks.
+    pub credits: Vec<(&'static str, Credit)>,
+    /// How many checkpoints each session passed. The sessions alternate between two members.
+    pub sessions: Vec<usize>,
+    pub task: &'static str,
+}
+
+impl Sample {
+    pub fn of(site: &str, day: u8) -> Self {
+        Self { site: site.into(), day, credits: Vec::new(), sessions: Vec::new(), task: "buy one image" }
+    }
+
+    pub fn with(mut self, check: &'static str, credit: Credit) -> Self {
+        self.credits.push((check, credit));
+        self
+    }
+
+    pub fn shopped(self, passed: &[usize]) -> Self {
+        Self { sessions: passed.into(), ..self }
+    }
+
+    pub fn card(&self) -> Scorecard {
+        let shopped = !self.sessions.is_empty();
+        let sessions: Vec<_> = (0..).zip(&self.sessions).map(|(index, passed)| session(index, *passed)).collect();
+        let concerns = vec!["The refund policy is hard to find.".into()];
+        let vote = Vote { model: "ada".into(), decision: Decision::ProceedWithWarning, confidence: 0.8, concerns };
+        let votes = Vec::from_iter(shopped.then_some(vote));
+        let checks =
+            RUBRIC.checks.iter().filter_map(|spec| match panel::CHECKS.iter().find(|check| check.id == spec.id) {
+                Some(check) => shopped
+                    .then(|| CheckResult::new(spec, (check.judge)(&Panel { sessions: &sessions, votes: &votes }))),
+                None => {
+                    let credit = self
+                        .credits
+                        .iter()
+                        .find(|(id, _)| *id == spec.id)
+                        .map_or(Credit::Share(1.0), |listed| listed.1);
+                    let source =
+                        Citation { result: Some("200".into()), ..Citation::new(format!("GET https://{}/", self.site)) };
+                    Some(CheckResult {
+                        finding: format!("{}-seen", spec.id),
+                        remediation: format!("Mend {}.", spec.id),
+                        evidence: Evidence {
+                            summary: format!("The probe of {} was answered.", spec.id),
+                            sources: vec![source],
+                        },
+                        ..CheckResult::priced(spec, credit)
+                    })
+                }
+            });
+        let header = Header {
+            domain: self.site.clone(),
+            url: Some(format!("https://{}/", self.site)),
+            run_id: format!("run-{}", self.day),
+            generated_at: format!("2027-01-{:02}T03:00:00Z", self.day),
+            panel: shopped.then(|| "pair".into()),
+            task: shopped.then(|| self.task.into()),
+            ..Header::default()
+        };
+        let (checks, probed) = (checks.collect(), |id: &str| panel::CHECKS.iter().all(|check| check.id != id));
+        let mut report = Report::assemble(header, &RUBRIC, checks, probed, votes, sessions);
+        if shopped {
+            report.cost = Cost { tokens: Tokens { input: 9000, output: 700, ..Tokens::default() }, usd: Some(0.25) };
+        }
+        let step = Step {
+            action: r#"open {"url":"/pricing"}"#.into(),
+            note: "Showing /pricing".into(),
+            content: "Pricing\nOne image costs $0.04, paid by x402.".into(),
+            quotes: vec![(Checkpoint::UnderstoodPricing, 8..29)],
+            ..Step::default()
+        };
+        Scorecard { report, rubric: RUBRIC.clone(), steps: vec![vec![step]; self.sessions.len()] }
+    }
+
+    /// A site that could not be reached.
+    pub fn unreachable(self) -> Self {
+        RUBRIC.checks.iter().fold(self, |sample, spec| sample.with(&spec.id, Credit::CantTest))
+    }
+}
+
+fn session(index: u32, passed: usize) -> Session {
+    let checkpoints = Checkpoint::ALL.into_iter().enumerate().map(|(at, name)| (name, at < passed)).collect();
+    let (member, verdict) = (["ada", "bo"][index as usize % 2], Verdict { checkpoints, ..Verdict::default() });
+    Session {
+        self_reported: false,
+        ..Session::new(member, index / 2 + 1, Attribution::Reached, "The homepage loaded.", verdict)
+    }
+}
+
+/// A scorecard with [`MARKUP`] wherever outside text can be.
+pub fn marked_up() -> Scorecard {
+    let mut card = Sample::of("shop.example", 1).with("sitemap", Credit::Share(0.0)).shopped(&[5, 2]).card();
+    let (report, text) = (&mut card.report, || MARKUP.to_owned());
+    let url = Some("javascript:alert(4)".into());
+    let [label, parent_run_id, panel, task] = [(); 4].map(|()| Some(text()));
+    report.header =
+        Header { domain: text(), url, label, run_id: text(), parent_run_id, generated_at: text(), panel, task };
+    (report.rollup.grade, report.rubric_version) = (text(), text());
+    (report.notices, report.harness_failures) = (vec![text()], vec![text()]);
+    for check in &mut report.checks {
+        let source = Citation { result: Some(text()), ..Citation::new(text()).quoting(text()) };
+        (check.finding, check.remediation) = (text(), text());
+        check.evidence = Evidence { summary: text(), sources: vec![source] };
+    }
+    (report.trust_panel[0].model, report.trust_panel[0].concerns) = (text(), vec![text()]);
+    let session = &mut report.behavioral_runs[0];
+    (session.model, session.attribution_reason, session.notes) = (text(), text(), text());
+    (session.blockers, session.trust_events) = (vec![text()], vec![text()]);
+    session.evidence.insert(Checkpoint::FoundProduct, text());
+    report.other_tasks.push(OtherTask { task: text(), behavioral_runs: vec![session.clone()] });
+    report.diagnostics.push(Diagnostic {
+        line: 1,
+        column: 1,
+        severity: Severity::Error,
+        code: text(),
+        message: text(),
+    });
+    let quotes = vec![(Checkpoint::FoundProduct, 3..40)];
+    card.steps[0] =
+        vec![Step { said: text(), action: text(), note: text(), content: text(), quotes, screenshot: None }];
+    card
+}
+
+/// An agent's report with one fault.
+pub fn agent() -> Scorecard {
+    let mut card = Sample::of("", 1).with("sitemap", Credit::Share(0.0)).card();
+    (card.report.header.domain, card.report.header.url) = ("my agents/Help.agent".into(), None);
+    let (code, message) = ("undefined-reference".into(), "Nothing is called refund.".into());
+    card.report.diagnostics.push(Diagnostic { line: 12, column: 5, severity: Severity::Error, code, message });
+    card
+}
+
+/// A whole document, as it reaches a file.
+pub fn render(mut document: impl Document, cards: &[Scorecard]) -> String {
+    let mut parts = vec![document.begin()];
+    parts.extend(cards.iter().map(|card| document.add(card)));
+    parts.push(document.finish());
+    printable(&parts.into_iter().map(Result::unwrap).collect::<String>()).into_owned()
+}
+
+/// Stores `samples` as one run. If they were shopped, the panel's members use `model`.
+pub async fn keep(store: &Store, model: &str, samples: &[Sample]) -> Vec<Scorecard> {
+    let cards: Vec<_> = samples.iter().map(Sample::card).collect();
+    let header = &cards[0].report.header;
+    let member = Member {
+        id: "ada".into(),
+        api: Api::Anthropic,
+        model: Some(model.into()),
+        roles: vec![Role::Shopper],
+        price: None,
+    };
+    let plan = |name| PanelPlan {
+        name,
+        members: vec![member],
+        trials: Trials::Fixed(2),
+        transact: false,
+        prompts: String::new(),
+    };
+    let run = Run {
+        id: header.run_id.clone(),
+        parent: None,
+        started_at: header.generated_at.parse().unwrap(),
+        asrs_version: String::new(),
+        rubric: SITE_RUBRIC.text.into(),
+        panel: header.panel.clone().map(plan),
+    };
+    let entries = cards.iter().map(|card| &card.report.header).map(|header| Entry {
+        subject: Subject::Site(header.domain.parse().unwrap()),
+        label: None,
+        tasks: header.task.iter().cloned().collect(),
+    });
+    store.add_run(&run, None, entries.collect());
+    for (position, card) in (0..).zip(&cards) {
+        store.put_report(&Place { run: run.id.clone(), position }, &card.report).unwrap();
+    }
+    store.commit().await.unwrap();
+    cards
+}
