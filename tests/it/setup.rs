@@ -42,7 +42,7 @@ async fn a_wrong_set_up_stops_before_any_request_and_says_what_to_do() {
         (&["--panel", "nameless"], "default, local, hosted, baseline"),
         (&["--panel", "baseline", "--chromium", "./absent"], "ASRS_CHROMIUM"),
         (&["--panel", "baseline", "--chromium", "./broken"], "libnss3.so"),
-        (&["--rubric", "rubric.yaml"], "rubric.yaml:47: there is no check \"site_map\""),
+        (&["--rubric", "rubric.yaml"], "rubric.yaml:46: there is no check \"site_map\""),
         (&["--trials", "0"], "from 1 to 1000"),
         (&["--proxy", "socks5://proxy.example"], "SOCKS"),
         (&["--ca-cert", "a-file"], "PEM"),
