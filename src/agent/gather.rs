@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use walkdir::{DirEntry, WalkDir};
 
-use super::bundle::{Bundle, MOST_BYTES};
+use super::bundle::MOST_BYTES;
 use super::grade;
+use super::questions::Question;
 use super::review::Review;
-use super::rules::{Analysis, analyse};
+use super::rules::Analysis;
 use crate::config::{Prompts, Rubric};
 use crate::gather::Fault;
 use crate::models::{Conversation, Seat, Turn};
@@ -58,34 +59,42 @@ pub fn read(script: &Path) -> Job {
     Job { key: JobKey::Source, started_at: jiff::Timestamp::now(), state, events }
 }
 
+/// Fails with the cause if the file could not be graded.
+pub fn admit(script: &Path) -> Result<(), String> {
+    Analysis::recorded(&read(script)).map(drop)
+}
+
 /// What every member is asked about one agent.
-pub struct Brief<'a> {
-    rubric: &'a Rubric,
+pub struct Brief {
+    questions: Vec<&'static Question>,
     analysis: Analysis,
 }
 
-impl<'a> Brief<'a> {
+impl Brief {
     /// Nothing when there is no agent to review, or the rubric asks no questions.
-    pub fn new(source: &Job, rubric: &'a Rubric) -> Option<Self> {
-        let analysis = analyse(&Bundle::recorded(source)?).ok()?;
-        (analysis.has_behaviour && !grade::questions(rubric).is_empty()).then_some(Self { rubric, analysis })
+    pub fn new(source: &Job, rubric: &Rubric) -> Option<Self> {
+        let (questions, analysis) = (grade::questions(rubric), Analysis::recorded(source).ok()?);
+        (analysis.has_behaviour && !questions.is_empty()).then_some(Self { questions, analysis })
     }
 
     /// Asks once, and once more about any answers that are absent or unsupported.
     pub async fn put_to(&self, seat: &Seat, prompts: &Prompts, log: &JobLog) -> Result<(), Fault> {
-        let mut review = Review::new(&seat.member().id, &grade::questions(self.rubric), &self.analysis.text);
+        let mut review = Review::new(&seat.member().id, &self.questions, &self.analysis.text);
         let question = self.prompt(prompts)?;
         let first = seat.ask(question.clone(), log).await?;
+        if first.safety_stop {
+            return Err(Fault::Other("the provider's safety layer stopped its reply".into()));
+        }
         let mut readable = review.read(&first);
         let problems = review.flaws().map(|(question, flaw)| format!("- {question}: {flaw}")).join("\n");
-        if !problems.is_empty() && !first.safety_stop {
+        if !problems.is_empty() {
             let mend = prompts.render("agent-mend", &[("problems", &problems)])?;
             log.record(Event::Prompt { text: mend.clone().into() });
             let mut conversation = Conversation::question(question);
             conversation.turns.extend([Turn::Model(first), Turn::User { results: Vec::new(), text: Some(mend) }]);
             readable |= review.read(&seat.turn(&conversation, log).await?.reply);
         }
-        if readable { Ok(()) } else { Err(Fault::Other("no judgments could be read from its reply".into())) }
+        readable.then_some(()).ok_or_else(|| Fault::Other("no judgments could be read from its reply".into()))
     }
 
     fn prompt(&self, prompts: &Prompts) -> Result<String, Fault> {
@@ -95,7 +104,7 @@ impl<'a> Brief<'a> {
         let faults = faults.iter().map(|fault| (fault.at.line, &fault.message)).take(MOST_FACTS);
         let facts = faults.chain(state.iter().map(|(line, facts)| (*line, facts)));
         let facts = facts.map(|(line, fact)| format!("- Line {line}: {fact}\n")).join("");
-        let mut questions = grade::questions(self.rubric).into_iter().map(|question| {
+        let mut questions = self.questions.iter().map(|question| {
             let mut verdicts = question.verdicts.iter().map(|it| format!("  - {}: {}", it.name, it.meaning));
             format!("- {}: {}\n{}", question.id, question.ask, verdicts.join("\n"))
         });

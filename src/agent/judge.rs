@@ -2,21 +2,21 @@
 
 use itertools::Itertools;
 
-use super::bundle::Bundle;
 use super::checks::Case;
 use super::grade;
 use super::review::Review;
-use super::rules::{Analysis, analyse};
+use super::rules::Analysis;
 use crate::checks::Credit;
 use crate::config::Rubric;
-use crate::record::{Job, JobKey, JobState, Recording};
+use crate::record::{JobKey, JobState, Recording};
 use crate::report::{Header, Report};
 use crate::score::CheckResult;
 use crate::verdict::{Cost, Reply};
 
 /// The report, or why the file could not be graded.
 fn try_judge(recording: &Recording, rubric: &Rubric) -> Result<Report, String> {
-    let analysis = analysis(recording)?;
+    let analysis =
+        Analysis::recorded(recording.latest(&JobKey::Source).ok_or("the run ended before the file was read")?)?;
     let questions = grade::questions(rubric);
     let (mut judgments, mut notices, mut failures, mut costs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for member in recording.run.panel.iter().flat_map(|panel| &panel.members) {
@@ -48,10 +48,4 @@ pub fn judge(recording: &Recording, rubric: &Rubric) -> Report {
         let report = Report::assemble(Header::of(recording), rubric, untested, |_| true, Vec::new(), Vec::new());
         Report { notices: vec![format!("Not graded, because {cause}.")], ..report }
     })
-}
-
-fn analysis(recording: &Recording) -> Result<Analysis, String> {
-    let source = recording.latest(&JobKey::Source);
-    let unread = || source.and_then(Job::fault).unwrap_or("the run ended before the file was read");
-    analyse(&source.and_then(Bundle::recorded).ok_or_else(unread)?).map_err(|refusal| refusal.to_string())
 }

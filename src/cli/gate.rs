@@ -51,6 +51,10 @@ impl Gate {
 
     pub fn check(&mut self, report: &Report) -> anyhow::Result<()> {
         self.incomplete |= !report.is_complete();
+        if crate::agent::blocks(report) {
+            self.failed = true;
+            note(&format!("{}: {}", report.header.name(), report.standing()));
+        }
         if let Some((score, floor)) = report.rollup.overall_score.zip(self.floor)
             && score < floor
         {

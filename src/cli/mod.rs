@@ -1,5 +1,6 @@
 //! The command line: one file per subcommand, and what they share.
 
+mod agent;
 mod compare;
 mod completions;
 mod demo;
@@ -39,6 +40,8 @@ enum Command {
     Score(score::Args),
     /// Score every site in a list
     Run(run::Args),
+    /// Review Salesforce Agent Script: a file, a bundle or a folder of them
+    Agent(agent::Args),
     /// Show two sites or two runs side by side
     Compare(compare::Args),
     /// List runs and scores
@@ -60,6 +63,7 @@ pub fn main() -> ExitCode {
         Command::Demo(args) => block_on(demo::run(args)),
         Command::Score(args) => block_on(score::run(args)),
         Command::Run(args) => block_on(run::run(args)),
+        Command::Agent(args) => block_on(agent::run(args)),
         Command::Compare(args) => done(compare::run(&args)),
         Command::History(args) => done(history::run(args)),
         Command::Prune(args) => done(prune::run(args)),

@@ -22,7 +22,7 @@ impl Progress {
     pub fn new(sites: usize) -> Self {
         let bar = if std::io::stderr().is_terminal() { ProgressBar::new(sites as u64) } else { ProgressBar::hidden() };
         let template = if sites > 1 {
-            "{spinner} {elapsed} {bar:24} {pos}/{len} sites {wide_msg}"
+            "{spinner} {elapsed} {bar:24} {pos}/{len} {wide_msg}"
         } else {
             "{spinner} {elapsed} {wide_msg}"
         };
@@ -37,7 +37,9 @@ impl Progress {
 
     pub fn reported(&self, report: &Report) {
         self.bar.inc(1);
-        if self.bar.is_hidden() && self.sites > 1 {
+        // Rules alone grade a folder of agents at once.
+        let is_slow = report.header.url.is_some() || report.header.panel.is_some();
+        if self.bar.is_hidden() && self.sites > 1 && is_slow {
             note(&format!("[{}/{}] {}: {}", self.bar.position(), self.sites, report.header.name(), report.standing()));
         }
     }

@@ -99,7 +99,7 @@ fn task(text: &str) -> Result<String, &'static str> {
     Some(text.trim().to_owned()).filter(|task| !task.is_empty()).ok_or("a task cannot be empty")
 }
 
-fn dollars(text: &str) -> Result<f64, &'static str> {
+pub fn dollars(text: &str) -> Result<f64, &'static str> {
     let amount = text.trim().trim_start_matches('$').parse::<f64>().ok();
     amount.filter(|usd| usd.is_finite() && *usd >= 0.0).ok_or("give an amount of dollars, such as 12.50")
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::agent;
 use crate::config::{ConfigError, Rubric, Source};
 use crate::record::{Recording, Subject};
 use crate::report::{Scorecard, site};
@@ -9,7 +10,8 @@ use crate::report::{Scorecard, site};
 /// Reads a rubric for the kind of subject that it is to grade.
 pub fn rubric_for(subject: &Subject, source: Source<'_>) -> Result<Arc<Rubric>, ConfigError> {
     let known = match subject {
-        Subject::Site(_) | Subject::Agent { .. } => site::known(),
+        Subject::Site(_) => site::known(),
+        Subject::Agent { .. } => agent::known(),
     };
     Rubric::parse(source, &known).map(Arc::new)
 }
@@ -18,7 +20,7 @@ pub fn rubric_for(subject: &Subject, source: Source<'_>) -> Result<Arc<Rubric>, 
 pub fn judge(recording: &Recording, rubric: &Arc<Rubric>, with_steps: bool) -> Scorecard {
     let report = match &recording.entry.subject {
         Subject::Site(site) => site::judge(site, recording, rubric),
-        Subject::Agent { .. } => unreachable!("only sites are recorded"),
+        Subject::Agent { .. } => agent::judge(recording, rubric),
     };
     let steps = if with_steps { site::steps(recording, &report) } else { Vec::new() };
     Scorecard { report, rubric: rubric.clone(), steps }

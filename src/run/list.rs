@@ -1,12 +1,13 @@
 //! All the sites of a run, side by side, each reported as it ends.
 
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use tokio::task::JoinSet;
 
 use super::site::Probed;
 use super::{RunError, Runner};
-use crate::record::Entry;
+use crate::record::{Entry, Subject};
 use crate::report::Scorecard;
 use crate::store::Place;
 
@@ -16,7 +17,8 @@ const PANEL_WINDOW: usize = 1000;
 /// When no site at all has answered, this many silent ones are taken for an outage of our own.
 const SILENT_SITES_IN_AN_OUTAGE: usize = 5;
 
-/// A run's reports, in the order that they finish. Dropping it stops the work, which can be resumed.
+/// A run's reports: sites' in the order that they finish, and agents' in the order of their files.
+/// Dropping it stops the work, which can be resumed.
 pub struct Reports {
     runner: Arc<Runner>,
     with_steps: bool,
@@ -26,6 +28,9 @@ pub struct Reports {
     /// Silent sites, whose reports wait for proof that our network is up.
     held: Vec<Held>,
     trust_silence: bool,
+    /// The agents not yet reported, and those of them that have finished ahead of their turn.
+    due: VecDeque<String>,
+    early: HashMap<String, Scorecard>,
 }
 
 struct Held {
@@ -42,10 +47,14 @@ enum Ended {
 impl Reports {
     pub(super) fn new(runner: Arc<Runner>, entries: Vec<(Place, Entry)>, with_steps: bool) -> Self {
         let window = if runner.crew.is_some() { PANEL_WINDOW } else { runner.probe_turns.available_permits() };
+        let agents =
+            entries.iter().map(|(_, entry)| &entry.subject).filter(|subject| matches!(subject, Subject::Agent { .. }));
         Self {
             runner,
             with_steps,
             window,
+            due: agents.map(|subject| subject.name().to_owned()).collect(),
+            early: HashMap::new(),
             waiting: entries.into_iter(),
             working: JoinSet::new(),
             held: Vec::new(),
@@ -56,6 +65,10 @@ impl Reports {
     /// The next report, which is already safe in the store, or nothing when all have been given.
     pub async fn next(&mut self) -> Result<Option<Scorecard>, RunError> {
         loop {
+            if let Some(card) = self.due.front().and_then(|path| self.early.remove(path)) {
+                self.due.pop_front();
+                return Ok(Some(card));
+            }
             self.start_more();
             let Some(ended) = self.working.join_next().await else {
                 if self.held.is_empty() {
@@ -65,7 +78,8 @@ impl Reports {
                 continue;
             };
             match ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))? {
-                Ended::Reported(card) => return Ok(Some(*card)),
+                Ended::Reported(card) if self.due.is_empty() => return Ok(Some(*card)),
+                Ended::Reported(card) => drop(self.early.insert(card.report.header.domain.clone(), *card)),
                 Ended::Held(held) => self.held.push(*held),
             }
         }

@@ -1,5 +1,6 @@
 //! The scheduler: a site's jobs, lists, resume and the budget.
 
+mod agent;
 mod crew;
 mod estimate;
 mod judge;
@@ -142,7 +143,7 @@ impl Runner {
     async fn gather(&self, place: &Place, entry: &Entry) -> Result<Probed, RunError> {
         match &entry.subject {
             Subject::Site(site) => SiteRun { runner: self, site, place, entry }.run().await,
-            Subject::Agent { .. } => Ok(Probed::Heard),
+            Subject::Agent { path } => self.gather_agent(place, path.into()).await.map(|()| Probed::Heard),
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use crate::config::rubric::SITE_RUBRIC;
+use crate::config::rubric::{Known, SITE_RUBRIC};
 use crate::config::{ConfigError, Panel, Prompts, Rubric, Source};
 use crate::record::{Entry, Member, PanelPlan, Run, Trials};
 
@@ -60,11 +60,12 @@ impl PanelOptions {
 impl Options {
     /// A static run under this rubric.
     pub fn new(rubric: Source<'_>) -> Result<Self, ConfigError> {
-        Ok(Self {
-            rubric_text: rubric.text.to_owned(),
-            rubric: Arc::new(Rubric::parse(rubric, &crate::report::site::known())?),
-            panel: None,
-        })
+        Self::knowing(rubric, &crate::report::site::known())
+    }
+
+    /// A run with no panel, under a rubric of the `known` checks.
+    pub fn knowing(rubric: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
+        Ok(Self { rubric_text: rubric.text.to_owned(), rubric: Arc::new(Rubric::parse(rubric, known)?), panel: None })
     }
 
     /// Gives each entry the tasks that will be run for it.

@@ -52,16 +52,24 @@ impl Web {
         if roots.is_empty() {
             return Err(NetworkError::NoRoots);
         }
+        Self::trusting(roots, proxies, authority.is_some())
+    }
+
+    /// For a run that visits no site, and so needs neither certificates nor a proxy.
+    pub fn unused() -> Result<Arc<Self>, NetworkError> {
+        Self::trusting(rustls::RootCertStore::empty(), Proxies::none(), false)
+    }
+
+    fn trusting(
+        roots: rustls::RootCertStore,
+        proxies: Proxies,
+        has_own_authority: bool,
+    ) -> Result<Arc<Self>, NetworkError> {
         let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let builder = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         let mut tls = builder.with_root_certificates(roots).with_no_client_auth();
         tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        Ok(Arc::new(Self {
-            proxies,
-            tls: Arc::new(tls),
-            has_own_authority: authority.is_some(),
-            hosts: HostGates::default(),
-        }))
+        Ok(Arc::new(Self { proxies, tls: Arc::new(tls), has_own_authority, hosts: HostGates::default() }))
     }
 
     /// Makes requests on behalf of one job about `site`. Its connections close with it.

@@ -1,5 +1,6 @@
 //! The built binary and the library, tried against real servers, SQLite and Chromium.
 
+mod agents;
 mod faults;
 mod nightly;
 mod panel;

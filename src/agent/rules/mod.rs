@@ -14,6 +14,7 @@ use super::bundle::{Bundle, MOST_BYTES};
 use super::fault::{Fault, Faults, Rule};
 use super::model::Agent;
 use super::syntax::{self, Position, TooDeep};
+use crate::record::Job;
 
 /// Why a file is not read at all.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -41,6 +42,12 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// Of the files in a `Source` job. The error says why they cannot be graded.
+    pub fn recorded(job: &Job) -> Result<Self, String> {
+        let bundle = Bundle::recorded(job).ok_or_else(|| job.fault().unwrap_or("no file was recorded"))?;
+        analyse(&bundle).map_err(|refusal| refusal.to_string())
+    }
+
     /// Whether a conversation can reach a person, in a sentence.
     pub fn escalation(&self) -> String {
         self.escalation
