@@ -32,7 +32,8 @@ impl Drive<'_> {
     pub async fn run(self, web: Arc<Web>, options: Options, entries: Vec<Entry>) -> anyhow::Result<u8> {
         let mut interrupt = std::pin::pin!(interrupted()?);
         let (store, sites) = (Store::open(&self.output.out)?, entries.len());
-        let (mut gate, mut output) = (Gate::new(self.gate, &store)?, Output::new(self.output, self.shape));
+        let mut gate = Gate::new(self.gate, &store)?;
+        let mut output = Output::new(self.output, self.shape).outliving_reader(self.gate.is_set());
         let progress = Arc::new(Progress::new(sites));
         let runner = tokio::select! {
             runner = Runner::begin(store.clone(), web, options, entries, self.start, progress.clone()) => runner?,

@@ -22,6 +22,13 @@ pub struct GateArgs {
     pub baseline: Option<String>,
 }
 
+impl GateArgs {
+    /// Whether the exit code is to be a verdict.
+    pub fn is_set(&self) -> bool {
+        self.fail_under.is_some() || self.fail_on_regression || self.baseline.is_some()
+    }
+}
+
 fn score(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|score| (0.0..=100.0).contains(score)).ok_or("give a score from 0 to 100")
 }

@@ -43,7 +43,11 @@ impl Document for Badge {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         let report = &card.report;
         self.tally.add(card);
-        let label = if report.is_agent() { "agent script" } else { "agent readiness" };
+        let label = match (report.is_agent(), report.used_baseline()) {
+            (true, _) => "agent script",
+            (false, true) => "agent readiness, baseline",
+            (false, false) => "agent readiness",
+        };
         self.first.get_or_insert_with(|| Picture { label, value: report.standing(), tone: card.tone() });
         Ok(String::new())
     }

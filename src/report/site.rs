@@ -9,6 +9,9 @@ use crate::record::{Api, Job, JobKey, JobState, Member, PanelPlan, Recording, Ro
 use crate::score::CheckResult;
 use crate::verdict::{Attribution, Cost, Reply, Session, Step, Verdict, Vote, judge_session, read_vote, session_steps};
 
+/// Stands beside the grade of a report that the rule-based shopper helped to make.
+pub const BASELINE_NOTICE: &str = "The baseline shopper took part. It follows fixed rules, and is not a model.";
+
 /// The checks and findings that a site rubric may name.
 pub fn known() -> Known {
     let statics = site::CHECKS.iter().map(|check| (check.id, check.findings));
@@ -50,7 +53,7 @@ pub fn judge(site: &Site, recording: &Recording, rubric: &Rubric) -> Report {
     let checks = checks.collect();
     let members = plan.map_or(&[][..], |plan| &plan.members);
     if members.iter().any(|member| member.api == Api::Baseline) {
-        account.notices.insert(0, "The baseline shopper took part. It follows fixed rules, and is not a model.".into());
+        account.notices.insert(0, BASELINE_NOTICE.into());
     }
     if sessions.iter().any(|session| session.self_reported && session.attribution.counts()) {
         account.notices.push("Hosted agents' claims are self-reported: what they saw was not recorded.".into());

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::site::BASELINE_NOTICE;
 use super::{Diagnostic, Report, Scorecard, Severity};
 use crate::checks::Citation;
 use crate::score::{CheckResult, Fix, Status, round};
@@ -211,6 +212,10 @@ impl Report {
         self.header.url.is_none() && self.behavioral_runs.is_empty()
     }
 
+    pub(super) fn used_baseline(&self) -> bool {
+        self.notices.iter().any(|notice| notice == BASELINE_NOTICE)
+    }
+
     /// In the form that editors and terminals turn into a link.
     pub(super) fn place(&self, fault: &Diagnostic) -> String {
         format!("{}:{}:{}", self.header.domain, fault.line, fault.column)
@@ -270,6 +275,7 @@ impl Report {
             rollup.caps_applied.first().map(|finding| format!("capped by {finding}")),
             (rollup.scored && rollup.coverage.percent < 100.0)
                 .then(|| format!("coverage {}%", rollup.coverage.percent)),
+            self.used_baseline().then(|| "baseline shopper".to_owned()),
             self.is_provisional().then(|| "provisional".to_owned()),
             (failures > 0).then(|| count(failures, "unfinished job")),
         ];

@@ -56,6 +56,7 @@ pub struct Output {
     format: Format,
     document: Box<dyn Document>,
     begun: bool,
+    outlives_reader: bool,
 }
 
 impl Output {
@@ -74,7 +75,12 @@ impl Output {
             (Format::Csv, _) => Box::new(csv::Rows::default()),
             (Format::Badge, _) => Box::new(badge::Badge::default()),
         };
-        Self { format: args.format, document, begun: false }
+        Self { format: args.format, document, begun: false, outlives_reader: false }
+    }
+
+    /// Whether to go on after the pipe has closed, as a command must if its exit code is a gate's verdict.
+    pub fn outliving_reader(self, outlives_reader: bool) -> Self {
+        Self { outlives_reader, ..self }
     }
 
     /// Whether the format shows [`Scorecard::steps`].
@@ -83,18 +89,20 @@ impl Output {
     }
 
     pub fn report(&mut self, card: &Scorecard) -> anyhow::Result<()> {
-        self.begin()?;
-        self.format.print(&self.document.add(card)?)
+        self.print(|document| document.add(card))
     }
 
     pub fn finish(mut self) -> anyhow::Result<()> {
-        self.begin()?;
-        self.format.print(&self.document.finish()?)
+        self.print(|document| document.finish())
     }
 
-    /// Waits for the first report, so that a command which fails before it prints nothing.
-    fn begin(&mut self) -> anyhow::Result<()> {
-        if std::mem::replace(&mut self.begun, true) { Ok(()) } else { self.format.print(&self.document.begin()?) }
+    /// The document's opening waits for its first part, so that a command which fails before that prints nothing.
+    fn print(&mut self, part: impl FnOnce(&mut dyn Document) -> anyhow::Result<String>) -> anyhow::Result<()> {
+        let opening = if std::mem::replace(&mut self.begun, true) { String::new() } else { self.document.begin()? };
+        match self.format.print(&(opening + &part(&mut *self.document)?)) {
+            Err(error) if self.outlives_reader && error.is::<ClosedPipe>() => Ok(()),
+            printed => printed,
+        }
     }
 }
 

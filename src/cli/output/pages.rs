@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Context;
+use walkdir::WalkDir;
 
 use super::{TREND_RUNS, note, printable};
 use crate::report::{Document, Scorecard, html};
 use crate::store::Store;
 
+const FOLDER: &str = "reports";
 /// Well under what any file system allows.
 const LONGEST_STEM: usize = 80;
 
@@ -22,7 +24,7 @@ pub struct Pages {
 
 impl Pages {
     pub fn new(store: &Store, run_id: &str) -> Self {
-        let folder = store.folder().join("reports").join(run_id);
+        let folder = store.folder().join(FOLDER).join(run_id);
         Self { store: store.clone(), folder, board: html::Board::default(), files: HashSet::new() }
     }
 
@@ -41,6 +43,20 @@ impl Pages {
         Ok(())
     }
 
+    /// Deletes the pages of the runs whose recordings have been pruned, and returns their size in bytes.
+    pub fn prune(store: &Store) -> anyhow::Result<u64> {
+        let mut freed = 0;
+        for (run, _) in store.latest_runs(u32::MAX)? {
+            let folder = store.folder().join(FOLDER).join(&run);
+            if folder.is_dir() && store.is_pruned(&run)? {
+                let files = WalkDir::new(&folder).into_iter().filter_map(|entry| entry.ok()?.metadata().ok());
+                freed += files.map(|file| file.len()).sum::<u64>();
+                std::fs::remove_dir_all(&folder).with_context(|| format!("cannot delete {}", folder.display()))?;
+            }
+        }
+        Ok(freed)
+    }
+
     /// A path that needs no escaping, on disk or in a link.
     fn unused_file(&mut self, name: &str) -> String {
         let tame = |letter: char| if letter.is_ascii_alphanumeric() || letter == '.' { letter } else { '-' };
@@ -54,6 +70,7 @@ impl Pages {
 
     fn save(&self, file: &str, page: &str) -> anyhow::Result<PathBuf> {
         let path = self.folder.join(file);
+        // Only the first save needs to make the folders.
         let folder = if self.files.len() <= 1 { std::fs::create_dir_all(self.folder.join("sites")) } else { Ok(()) };
         let saved = folder.and_then(|()| std::fs::write(&path, printable(page).as_bytes()));
         saved.with_context(|| format!("cannot save {}", path.display()))?;

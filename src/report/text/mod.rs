@@ -45,7 +45,7 @@ impl Document for Card {
             sheet.heading("Cost");
             sheet.indent(2).end(PLAIN, &cost);
         }
-        Ok(std::mem::take(&mut sheet.text))
+        Ok(format!("{}\n", sheet.text))
     }
 }
 

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::samples::{Sample, keep, render};
+use crate::support::{Ran, Reply, SHOP, World, shop};
 
 fn asrs(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_asrs"));
@@ -108,6 +109,37 @@ async fn a_closed_pipe_is_a_quiet_exit() {
         let output = asrs(folder.path(), line).stdout(writer).stderr(Stdio::piped()).output().unwrap();
         assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr)), (Some(0), "".into()), "{line}");
     }
+}
+
+#[tokio::test]
+async fn a_real_regression_fails_once_even_if_no_one_reads_the_report() {
+    let world = World::new().await;
+    world.write("sites.txt", SHOP);
+    let night = async || {
+        let (_, closed) = std::io::pipe().unwrap();
+        let mut command = world.command(&["run", "sites.txt", "--fail-on-regression", "--format", "junit"]);
+        let Ran { code, err, .. } = Ran::wait(command.stdout(closed).spawn().unwrap()).await;
+        (
+            code,
+            err.lines()
+                .find_map(|line| line.strip_prefix("shop.example: "))
+                .expect(&err)
+                .split(' ')
+                .next()
+                .unwrap()
+                .to_owned(),
+        )
+    };
+    world.web.add(SHOP, shop());
+    assert_eq!(night().await, (0, "could".into()));
+    world.web.add(SHOP, shop().with("/sitemap.xml", Reply::text("Gone").status(404)));
+    assert_eq!([night().await, night().await], [(1, "worse".into()), (0, "within".into())]);
+
+    let saved = || std::fs::read_dir(world.path(".asrs/reports")).unwrap().count();
+    world.asrs(&["prune"]).await;
+    assert_eq!(saved(), 3);
+    world.asrs(&["prune", "--older-than", "0s"]).await;
+    assert_eq!(saved(), 0);
 }
 
 #[test]

@@ -43,6 +43,15 @@ fn a_text_list_has_a_line_a_site_and_a_summary() {
 }
 
 #[test]
+fn the_baseline_shopper_is_named_wherever_a_grade_stands_alone() {
+    let mut card = capped();
+    card.report.notices.push(asrs::report::site::BASELINE_NOTICE.into());
+    let cards = [card];
+    let lists = [render(text::List::default(), &cards), render(markdown::List::default(), &cards)];
+    assert!(lists.into_iter().chain([render(badge::Badge::default(), &cards)]).all(|shown| shown.contains("baseline")));
+}
+
+#[test]
 fn no_control_reaches_a_terminal() {
     let compared = anstream::adapter::strip_str(&text::comparisons(&comparison_of_markup(), None)).to_string();
     for shown in

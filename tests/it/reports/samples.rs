@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use asrs::checks::panel::{self, Panel};
 use asrs::checks::{Citation, Credit, Evidence};
 use asrs::config::Rubric;
-use asrs::config::rubric::{Known, SITE_RUBRIC};
+use asrs::config::rubric::SITE_RUBRIC;
 use asrs::record::{Api, Entry, Member, PanelPlan, Role, Run, Subject, Trials};
 use asrs::report::safe::printable;
 use asrs::report::{Diagnostic, Document, Header, OtherTask, Report, Scorecard, Severity};
@@ -17,10 +17,8 @@ use asrs::verdict::{Attribution, Checkpoint, Cost, Decision, Session, Step, Toke
 pub const MARKUP: &str = "=1+1 </noscript></title></pre>\"'><script>alert(1)</script><img src=x onerror=alert(2)>\
     \x1b[2J\u{9b}\0\u{202e} ]]> &lt; | [link](javascript:alert(3)) ![](https://a.example/p) **bold** `code` @team\r\n\n# Title";
 
-static RUBRIC: LazyLock<Arc<Rubric>> = LazyLock::new(|| {
-    let words: Vec<_> = SITE_RUBRIC.text.split([' ', '\n', ':']).collect();
-    Rubric::parse(SITE_RUBRIC, &Known { checks: words.clone(), findings: words }).unwrap().into()
-});
+static RUBRIC: LazyLock<Arc<Rubric>> =
+    LazyLock::new(|| Rubric::parse(SITE_RUBRIC, &asrs::report::site::known()).unwrap().into());
 
 /// What a sample is made from.
 #[derive(Clone)]
