@@ -11,6 +11,7 @@ pub mod gather;
 pub mod limits;
 pub mod models;
 pub mod record;
+pub mod replay;
 pub mod report;
 pub mod run;
 pub mod score;

@@ -49,9 +49,14 @@ enum Baseline {
 impl Gate {
     /// Refuses a baseline that cannot be read, before any work is done.
     pub fn new(args: &GateArgs, store: &Store) -> anyhow::Result<Self> {
+        Self::opening(args, || Ok(store.clone()))
+    }
+
+    /// Like [`Self::new`], for a command that needs a store only if the gate does.
+    pub fn opening(args: &GateArgs, store: impl FnOnce() -> anyhow::Result<Store>) -> anyhow::Result<Self> {
         let baseline = match &args.baseline {
-            Some(name) => Some(Baseline::Named(Selection::named(name, || Ok(store.clone())).context("--baseline")?)),
-            None => args.fail_on_regression.then(|| Baseline::LastComparable(store.clone())),
+            Some(name) => Some(Baseline::Named(Selection::named(name, store).context("--baseline")?)),
+            None => args.fail_on_regression.then(store).transpose()?.map(Baseline::LastComparable),
         };
         Ok(Self { floor: args.fail_under, baseline, failed: false, incomplete: false })
     }

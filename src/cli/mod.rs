@@ -7,6 +7,7 @@ mod demo;
 mod doctor;
 mod drive;
 mod dry_run;
+mod export;
 mod files;
 pub mod gate;
 mod history;
@@ -14,10 +15,13 @@ mod man;
 pub mod output;
 mod progress;
 mod prune;
+mod recorded;
+mod replay;
 mod run;
 mod score;
 mod scoring;
 mod selection;
+mod show;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -42,6 +46,12 @@ enum Command {
     Run(run::Args),
     /// Review Salesforce Agent Script: a file, a bundle or a folder of them
     Agent(agent::Args),
+    /// Judge a recorded run again with no network, or read transcripts and reports from elsewhere
+    Replay(replay::Args),
+    /// Step through a run's sessions
+    Show(show::Args),
+    /// Write a run as a portable file, chat messages, CSV or HAR
+    Export(export::Args),
     /// Show two sites or two runs side by side
     Compare(compare::Args),
     /// List runs and scores
@@ -64,6 +74,9 @@ pub fn main() -> ExitCode {
         Command::Score(args) => block_on(score::run(args)),
         Command::Run(args) => block_on(run::run(args)),
         Command::Agent(args) => block_on(agent::run(args)),
+        Command::Replay(args) => replay::run(&args),
+        Command::Show(args) => done(show::run(&args)),
+        Command::Export(args) => done(export::run(&args)),
         Command::Compare(args) => done(compare::run(&args)),
         Command::History(args) => done(history::run(args)),
         Command::Prune(args) => done(prune::run(args)),

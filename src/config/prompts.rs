@@ -20,6 +20,7 @@ const TEMPLATES: &[(&str, &str, &[&str])] = &[
     template!("shopper-mend", "problems"),
     template!("shopper-repair", "problem"),
     template!("shopper-finish"),
+    template!("shopper-reread", "host", "task", "steps"),
     template!("hosted", "host", "url", "task"),
     template!("trust", "host", "task", "page"),
     template!("agent-review", "file", "facts", "questions"),

@@ -31,7 +31,9 @@ impl Recording {
             JobKey::Session { task, trial, .. } if task == of_task => Some(trial),
             _ => None,
         });
-        begun.fold(plan.trials.first_round(), u32::max).min(plan.trials.most())
+        // A run that rereads another has a trial for each session that there was to read.
+        let owed = if self.run.parent.is_some() { 0 } else { plan.trials.first_round() };
+        begun.fold(owed, u32::max).min(plan.trials.most())
     }
 
     /// When the subject was observed.

@@ -37,7 +37,8 @@ fn number(value: f64) -> String {
     (round(value, 4) + 0.0).to_string()
 }
 
-fn line(cells: impl Iterator<Item = String>) -> anyhow::Result<String> {
+/// One row, with no cell that a spreadsheet would run.
+pub(crate) fn line(cells: impl Iterator<Item = String>) -> anyhow::Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(cells.map(|cell| spreadsheet_cell(&cell)))?;
     Ok(String::from_utf8(writer.into_inner()?)?)

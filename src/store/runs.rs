@@ -53,6 +53,13 @@ impl Store {
         })
     }
 
+    /// Whether the run was begun from a list, however short. Only those can be resumed.
+    pub fn is_list(&self, run: &str) -> Result<bool, StoreError> {
+        self.read(|connection| {
+            Ok(connection.query_row("SELECT resume_key IS NOT NULL FROM runs WHERE id = ?", [run], |row| row.get(0))?)
+        })
+    }
+
     /// A run's entries in the order listed.
     pub fn entries(&self, run: &str) -> Result<Vec<(Place, Entry)>, StoreError> {
         self.read(|connection| {

@@ -66,6 +66,11 @@ fn last_verdict(job: &Job) -> Option<(Verdict, Vec<super::Checkpoint>)> {
 
 /// What the shopper did and saw, with the passages that `session` quotes marked.
 pub fn session_steps(job: &Job, session: &Session) -> Vec<Step> {
+    if let Some(Event::Reply { api: Api::Command, body }) =
+        job.events.iter().rfind(|event| matches!(event, Event::Reply { .. }))
+    {
+        return hosted::Output::read(&body.text()).steps();
+    }
     let (mut steps, mut shown, mut observed) = (Vec::<Step>::new(), Shown::default(), Vec::new());
     let mut reply = Reply::default();
     let action = |call: &ToolCall| format!("{} {}", call.name, call.arguments);
@@ -85,8 +90,10 @@ pub fn session_steps(job: &Job, session: &Session) -> Vec<Step> {
             }
             Event::Observation(observation) => {
                 let call = reply.calls.iter().find(|call| Some(&call.id) == observation.call.as_ref());
+                // A session that rereads another made no calls, and has that one's in its notes.
+                let uncalled = if observation.call.is_none() { "open the homepage" } else { "" };
                 let (action, content) =
-                    (call.map_or_else(|| "open the homepage".into(), action), observation.content.text().into_owned());
+                    (call.map_or_else(|| uncalled.into(), action), observation.content.text().into_owned());
                 shown.saw(&content);
                 observed.push(steps.len());
                 steps.push(Step {

@@ -4,6 +4,7 @@ mod agents;
 mod faults;
 mod nightly;
 mod panel;
+mod replay;
 mod reports;
 mod setup;
 mod shopper;

@@ -2,6 +2,7 @@
 
 mod document;
 mod hands;
+mod reread;
 mod tools;
 
 use std::sync::Arc;

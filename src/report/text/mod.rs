@@ -1,10 +1,12 @@
 //! Reports for a terminal. The styles are ANSI codes, which the caller strips where they are not wanted.
 
 mod comparison;
+mod session;
 mod sheet;
 
 pub use comparison::comparisons;
 use itertools::Itertools;
+pub use session::Walk;
 use sheet::{BOLD, DIM, PLAIN, Sheet, column};
 
 use super::grid::Grid;

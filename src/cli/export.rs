@@ -1,0 +1,85 @@
+//! `asrs export`: a run for another machine or program.
+
+use std::io::{BufWriter, ErrorKind, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use clap::ValueEnum;
+use itertools::Itertools;
+
+use super::output::{ClosedPipe, print};
+use super::recorded::{self, Input};
+use crate::record::Recording;
+use crate::replay::export::{self, Format};
+use crate::report::Report;
+use crate::run::judge;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A run id or `latest`, or a run file
+    #[arg(value_name = "RUN_ID|FILE", required_unless_present = "schema")]
+    input: Option<PathBuf>,
+    /// What to write [default: by the ending of --output, or else run]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
+    /// Write to this file in place of standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Only this site
+    #[arg(long)]
+    site: Option<String>,
+    /// Print the JSON Schema of a report, and nothing else
+    #[arg(long, conflicts_with_all = ["input", "format", "output", "site"])]
+    schema: bool,
+    /// The folder of the store
+    #[arg(long, value_name = "DIR", env = "ASRS_OUT", default_value = ".asrs")]
+    out: PathBuf,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let Some(input) = &args.input else {
+        let schema = schemars::generate::SchemaSettings::default()
+            .for_serialize()
+            .into_generator()
+            .into_root_schema_for::<Report>();
+        return print(format!("{:#}\n", schema.as_value()).as_bytes());
+    };
+    let Some(Input::Run(recorded)) = Input::named(input, &args.out).into_iter().exactly_one().ok().transpose()? else {
+        bail!("{} is neither a run id nor a run file", input.display());
+    };
+    let by_ending = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
+    let (format, rubric) = (args.format.or_else(by_ending).unwrap_or_default(), recorded.rubric(None)?);
+    let recordings = recorded.items(recorded::site(args.site.as_deref())?.as_ref())?.map(|item| item?.load());
+    let report = |recording: &Recording| judge(recording, &rubric, false).report;
+    let write =
+        |sink: &mut dyn std::io::Write| export::write(format, &recorded.run, recordings, report, BufWriter::new(sink));
+    match &args.output {
+        Some(path) => save(path, write).with_context(|| format!("cannot export to {}", path.display())),
+        None => {
+            ensure!(
+                format != Format::Run || !std::io::stdout().is_terminal(),
+                "a run file is not text. Name a file with --output"
+            );
+            let closed = |error: &anyhow::Error| {
+                error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+            };
+            write(&mut std::io::stdout().lock()).map_err(|error| if closed(&error) { ClosedPipe.into() } else { error })
+        }
+    }
+}
+
+/// The file appears whole or not at all, so a failed export never replaces a good one.
+fn save(path: &Path, write: impl FnOnce(&mut dyn std::io::Write) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    // A device or a pipe is written to, and never replaced.
+    if path.exists() && !path.is_file() {
+        return write(&mut std::fs::File::create(path)?);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let usual = std::fs::Permissions::from_mode(0o666);
+    let mut draft = tempfile::Builder::new().permissions(usual).tempfile_in(path.parent().unwrap_or(&path))?;
+    write(&mut draft)?;
+    draft.persist(&path)?;
+    Ok(())
+}

@@ -1,0 +1,202 @@
+//! `asrs replay`: judge recordings again.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::bail;
+use futures::{StreamExt, TryStreamExt};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::files::{SETTINGS_LIMIT, TextFile, read_panel, read_prompts};
+use super::gate::{Gate, GateArgs};
+use super::output::{Output, OutputArgs, Shape, note};
+use super::recorded::{self, Input, Item, Recorded};
+use crate::config::Rubric;
+use crate::config::rubric::SITE_RUBRIC;
+use crate::models::Notify;
+use crate::record::Run;
+use crate::replay::outside::{self, Origin, Outside, Transcript, Unreadable};
+use crate::replay::reask::Reask;
+use crate::report::{Scorecard, site};
+use crate::run::{PanelOptions, judge};
+use crate::store::{Place, Store};
+
+/// Recordings judged side by side for each core, which bounds how many are in memory.
+const BATCH_PER_CORE: usize = 16;
+/// Sites that another panel is asked about at once.
+const SITES_AT_ONCE: usize = 32;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A run id or `latest`; a run file, transcript or report file; a folder of those; or - for standard input
+    #[arg(required = true, value_name = "RUN_ID|FILE")]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    gate: GateArgs,
+    /// Grade by this rubric in place of the recorded one
+    #[arg(long, value_name = "FILE")]
+    rubric: Option<PathBuf>,
+    /// The one site of a run to replay, or the site that transcripts are of
+    #[arg(long)]
+    site: Option<String>,
+    /// The agent that transcripts are of [default: from <site>_<member>_t<trial>.json]
+    #[arg(long, value_name = "ID", help_heading = "Transcripts")]
+    member: Option<String>,
+    /// The trial that transcripts are of
+    #[arg(long, value_name = "N", help_heading = "Transcripts")]
+    trial: Option<u32>,
+    /// Put all the transcripts of a site in one report
+    #[arg(long, help_heading = "Transcripts")]
+    group: bool,
+    /// Ask this panel about the recording, and store its answers as a new run
+    #[arg(long, value_name = "FILE|NAME", help_heading = "Other models")]
+    panel: Option<String>,
+    /// The most that may be spent on that, in US dollars
+    #[arg(long, value_name = "USD", value_parser = super::scoring::dollars, requires = "panel", help_heading = "Other models")]
+    budget: Option<f64>,
+    /// A folder of .hbs files that replace the built-in prompts of their names
+    #[arg(long, value_name = "DIR", requires = "panel", help_heading = "Other models")]
+    prompts: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<u8> {
+    let origin = Origin { site: recorded::site(args.site.as_deref())?, member: args.member.clone(), trial: args.trial };
+    let rubric = args.rubric.as_deref().map(|path| TextFile::read(path, SETTINGS_LIMIT)).transpose()?;
+    let inputs = args.inputs.iter().flat_map(|name| Input::named(name, &args.output.out)).collect_vec();
+    let several = args.inputs.len() > 1 || args.inputs[0].is_dir();
+    let gate = Gate::opening(&args.gate, || Ok(Store::open_existing(&args.output.out)?))?;
+    let mut replay = Replay { args, origin, rubric, several, gate, output: None, groups: IndexMap::new() };
+
+    if let Some(panel) = &args.panel {
+        let Some(Input::Run(parent)) = inputs.into_iter().exactly_one().ok().transpose()? else {
+            bail!("--panel takes one run id or run file: other files do not hold what the shoppers saw");
+        };
+        super::block_on(async { replay.reask(&parent, panel).await.map(|()| 0) })?;
+        return replay.finish(false);
+    }
+    // A fault in the rubric is no fault of the files, so it is not told once for each.
+    let has_text = inputs.iter().any(|input| matches!(input, Ok(Input::Text { .. })));
+    let for_text =
+        has_text.then(|| Rubric::parse(replay.rubric.as_ref().map_or(SITE_RUBRIC, TextFile::source), &site::known()));
+    let for_text = for_text.transpose()?.map(Arc::new);
+    let mut damaged = false;
+    for input in inputs {
+        let result = input.and_then(|input| match (input, &for_text) {
+            (Input::Run(recorded), _) => replay.recorded(&recorded),
+            (Input::Text { path, in_folder }, Some(rubric)) => match recorded::read_text(&path, &replay.origin, rubric)
+            {
+                Err(error) if in_folder && matches!(error.downcast_ref(), Some(Unreadable::Foreign)) => {
+                    note(&format!("{} is passed over: it is neither a transcript nor a report", path.display()));
+                    Ok(())
+                }
+                other => replay.outside(other?, rubric),
+            },
+            (Input::Text { .. }, None) => unreachable!("a rubric was read, as there is text"),
+        });
+        match result {
+            Err(error) if error.is::<super::output::ClosedPipe>() || !several && replay.output.is_none() => {
+                return Err(error);
+            }
+            Err(error) => {
+                damaged = true;
+                note(&format!("error: {error:#}"));
+            }
+            Ok(()) => {}
+        }
+    }
+    if let Some(rubric) = &for_text {
+        for group in std::mem::take(&mut replay.groups).into_values() {
+            replay.print(&outside::unscored(group, rubric), false)?;
+        }
+    }
+    replay.finish(damaged)
+}
+
+struct Replay<'a> {
+    args: &'a Args,
+    origin: Origin,
+    rubric: Option<TextFile>,
+    several: bool,
+    gate: Gate,
+    /// Made for the first report, when it is known whether others will follow.
+    output: Option<Output>,
+    groups: IndexMap<String, Vec<Transcript>>,
+}
+
+impl Replay<'_> {
+    fn print(&mut self, card: &Scorecard, in_list: bool) -> anyhow::Result<()> {
+        let shape = if self.several || in_list { Shape::List } else { Shape::One };
+        self.output.get_or_insert_with(|| Output::new(&self.args.output, shape)).report(card)?;
+        self.gate.check(&card.report)
+    }
+
+    fn finish(self, damaged: bool) -> anyhow::Result<u8> {
+        let Some(output) = self.output else { bail!("there is no run file, transcript or report that could be read") };
+        output.finish()?;
+        Ok(match self.gate.exit_code() {
+            0 if damaged => 3,
+            code => code,
+        })
+    }
+
+    /// The rubric for a run's reports, whether they form a list, and whether they show steps.
+    fn setting(&self, recorded: &Recorded) -> anyhow::Result<(Arc<Rubric>, bool, bool)> {
+        let rubric = recorded.rubric(self.rubric.as_ref().map(TextFile::source))?;
+        let with_steps = Output::new(&self.args.output, Shape::One).wants_steps();
+        Ok((rubric, self.origin.site.is_none() && recorded.is_list()?, with_steps))
+    }
+
+    fn recorded(&mut self, recorded: &Recorded) -> anyhow::Result<()> {
+        let (rubric, in_list, with_steps) = self.setting(recorded)?;
+        for batch in &recorded.items(self.origin.site.as_ref())?.chunks(BATCH_PER_CORE * rayon::current_num_threads()) {
+            let judged = |item: anyhow::Result<Item>| anyhow::Ok(judge(&item?.load()?, &rubric, with_steps));
+            let cards: Vec<_> = batch.collect_vec().into_par_iter().map(judged).collect();
+            cards.into_iter().try_for_each(|card| self.print(&card?, in_list))?;
+        }
+        Ok(())
+    }
+
+    fn outside(&mut self, file: Outside, rubric: &Arc<Rubric>) -> anyhow::Result<()> {
+        match file {
+            Outside::Transcript(transcript) if self.args.group => {
+                let name = transcript.site.as_ref().map_or(&*transcript.file, |site| site.name());
+                self.groups.entry(name.to_owned()).or_default().push(*transcript);
+                Ok(())
+            }
+            file => {
+                let cards = file.scorecards(rubric);
+                cards.iter().try_for_each(|card| self.print(card, cards.len() > 1))
+            }
+        }
+    }
+
+    async fn reask(&mut self, parent: &Recorded, panel: &str) -> anyhow::Result<()> {
+        let (rubric, in_list, with_steps) = self.setting(parent)?;
+        let prompts = read_prompts(self.args.prompts.as_deref())?;
+        let options = PanelOptions { prompts, budget: self.args.budget, ..PanelOptions::new(read_panel(panel)?) };
+        let site = self.origin.site.clone();
+        let entries: Vec<_> = parent.items(site.as_ref())?.map_ok(|item| item.entry).try_collect()?;
+        let rubric_text = self.rubric.as_ref().map_or(&parent.run.rubric, |file| &file.text).clone();
+        let (store, notify): (_, Notify) = (Store::open(&self.args.output.out)?, Arc::new(note));
+        let origin = Run { rubric: rubric_text, ..Run::clone(&parent.run) };
+        let reask = Reask::begin(store.clone(), &origin, entries, options, &notify).await?;
+        note(&format!("Run {} asks about run {}", reask.run().id, origin.id));
+        let one = async |(position, item): (u32, anyhow::Result<Item>)| {
+            let place = Place { run: reask.run().id.clone(), position };
+            let card = judge(&reask.ask(&place, &item?.load()?).await?, &rubric, with_steps);
+            store.put_report(&place, &card.report)?;
+            store.commit().await?;
+            anyhow::Ok(card)
+        };
+        let mut cards =
+            futures::stream::iter((0..).zip(parent.items(site.as_ref())?)).map(&one).buffered(SITES_AT_ONCE);
+        while let Some(card) = cards.try_next().await? {
+            self.print(&card, in_list)?;
+        }
+        Ok(())
+    }
+}

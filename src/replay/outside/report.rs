@@ -1,0 +1,154 @@
+//! A report file of the Python reference, or of this tool, graded again.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Unreadable;
+use crate::checks::panel::{CHECKS, Panel};
+use crate::checks::{Citation, Credit, Evidence, Finding};
+use crate::config::Rubric;
+use crate::config::rubric::CheckSpec;
+use crate::report::{Header, Report};
+use crate::score::{CheckResult, Status};
+use crate::verdict::{Attribution, Session, Verdict, hosted, read_verdict, read_vote};
+
+/// The most characters of the reference's evidence that a report carries.
+const LONGEST_EVIDENCE: usize = 2000;
+
+#[derive(Deserialize)]
+struct File {
+    domain: String,
+    url: Option<String>,
+    run_id: Option<String>,
+    generated_at: Option<String>,
+    #[serde(default)]
+    rubric_version: Value,
+    overall_score: Option<f64>,
+    panel: Option<String>,
+    task: Option<String>,
+    checks: Vec<Recorded>,
+    trust_panel: Option<Vec<Value>>,
+    behavioral_runs: Option<Vec<Value>>,
+}
+
+#[derive(Deserialize)]
+struct Recorded {
+    check_id: String,
+    status: Status,
+    points: f64,
+    max_points: f64,
+    finding: Option<String>,
+    remediation: Option<String>,
+    #[serde(default)]
+    evidence: Value,
+}
+
+/// Sessions are attributed afresh and their checks judged again. Every other result keeps its share of the points.
+pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report, Unreadable> {
+    let file = File::deserialize(value).map_err(|error| Unreadable::Report(error.to_string()))?;
+    if let Some(twice) = file.checks.iter().map(|check| &check.check_id).duplicates().next() {
+        return Err(Unreadable::Report(format!("it has {twice} twice")));
+    }
+    let sessions: Vec<_> = file.behavioral_runs.iter().flatten().map(session).collect();
+    let vote = |vote: &Value| read_vote(vote["model"].as_str()?, &vote.to_string());
+    let votes: Vec<_> = file.trust_panel.iter().flatten().filter_map(vote).collect();
+    let behavioral = !sessions.is_empty() || !votes.is_empty();
+
+    let mut checks = Vec::new();
+    for spec in &rubric.checks {
+        let recorded = file.checks.iter().find(|recorded| recorded.check_id == spec.id);
+        let stands = recorded.is_some() && (sessions.is_empty() || spec.id == "trust_panel_willingness");
+        let judge = CHECKS.iter().find(|check| check.id == spec.id && behavioral && !stands);
+        checks.extend(match (judge, recorded) {
+            (Some(check), _) => {
+                Some(CheckResult::new(spec, (check.judge)(&Panel { sessions: &sessions, votes: &votes })))
+            }
+            (None, Some(recorded)) => Some(recorded.priced(spec, path)?),
+            (None, None) => (behavioral || crate::report::site::is_static(&spec.id)).then(|| not_recorded(spec)),
+        });
+    }
+    let (known, unknown): (Vec<_>, Vec<_>) = file
+        .checks
+        .iter()
+        .map(|check| &check.check_id)
+        .partition(|id| rubric.checks.iter().any(|spec| spec.id == **id));
+    if known.is_empty() && !unknown.is_empty() {
+        return Err(Unreadable::Report(format!("none of its checks is in rubric {}", rubric.version)));
+    }
+
+    let header = Header {
+        domain: file.domain,
+        url: file.url,
+        parent_run_id: file.run_id,
+        generated_at: file.generated_at.unwrap_or_default(),
+        panel: file.panel.or(header().panel).filter(|_| behavioral),
+        task: file.task,
+        ..header()
+    };
+    let mut report = Report::assemble(header, rubric, checks, crate::report::site::is_static, votes, sessions);
+    let score = file.overall_score.map_or("no score".to_owned(), |score| score.to_string());
+    let version = file.rubric_version.as_str().map_or(file.rubric_version.to_string(), str::to_owned);
+    report.notices.push(format!("Read from a report that gave {score} under rubric {version}."));
+    if !unknown.is_empty() {
+        report.notices.push(format!("Left out, as this rubric does not have them: {}.", unknown.iter().join(", ")));
+    }
+    let failed = report.behavioral_runs.iter().filter(|session| session.attribution == Attribution::HarnessFailed);
+    let failure =
+        |session: &Session| format!("{} trial {}: {}", session.model, session.trial, session.attribution_reason);
+    report.harness_failures = failed.map(failure).collect();
+    Ok(report)
+}
+
+/// An imported report belongs to no run of the store.
+pub(super) fn header() -> Header {
+    Header { run_id: "imported".into(), panel: Some("imported".into()), ..Header::default() }
+}
+
+pub(super) fn not_recorded(spec: &CheckSpec) -> CheckResult {
+    const NOT_RECORDED: Finding =
+        Finding { slug: "not-recorded", meaning: "The file holds nothing for this check.", fix: "" };
+    CheckResult::new(spec, NOT_RECORDED.cant_test(NOT_RECORDED.meaning))
+}
+
+/// A session of our own keeps its attribution, which rests on more than a report holds.
+fn session(run: &Value) -> Session {
+    Session::deserialize(run).unwrap_or_else(|_| {
+        let member = run["model"].as_str().unwrap_or("agent");
+        let trial = u32::deserialize(&run["trial"]).unwrap_or(1);
+        let (verdict, (attribution, reason)) = match read_verdict(run) {
+            Ok(verdict) => (verdict.clone(), hosted::attribute(&verdict, &[])),
+            Err(cause) => {
+                (Verdict::default(), (Attribution::HarnessFailed, format!("No verdict was recorded: {cause}.")))
+            }
+        };
+        Session::new(member, trial, attribution, reason, verdict)
+    })
+}
+
+impl Recorded {
+    fn priced(&self, spec: &CheckSpec, path: &Path) -> Result<CheckResult, Unreadable> {
+        let share = self.points / self.max_points;
+        let credit = match self.status {
+            Status::NotApplicable => Credit::NotApplicable,
+            Status::CantTest => Credit::CantTest,
+            _ if (0.0..=1.0).contains(&share) => Credit::Share(share),
+            _ => {
+                return Err(Unreadable::Report(format!(
+                    "{} has {} of {} points",
+                    spec.id, self.points, self.max_points
+                )));
+            }
+        };
+        let finding = self.finding.clone().unwrap_or_default();
+        let evidence = Evidence::deserialize(&self.evidence).unwrap_or_else(|_| {
+            let quote: String = self.evidence.to_string().chars().take(LONGEST_EVIDENCE).collect();
+            let file = path.file_name().unwrap_or_default().to_string_lossy();
+            Evidence { summary: format!("Recorded as {finding}."), sources: vec![Citation::new(file).quoting(quote)] }
+        });
+        let remediation = self.remediation.clone().unwrap_or_default();
+        Ok(CheckResult { finding, remediation, evidence, ..CheckResult::priced(spec, credit) })
+    }
+}

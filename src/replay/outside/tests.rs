@@ -1,0 +1,113 @@
+use std::path::Path;
+
+use proptest::prelude::*;
+use serde_json::json;
+
+use super::*;
+use crate::score::Status;
+use crate::verdict::{Attribution, Checkpoint};
+
+fn rubric() -> Rubric {
+    Rubric::parse(crate::config::rubric::SITE_RUBRIC, &crate::report::site::known()).unwrap()
+}
+
+fn from(name: &str, text: &str) -> Result<Outside, Unreadable> {
+    read(Path::new(name), text, &Origin::default(), &rubric())
+}
+
+fn run(member: &str, passed: bool, blocker: &str) -> Value {
+    let claims: Value = Checkpoint::ALL.iter().map(|name| (name.to_string(), passed)).collect();
+    json!({"model": member, "trial": 1, "checkpoints": claims, "blockers": [blocker], "trust_events": []})
+}
+
+/// A reference report with half the points of each check, out of a maximum that is not ours.
+fn reference(runs: &[Value]) -> Value {
+    let check = |spec: &crate::config::rubric::CheckSpec| json!({"check_id": spec.id, "status": "partial", "points": 10, "max_points": 20, "finding": "half", "evidence": {"url": "x"}});
+    let checks: Vec<_> = rubric().checks.iter().map(check).collect();
+    let votes = [json!({"model": "a", "decision": "proceed", "confidence": 1, "concerns": []})];
+    json!({"domain": "shop.example", "rubric_version": 0.7, "checks": checks, "trust_panel": votes, "behavioral_runs": runs})
+}
+
+fn graded(file: &Value) -> Report {
+    match from("report.json", &file.to_string()).unwrap() {
+        Outside::Reports(mut reports) => reports.remove(0),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn sessions_are_judged_afresh_and_other_results_keep_their_share() {
+    let crashed = json!({"model": "c", "trial": 1, "checkpoints": {}, "blockers": ["run-failed"]});
+    let report =
+        graded(&reference(&[run("a", true, ""), run("b", false, "My browser's policy refused the site."), crashed]));
+    let attributions: Vec<_> = report.behavioral_runs.iter().map(|session| session.attribution).collect();
+    assert_eq!(attributions, [Attribution::Reached, Attribution::EnvironmentBlocked, Attribution::HarnessFailed]);
+    let points = |id: &str| report.checks.iter().find(|check| check.check_id == id).unwrap().points;
+    let ids = [
+        "bhv_found_product",
+        "hosted_agent_reachability",
+        "trust_panel_willingness",
+        "llms_txt",
+        "bhv_free_tier_transaction",
+    ];
+    assert_eq!(ids.map(points), [4.0, 2.5, 4.0, 3.0, 2.5]);
+    assert_eq!(report.harness_failures.len(), 1);
+}
+
+#[test]
+fn our_own_report_reads_back_with_the_same_grade() {
+    let first = graded(&reference(&[run("a", true, ""), run("b", false, "Cloudflare answered 403.")]));
+    let second = graded(&serde_json::to_value(&first).unwrap());
+    assert_eq!(
+        (second.rollup, second.checks, second.behavioral_runs),
+        (first.rollup, first.checks, first.behavioral_runs)
+    );
+}
+
+#[test]
+fn a_check_that_the_report_lacks_is_not_tested_and_impossible_points_are_refused() {
+    let mut file = reference(&[]);
+    file["checks"][0]["check_id"] = json!("retired");
+    let report = graded(&file);
+    assert_eq!(report.checks[0].status, Status::CantTest);
+    assert!(report.notices.iter().any(|notice| notice.contains("retired")));
+    file["checks"][1]["points"] = json!(21);
+    assert!(from("r.json", &file.to_string()).unwrap_err().to_string().contains("21 of 20"));
+}
+
+#[test]
+fn the_name_gives_site_member_and_trial_unless_options_do() {
+    let origin =
+        |name: &str, given: &Origin| match read(Path::new(name), &run("x", true, "").to_string(), given, &rubric()) {
+            Ok(Outside::Transcript(found)) => {
+                (found.site.map(|site| site.name().to_owned()), found.session.model, found.session.trial)
+            }
+            other => panic!("{other:?}"),
+        };
+    let (name, shop) = ("night_2/Shop.Example_claude_code-4.5_T12 (1).JSON", Some("shop.example".to_owned()));
+    assert_eq!(origin(name, &Origin::default()), (shop.clone(), "claude_code-4.5".into(), 12));
+    assert_eq!(origin(name, &Origin { member: Some("m".into()), ..Origin::default() }), (shop, "m".into(), 12));
+    assert_eq!(origin("out.txt", &Origin::default()), (None, "agent".into(), 1));
+}
+
+#[test]
+fn each_kind_of_damage_has_its_cause() {
+    let name = "shop.example_a_t1.json";
+    assert!(matches!(from(name, " \n"), Err(Unreadable::Empty)));
+    assert!(matches!(from(name, "I gave up."), Err(Unreadable::Verdict(_))));
+    assert!(matches!(from("package.json", "{\"name\": \"x\"}"), Err(Unreadable::Foreign)));
+    assert!(matches!(from(name, &format!("[{{\"a\":{}", "[".repeat(100_000))), Err(Unreadable::Json(_))));
+    let failed = json!({"type": "result", "subtype": "error_max_turns", "is_error": true}).to_string();
+    let Ok(Outside::Transcript(failed)) = from(name, &failed) else { panic!("an agent's own failure is a session") };
+    assert!(unscored(vec![*failed], &rubric().into()).report.harness_failures[0].contains("error_max_turns"));
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn a_report_that_is_cut_anywhere_is_never_read_as_something_else(place: prop::sample::Index) {
+        let text = reference(&[run("a", true, ""), run("b", true, "")]).to_string();
+        prop_assert!(from("shop.example_a_t1.json", &text[..place.index(text.len())]).is_err());
+    }
+}

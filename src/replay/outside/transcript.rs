@@ -1,0 +1,94 @@
+//! One session of a hosted agent, as it printed it.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use super::Unreadable;
+use crate::checks::panel::{CHECKS, Panel};
+use crate::config::Rubric;
+use crate::record::Site;
+use crate::report::{Header, Report, Scorecard};
+use crate::score::CheckResult;
+use crate::verdict::{Attribution, Session, Step, hosted, verdict_in_text};
+
+/// Whose session a transcript is, as far as the user has said.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub site: Option<Site>,
+    pub member: Option<String>,
+    pub trial: Option<u32>,
+}
+
+impl Origin {
+    /// Reads `<site>_<member>_t<trial>`, with any ending.
+    pub fn named(path: &Path) -> Option<Self> {
+        static NAME: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?i)^([^_]+)_(.+)_t(\d+)\b").expect("a valid pattern"));
+        let name = path.file_name()?.to_string_lossy();
+        let (_, [site, member, trial]) = NAME.captures(&name)?.extract();
+        Some(Self { site: site.parse().ok(), member: Some(member.to_owned()), trial: trial.parse().ok() })
+    }
+}
+
+#[derive(Debug)]
+pub struct Transcript {
+    pub site: Option<Site>,
+    pub file: String,
+    pub session: Session,
+    pub steps: Vec<Step>,
+}
+
+impl Transcript {
+    pub(super) fn read(path: &Path, text: &str, given: &Origin) -> Result<Self, Unreadable> {
+        let output = hosted::Output::read(text);
+        // An agent's own account of its failure is a session. Mere text with no verdict is not.
+        if !output.is_structured
+            && let Err(cause) = verdict_in_text(text)
+        {
+            let meant_one = Origin::named(path).is_some() || text.contains("found_product");
+            return Err(if meant_one { Unreadable::Verdict(cause) } else { Unreadable::Foreign });
+        }
+        let named = Origin::named(path).unwrap_or_default();
+        let member = given.member.as_deref().or(named.member.as_deref()).unwrap_or("agent");
+        Ok(Self {
+            site: given.site.clone().or(named.site),
+            file: path.display().to_string(),
+            session: output.judge(member, given.trial.or(named.trial).unwrap_or(1)),
+            steps: output.steps(),
+        })
+    }
+}
+
+/// The report of one site's transcripts. With no probes it has findings, but no score.
+pub fn unscored(transcripts: Vec<Transcript>, rubric: &Arc<Rubric>) -> Scorecard {
+    let sessions: Vec<_> = transcripts.iter().map(|transcript| transcript.session.clone()).collect();
+    let panel = Panel { sessions: &sessions, votes: &[] };
+    let judged = |spec: &crate::config::rubric::CheckSpec| {
+        let check = CHECKS.iter().find(|check| check.id == spec.id)?;
+        Some(CheckResult::new(spec, (check.judge)(&panel)))
+    };
+    let checks =
+        rubric.checks.iter().map(|spec| judged(spec).unwrap_or_else(|| super::report::not_recorded(spec))).collect();
+    let site = transcripts.iter().find_map(|transcript| transcript.site.as_ref());
+    let file = transcripts.first().map(|transcript| transcript.file.clone()).unwrap_or_default();
+    let header = Header {
+        domain: site.map_or(file, |site| site.domain().to_owned()),
+        url: site.map(|site| site.url().to_string()),
+        ..super::report::header()
+    };
+    let mut report = Report::assemble(header, rubric, checks, crate::report::site::is_static, Vec::new(), sessions);
+    report.notices.push("Read from an agent's transcript, which holds no probes.".into());
+    report.notices.extend(site.is_none().then(|| "The file's name gives no site. Name one with --site.".into()));
+    let failed = transcripts.iter().filter(|transcript| transcript.session.attribution == Attribution::HarnessFailed);
+    report
+        .harness_failures
+        .extend(failed.map(|failed| format!("{}: {}", failed.file, failed.session.attribution_reason)));
+    report.cost = transcripts.iter().map(|transcript| transcript.session.cost).sum();
+    Scorecard {
+        report,
+        rubric: rubric.clone(),
+        steps: transcripts.into_iter().map(|transcript| transcript.steps).collect(),
+    }
+}
