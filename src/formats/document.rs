@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use itertools::Itertools;
 use serde_json::Value;
 use url::Url;
 
@@ -88,7 +89,7 @@ impl Reading {
         let frame = reading.heading();
         reading.frame = Bag::of([frame.as_str()]);
         let raw = if matches!(reading.content, Content::Xml(_) | Content::Pdf) { &source } else { "" };
-        reading.words = Bag::of([frame.as_str(), reading.text.folded(), raw]);
+        reading.words = Bag::of([&fold(reading.page().map_or("", |page| &page.title)), reading.text.folded(), raw]);
         if request.headers.get("accept").is_some_and(|kinds| kinds.contains("event-stream")) {
             reading.mcp_proof = mcp::proof(response);
         } else if (200..300).contains(&response.status) {
@@ -115,7 +116,7 @@ impl Reading {
     /// The title and the first heading, or the first line of plain text, folded.
     pub fn heading(&self) -> String {
         let text = self.text.folded();
-        let brief = |text: &str| text[..text.floor_char_boundary(200)].to_owned();
+        let brief = |text: &str| text[..text.floor_char_boundary(1000)].split(' ').take(24).join(" ");
         match &self.content {
             Content::Html(page) => {
                 format!("{}\n{}", fold(&page.title), brief(page.headings.first().map_or("", |at| &text[at.clone()])))

@@ -115,3 +115,6 @@ fn first<'a>(
 ) -> Option<Citation> {
     documents.into_iter().find_map(|document| read(document).map(|passage| cite(document).quoting(passage)))
 }
+
+#[cfg(test)]
+mod tests;

@@ -99,15 +99,7 @@ fn testimonial(document: &Document) -> Option<String> {
         is_title && text.line(at).end + 15 < source.len()
     };
     let headed = text.claims(&WORDS.testimonials).find(heads).map(|at| excerpt(&source[text.line(&at).start..]));
-    let quoted = || {
-        page.quotations
-            .iter()
-            .find(|at| {
-                at.len() >= 20
-                    && (source[at.start..].starts_with(OPENERS) || source[text.widen(at, 0, 8)].contains(['—', '–']))
-            })
-            .map(|at| excerpt(&source[at.clone()]))
-    };
+    let quoted = || page.quotations.iter().find(|at| at.len() >= 20).map(|at| excerpt(&source[at.clone()]));
     // A line in quotation marks, signed on that line or the next.
     let signed = || {
         let mut lines = source.lines().zip(source.lines().skip(1).chain([""]));

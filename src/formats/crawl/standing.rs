@@ -76,14 +76,16 @@ impl Crawl {
             return true;
         }
         let control = |url: &Url| self.get(&at_path(url, &self.control_path));
-        // A host that shows its front page for every path still has a front page.
+        // A host that shows its front page for every path still has one, unless it is the main host's catch-all.
         let is_front_page = asked.path() == "/" && document.status() == Some(200);
-        let Some(control) =
-            control(url).or_else(|| control(asked)).filter(|control| control.status().is_some() && !is_front_page)
-        else {
-            return false;
+        let control = if is_front_page {
+            home.and_then(|home| control(home.url()))
+        } else {
+            control(url).or_else(|| control(asked))
         };
-        if document.words.is_empty() && document.status() != control.status() {
+        let Some(control) = control else { return false };
+        let may_be_error_page = document.status() == Some(200) && !document.words.is_empty();
+        if document.status() != control.status() && !may_be_error_page {
             return false;
         }
         let paths = [asked, url, &control.exchange.request.url]

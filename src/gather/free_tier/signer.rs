@@ -61,3 +61,6 @@ fn sign(offer: &ZeroOffer, key: &SigningKey, nonce: B256, now: u64) -> Value {
         (_, None) => json!({"x402Version": 2, "accepted": offer.entry, "payload": payload}),
     }
 }
+
+#[cfg(test)]
+mod tests;

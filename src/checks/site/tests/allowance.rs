@@ -1,0 +1,99 @@
+use super::super::FREE_TIER;
+use super::*;
+use crate::formats::allowance::Allowance;
+
+const TRIAL: &str = "Your first 5 firings are free. Send the `kiln-mode: free` header.";
+
+fn advertising(words: &str) -> Shop {
+    let schema =
+        json!({"required": ["clay"], "properties": {"clay": {"example": "red"}, "heat": {"enum": ["high", "low"]}}});
+    let fire = json!({"responses": {"402": {}}, "requestBody": {"content": {"application/json": {"schema": schema}}}});
+    shop("").on("/llms.txt", text(words)).on("/openapi.json", spec(json!({"/v1/fire": {"post": fire}})))
+}
+
+/// The planned call on one line, or why there is none.
+fn planned(site: &Shop) -> String {
+    let crawl = site.crawl();
+    match Allowance::find(&crawl).map(|allowance| allowance.call) {
+        None => "none".to_owned(),
+        Some(Err(_)) => "unclear".to_owned(),
+        Some(Ok(call)) => {
+            let Request { url, headers, body, .. } = call.request;
+            let opt_in: String = headers.0.iter().skip(2).map(|(name, value)| format!(" {name}: {value}")).collect();
+            format!("{}{opt_in} {}", url.as_str().replace(HOME, "/"), body.unwrap_or_default())
+        }
+    }
+}
+
+#[test]
+fn the_call_is_worked_out_from_the_docs() {
+    let cases = [
+        (TRIAL, r#"/v1/fire kiln-mode: free {"clay":"red"}"#),
+        ("Free tier: set the `X-Taste` header to `yes`.", r#"/v1/fire x-taste: yes {"clay":"red"}"#),
+        ("3 free calls a day: add `?tier=free` to `POST /v1/fire`.", r#"/v1/fire?tier=free {"clay":"red"}"#),
+        ("Get 3 free firings at `POST /v1/free/fire`.", r#"/v1/free/fire {"clay":"red"}"#),
+        (r#"The free allowance needs `{"tier": "free"}` in the body."#, r#"/v1/fire {"clay":"red","tier":"free"}"#),
+        ("Agents get 2 free firings on low heat.", r#"/v1/fire {"clay":"red","heat":"low"}"#),
+        ("Your first call to `GET /v1/heat` is free, with no signup.", "/v1/heat "),
+        ("Free tier: send the `Authorization: free` header.", "unclear"),
+        ("Free tier: send the `Cookie: trial=1` header.", "unclear"),
+        ("3 free calls with `x-trial: on` at `POST https://other.example/v1/fire`.", "unclear"),
+        ("No free tier. Pay with x402.", "none"),
+        ("Start a 14-day free trial.", "none"),
+        ("Sign up on the dashboard for 100 free calls.", "none"),
+        ("Icons by Font Awesome Free 6.", "none"),
+        ("Failed calls are free.", "none"),
+    ];
+    let wrong: Vec<_> = cases
+        .iter()
+        .map(|(words, call)| (planned(&advertising(words)), call))
+        .filter(|(got, call)| got != *call)
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_manifest_picks_the_free_meter() {
+    let prices = json!([{"meterSlug": "high", "includedUnits": 0}, {"meterSlug": "low", "includedUnits": 3}]);
+    let site = advertising(TRIAL).on("/manifest.json", data(200, json!({"prices": prices})));
+    assert_eq!(planned(&site), r#"/v1/fire kiln-mode: free {"clay":"red","heat":"low"}"#);
+}
+
+#[test]
+fn the_probes_leave_a_free_route_alone() {
+    let job = advertising("Your first call to `GET /v1/heat` is free. So are 3 at https://kiln.example/v1/free/heat.")
+        .probe(|_| 0);
+    assert!(job.exchanges().all(|exchange| !exchange.request.url.path().ends_with("heat")));
+}
+
+#[test]
+fn each_rung_earns_its_share() {
+    let crawl = advertising(TRIAL).crawl();
+    let request = Request::get(HOME.parse().unwrap());
+    let (pot, zero) = (data(200, json!({"pot": "jug"})), paywall("0"));
+    let mut upto = offer("0");
+    upto["scheme"] = json!("upto");
+    for (answers, credit) in [
+        (vec![], Credit::CantTest),
+        (vec![failure(FailureKind::Timeout)], Credit::CantTest),
+        (vec![data(402, json!({"x402Version": 2, "accepts": [offer("9"), upto]}))], Credit::CantTest),
+        (vec![zero.clone()], Credit::CantTest),
+        (vec![status(401)], Credit::Share(0.2)),
+        (vec![page("")], Credit::Share(0.2)),
+        (vec![paywall("1")], Credit::Share(0.4)),
+        (vec![zero.clone(), paywall("9")], Credit::Share(0.4)),
+        (vec![zero.clone(), data(200, json!({"ok": true, "data": []}))], Credit::Share(0.8)),
+        (vec![zero.clone(), data(200, json!({"error": "the kiln is cold"}))], Credit::Share(0.8)),
+        (vec![zero.clone(), reply(200, "image/png", &b"\x89PNG\0"[..])], Credit::Share(1.0)),
+        (vec![zero, pot.clone()], Credit::Share(1.0)),
+        (vec![pot], Credit::Share(1.0)),
+    ] {
+        let exchanges = answers.into_iter().map(|answer| Event::Http(shop("").on("/", answer).exchange(&request)));
+        let events = [Event::Intent { request: request.clone() }].into_iter().chain(exchanges).collect();
+        let job = Job { key: JobKey::FreeTier, started_at: Default::default(), state: JobState::Done, events };
+        let outcome = (FREE_TIER.judge)(&crawl, Some(&job));
+        assert!(FREE_TIER.findings.contains(&outcome.finding));
+        assert_eq!(outcome.credit, credit, "{outcome:#?}");
+    }
+    assert_eq!((FREE_TIER.judge)(&crawl, None).finding.slug, "free-tier-not-tried");
+}

@@ -1,0 +1,178 @@
+//! Whole crawls of small sites, each built to show one kind of fault.
+
+mod access;
+mod allowance;
+mod legibility;
+mod manners;
+mod manual;
+mod payment;
+mod trust;
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use super::CHECKS;
+use crate::checks::Credit;
+use crate::formats::Crawl;
+use crate::formats::crawl::Document;
+use crate::record::*;
+
+const HOME: &str = "https://kiln.example/";
+const PROSE: &str = "<p>We fire stoneware for restaurants and ship it in straw. Every glaze is mixed by hand.</p>";
+
+type Answer = Result<Response, Failure>;
+type Handler = Rc<dyn Fn(&Request) -> Answer>;
+
+fn reply(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Answer {
+    let headers = [("content-type", content_type)].into_iter().collect();
+    Ok(Response { status, headers, body: body.into().into(), cut: None })
+}
+
+fn titled(title: &str, body: &str) -> Answer {
+    reply(200, "text/html", format!("<!doctype html><title>{title}</title><h1>{title}</h1>{PROSE}{body}"))
+}
+
+fn page(body: &str) -> Answer {
+    titled("Kilnworks", body)
+}
+
+fn text(body: &str) -> Answer {
+    reply(200, "text/plain", body)
+}
+
+fn data(status: u16, value: Value) -> Answer {
+    reply(status, "application/json", value.to_string())
+}
+
+fn status(status: u16) -> Answer {
+    reply(status, "text/plain", format!("Error {status}"))
+}
+
+fn failure(kind: FailureKind) -> Answer {
+    Err(Failure::new(kind, "no answer"))
+}
+
+fn with(mut answer: Answer, name: &str, value: &str) -> Answer {
+    answer.as_mut().unwrap().headers.0.push((name.to_owned(), value.to_owned()));
+    answer
+}
+
+fn moved(to: &str) -> Answer {
+    with(status(301), "location", to)
+}
+
+fn json_ld(value: Value) -> String {
+    format!("<script type=application/ld+json>{value}</script>")
+}
+
+fn offer(amount: &str) -> Value {
+    json!({
+        "scheme": "exact", "network": "eip155:8453", "amount": amount, "maxTimeoutSeconds": 60,
+        "asset": "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913", "payTo": "0x00000000000000000000000000000000000000b2",
+    })
+}
+
+fn paywall(amount: &str) -> Answer {
+    data(402, json!({"x402Version": 2, "accepts": [offer(amount)]}))
+}
+
+fn spec(paths: Value) -> Answer {
+    data(200, json!({"openapi": "3.1.0", "info": {"title": "Kiln"}, "paths": paths}))
+}
+
+/// A site in memory. A route is `/path`, a full address or `*`, with `POST ` before it or not.
+#[derive(Clone)]
+struct Shop {
+    site: Site,
+    routes: Vec<(String, Handler)>,
+}
+
+fn shop(homepage: &str) -> Shop {
+    Shop { site: HOME.parse().unwrap(), routes: Vec::new() }.on("/", page(homepage))
+}
+
+impl Shop {
+    fn named(self, site: &str) -> Self {
+        Self { site: site.parse().unwrap(), ..self }
+    }
+
+    fn on(self, route: &str, answer: Answer) -> Self {
+        self.handle(route, move |_| answer.clone())
+    }
+
+    fn handle(mut self, route: &str, handler: impl Fn(&Request) -> Answer + 'static) -> Self {
+        let (method, place) = route.split_once(' ').unwrap_or(("GET", route));
+        let place = place.strip_prefix('/').map_or(place.to_owned(), |path| format!("{HOME}{path}"));
+        self.routes.push((format!("{method} {place}"), Rc::new(handler)));
+        self
+    }
+
+    fn exchange(&self, request: &Request) -> Exchange {
+        let (mut hop, mut redirects) = (request.clone(), Vec::new());
+        loop {
+            let routes =
+                [format!("{} {}", hop.method, &hop.url[..url::Position::AfterPath]), format!("{} *", hop.method)];
+            let handler = routes.iter().find_map(|route| self.routes.iter().rfind(|(own, _)| own == route));
+            let result = match handler {
+                _ if redirects.len() > 10 => failure(FailureKind::RedirectLoop),
+                Some((_, handler)) => handler(&hop),
+                None => status(404),
+            };
+            let Some((response, to)) =
+                result.as_ref().ok().and_then(|sent| Some((sent, sent.headers.get("location")?)))
+            else {
+                return Exchange {
+                    request: request.clone(),
+                    started_at: Default::default(),
+                    millis: 0,
+                    redirects,
+                    result,
+                };
+            };
+            hop.url = hop.url.join(to).unwrap();
+            redirects.push(Redirect {
+                status: response.status,
+                headers: response.headers.clone(),
+                to: hop.url.clone(),
+            });
+        }
+    }
+
+    /// Answers one request at a time, the one that `pick` chooses among those wanted.
+    fn probe(&self, mut pick: impl FnMut(usize) -> usize) -> Job {
+        let (mut crawl, mut events) = (Crawl::begin(&self.site, "7f3a"), Vec::new());
+        while let wanted @ [_, ..] = &crawl.wanted()[..] {
+            let exchange = self.exchange(wanted[pick(wanted.len())]);
+            events.push(Event::Http(exchange.clone()));
+            crawl.extend([Document::read(exchange)]);
+        }
+        Job { key: JobKey::Probes, started_at: Default::default(), state: JobState::Done, events }
+    }
+
+    fn crawl(&self) -> Crawl {
+        Crawl::new(&self.site, &self.probe(|_| 0))
+    }
+
+    #[track_caller]
+    fn finds(&self, id: &str, slug: &str) -> Credit {
+        let check = CHECKS.iter().find(|check| check.id == id).unwrap();
+        let outcome = (check.judge)(&self.crawl());
+        assert!(check.findings.contains(&outcome.finding));
+        assert_eq!(outcome.finding.slug, slug, "{:#?}", outcome.evidence);
+        outcome.credit
+    }
+}
+
+fn findings(crawl: &Crawl) -> Vec<&'static str> {
+    CHECKS.iter().map(|check| (check.judge)(crawl).finding.slug).collect()
+}
+
+/// Checks the finding that each of some homepages gets.
+#[track_caller]
+fn homepages(id: &str, cases: &[(&str, &str)]) {
+    let check = CHECKS.iter().find(|check| check.id == id).unwrap();
+    let found = cases.iter().map(|(body, slug)| (body, (check.judge)(&shop(body).crawl()).finding.slug, *slug));
+    let wrong: Vec<_> = found.filter(|(_, found, wanted)| found != wanted).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
