@@ -7,7 +7,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::gate::{Gate, GateArgs};
 use super::output::{Output, OutputArgs, Pages, Shape, note};
 use super::progress::Progress;
-use crate::record::Entry;
+use crate::record::{Entry, Subject};
 use crate::run::{Options, RunError, Runner, Start};
 use crate::store::Store;
 use crate::verdict::Cost;
@@ -33,7 +33,9 @@ impl Drive<'_> {
         let mut interrupt = std::pin::pin!(interrupted()?);
         let (store, sites) = (Store::open(&self.output.out)?, entries.len());
         let mut gate = Gate::new(self.gate, &store)?;
-        let mut output = Output::new(self.output, self.shape).outliving_reader(self.gate.is_set());
+        // An agent that blocks fails with no option given.
+        let gated = self.gate.is_set() || entries.iter().any(|entry| matches!(entry.subject, Subject::Agent { .. }));
+        let mut output = Output::new(self.output, self.shape).outliving_reader(gated);
         let progress = Arc::new(Progress::new(sites));
         let runner = tokio::select! {
             runner = Runner::begin(store.clone(), web, options, entries, self.start, progress.clone()) => runner?,

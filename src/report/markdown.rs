@@ -130,7 +130,10 @@ impl Document for List {
     }
 
     fn finish(&mut self) -> anyhow::Result<String> {
-        Ok(format!("\n{}\n", escape(&self.0.summary())))
+        let mut page = Blocks("\n".to_owned());
+        page.line("**Summary:**", &self.0.summary());
+        self.0.notices.iter().for_each(|notice| page.line("> **Note:**", notice));
+        Ok(page.0)
     }
 }
 

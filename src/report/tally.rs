@@ -16,13 +16,17 @@ pub(super) struct Tally {
     score_sum: f64,
     usd: f64,
     unpriced: bool,
+    /// The notices that every report has.
+    pub notices: Vec<String>,
 }
 
 impl Tally {
     pub fn add(&mut self, Scorecard { report, rubric, .. }: &Scorecard) {
         if self.reports == 0 {
             self.grades = rubric.grade_bands.iter().map(|(_, grade)| (grade.clone(), 0)).collect();
+            self.notices.clone_from(&report.notices);
         }
+        self.notices.retain(|notice| report.notices.contains(notice));
         self.reports += 1;
         self.unfinished += usize::from(!report.harness_failures.is_empty());
         self.usd += report.cost.usd.unwrap_or(0.0);

@@ -167,7 +167,7 @@ impl Document for List {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         self.0.add(card);
         let (mut sheet, report) = (Sheet::default(), &card.report);
-        let (style, grades) = (card.tone().style(), column(self.0.grades.keys()).max(column(["N/A"])));
+        let (style, grades) = (card.tone().style(), column([&*report.rollup.grade, "N/A"]));
         sheet.cell(style, &format!("{:>5}", figure(report.rollup.overall_score)), 7);
         sheet.cell(style.bold(), &report.rollup.grade, grades).cell(PLAIN, report.header.name(), 0).indent(2);
         sheet.end(DIM, &report.remarks());
@@ -180,6 +180,7 @@ impl Document for List {
     fn finish(&mut self) -> anyhow::Result<String> {
         let mut sheet = Sheet::default();
         sheet.heading(&self.0.summary());
+        self.0.notices.iter().for_each(|notice| sheet.warning(notice));
         Ok(sheet.text)
     }
 }

@@ -43,6 +43,16 @@ fn a_text_list_has_a_line_a_site_and_a_summary() {
 }
 
 #[test]
+fn a_list_ends_with_the_notices_that_all_its_reports_share() {
+    let mut cards = three();
+    cards[0].report.notices.push("Only the first.".into());
+    cards.iter_mut().for_each(|card| card.report.notices.push("All of them.".into()));
+    for list in [render(text::List::default(), &cards), render(markdown::List::default(), &cards)] {
+        assert!(list.trim_end().ends_with("All of them.") && !list.contains("Only the first."), "{list}");
+    }
+}
+
+#[test]
 fn the_baseline_shopper_is_named_wherever_a_grade_stands_alone() {
     let mut card = capped();
     card.report.notices.push(asrs::report::site::BASELINE_NOTICE.into());
