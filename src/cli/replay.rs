@@ -130,7 +130,8 @@ struct Replay<'a> {
 impl Replay<'_> {
     fn print(&mut self, card: &Scorecard, in_list: bool) -> anyhow::Result<()> {
         let shape = if self.several || in_list { Shape::List } else { Shape::One };
-        self.output.get_or_insert_with(|| Output::new(&self.args.output, shape)).report(card)?;
+        let output = || Output::new(&self.args.output, shape).outliving_reader(self.args.gate.is_set());
+        self.output.get_or_insert_with(output).report(card)?;
         self.gate.check(&card.report)
     }
 
