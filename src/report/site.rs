@@ -55,6 +55,9 @@ pub fn judge(site: &Site, recording: &Recording, rubric: &Rubric) -> Report {
     if members.iter().any(|member| member.api == Api::Baseline) {
         account.notices.insert(0, BASELINE_NOTICE.into());
     }
+    if let Some(parent) = &recording.run.parent {
+        account.notices.push(format!("These members read the sessions of run {parent}. They did not browse, so their verdicts are not independent trials."));
+    }
     if sessions.iter().any(|session| session.self_reported && session.attribution.counts()) {
         account.notices.push("Hosted agents' claims are self-reported: what they saw was not recorded.".into());
     }

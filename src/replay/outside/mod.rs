@@ -37,7 +37,7 @@ pub enum Unreadable {
     Empty,
     #[error("its JSON is cut short or damaged: {0}")]
     Json(serde_json::Error),
-    #[error("it is neither an agent's transcript nor a report: it holds no verdict and no checks")]
+    #[error("it is neither a report nor the transcript of one session")]
     Foreign,
     #[error("its verdict cannot be read: {0}")]
     Verdict(String),

@@ -67,7 +67,8 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
                 Some(CheckResult::new(spec, (check.judge)(&Panel { sessions: &sessions, votes: &votes })))
             }
             (None, Some(recorded)) => Some(recorded.priced(spec, path)?),
-            (None, None) => (behavioral || crate::report::site::is_static(&spec.id)).then(|| not_recorded(spec)),
+            (None, None) => (behavioral || crate::report::site::is_static(&spec.id))
+                .then(|| not_recorded(spec, "The report file does not have this check.")),
         });
     }
     let (known, unknown): (Vec<_>, Vec<_>) = file
@@ -107,10 +108,10 @@ pub(super) fn header() -> Header {
     Header { run_id: "imported".into(), panel: Some("imported".into()), ..Header::default() }
 }
 
-pub(super) fn not_recorded(spec: &CheckSpec) -> CheckResult {
+pub(super) fn not_recorded(spec: &CheckSpec, summary: &str) -> CheckResult {
     const NOT_RECORDED: Finding =
         Finding { slug: "not-recorded", meaning: "The file holds nothing for this check.", fix: "" };
-    CheckResult::new(spec, NOT_RECORDED.cant_test(NOT_RECORDED.meaning))
+    CheckResult::new(spec, NOT_RECORDED.cant_test(summary))
 }
 
 /// A session of our own keeps its attribution, which rests on more than a report holds.

@@ -97,6 +97,8 @@ fn each_kind_of_damage_has_its_cause() {
     assert!(matches!(from(name, "I gave up."), Err(Unreadable::Verdict(_))));
     assert!(matches!(from("package.json", "{\"name\": \"x\"}"), Err(Unreadable::Foreign)));
     assert!(matches!(from(name, &format!("[{{\"a\":{}", "[".repeat(100_000))), Err(Unreadable::Json(_))));
+    let labels = json!({"first": run("a", true, ""), "second": run("b", false, "")}).to_string();
+    assert!(matches!(from("labels.json", &labels), Err(Unreadable::Foreign)));
     let failed = json!({"type": "result", "subtype": "error_max_turns", "is_error": true}).to_string();
     let Ok(Outside::Transcript(failed)) = from(name, &failed) else { panic!("an agent's own failure is a session") };
     assert!(unscored(vec![*failed], &rubric().into()).report.harness_failures[0].contains("error_max_turns"));

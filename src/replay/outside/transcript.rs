@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use itertools::Itertools;
 use regex::Regex;
 
 use super::Unreadable;
@@ -50,6 +51,9 @@ impl Transcript {
             let meant_one = Origin::named(path).is_some() || text.contains("found_product");
             return Err(if meant_one { Unreadable::Verdict(cause) } else { Unreadable::Foreign });
         }
+        if !output.is_structured && is_table_of_verdicts(text) {
+            return Err(Unreadable::Foreign);
+        }
         let named = Origin::named(path).unwrap_or_default();
         let member = given.member.as_deref().or(named.member.as_deref()).unwrap_or("agent");
         Ok(Self {
@@ -61,6 +65,12 @@ impl Transcript {
     }
 }
 
+/// Prose may have a draft before its verdict. Bare JSON with several is data about many sessions.
+fn is_table_of_verdicts(text: &str) -> bool {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+    values.all(|value| value.is_ok()) && text.matches("\"checkpoints\"").count() > 1
+}
+
 /// The report of one site's transcripts. With no probes it has findings, but no score.
 pub fn unscored(transcripts: Vec<Transcript>, rubric: &Arc<Rubric>) -> Scorecard {
     let sessions: Vec<_> = transcripts.iter().map(|transcript| transcript.session.clone()).collect();
@@ -69,17 +79,33 @@ pub fn unscored(transcripts: Vec<Transcript>, rubric: &Arc<Rubric>) -> Scorecard
         let check = CHECKS.iter().find(|check| check.id == spec.id)?;
         Some(CheckResult::new(spec, (check.judge)(&panel)))
     };
-    let checks =
-        rubric.checks.iter().map(|spec| judged(spec).unwrap_or_else(|| super::report::not_recorded(spec))).collect();
+    let checks = rubric
+        .checks
+        .iter()
+        .map(|spec| judged(spec).unwrap_or_else(|| super::report::not_recorded(spec, "A transcript holds no probes.")))
+        .collect();
     let site = transcripts.iter().find_map(|transcript| transcript.site.as_ref());
     let file = transcripts.first().map(|transcript| transcript.file.clone()).unwrap_or_default();
+    let label = match &transcripts[..] {
+        [Transcript { session, file, .. }] => {
+            format!("{} trial {}: {} ({file})", session.model, session.trial, session.attribution)
+        }
+        _ => sessions
+            .iter()
+            .map(|session| session.attribution.to_string())
+            .sorted()
+            .dedup_with_count()
+            .map(|(count, end)| format!("{count} {end}"))
+            .join(", "),
+    };
     let header = Header {
+        label: Some(label),
         domain: site.map_or(file, |site| site.domain().to_owned()),
         url: site.map(|site| site.url().to_string()),
         ..super::report::header()
     };
     let mut report = Report::assemble(header, rubric, checks, crate::report::site::is_static, Vec::new(), sessions);
-    report.notices.push("Read from an agent's transcript, which holds no probes.".into());
+
     report.notices.extend(site.is_none().then(|| "The file's name gives no site. Name one with --site.".into()));
     let failed = transcripts.iter().filter(|transcript| transcript.session.attribution == Attribution::HarnessFailed);
     report

@@ -72,7 +72,7 @@ impl Reader {
     /// Takes in an event, and says whether it was one.
     fn take(&mut self, event: &Value) -> bool {
         match event["type"].as_str().unwrap_or_default() {
-            "result" => self.claude_result(event),
+            "result" if event["subtype"].is_string() || event["result"].is_string() => self.claude_result(event),
             role @ ("assistant" | "user") if event["message"].is_object() => {
                 items(&event["message"]["content"]).for_each(|block| self.claude_block(role, block));
             }
@@ -102,7 +102,11 @@ impl Reader {
             output: count("output_tokens"),
         };
         self.cost = Cost { tokens, usd: event["total_cost_usd"].as_f64() };
-        for denial in items(&event["permission_denials"]) {
+        // Plain `json` lists no call that was allowed, and a denied shell does not mean that the web tools failed.
+        let all_listed = !self.calls.is_empty();
+        for denial in
+            items(&event["permission_denials"]).filter(|denial| all_listed || denial["tool_name"] == "WebFetch")
+        {
             let call = self.call(&denial["tool_use_id"], text(&denial["tool_name"]), &denial["tool_input"]);
             (call.result, call.failed) = (NOT_PERMITTED.into(), true);
         }

@@ -114,6 +114,36 @@ fn tool_errors_decide_when_every_call_to_the_site_failed() {
     }
 }
 
+#[test]
+fn a_denied_fetch_is_a_refusal_and_a_denied_shell_is_not() {
+    for (tool, expected) in [("WebFetch", Attribution::EnvironmentBlocked), ("Bash", Attribution::Reached)] {
+        let denial = json!({"tool_name": tool, "tool_use_id": "1", "tool_input": {"url": "https://shop.example"}});
+        let result = json!({"type": "result", "result": verdict(0, json!({})), "permission_denials": [denial]});
+        assert_eq!(attribution(&result.to_string()), expected);
+    }
+}
+
+#[test]
+fn json_that_an_answer_quotes_is_not_taken_for_the_agents_own() {
+    assert_eq!(
+        attribution(&format!("The API gave {}. {}", json!({"type": "result"}), verdict(5, json!({})))),
+        Attribution::Reached
+    );
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn no_wording_undoes_a_passed_checkpoint_or_stops_the_reader(
+        notes in "((not|by|was|blocked|site's|my|proxy|403|would|open|sells|,|;|'s|\\PC{1,3}) ){0,12}",
+    ) {
+        proptest::prop_assert_eq!(attribution(&verdict(1, json!({"notes": notes}))), Attribution::Reached);
+        let session = judge("a", 1, &verdict(0, json!({"notes": notes})));
+        proptest::prop_assert!(!session.attribution_reason.is_empty());
+    }
+}
+
 /// The accounts in a labelled file that are misread, and how many accounts it has.
 fn misread(labelled: &str) -> (Vec<String>, usize) {
     let (mut label, mut wrong, mut count) = ("", Vec::new(), 0);
