@@ -6,12 +6,15 @@ use super::checks::Case;
 use super::grade;
 use super::review::Review;
 use super::rules::Analysis;
-use crate::checks::Credit;
+use crate::checks::Finding;
 use crate::config::Rubric;
 use crate::record::{JobKey, JobState, Recording};
 use crate::report::{Header, Report};
 use crate::score::CheckResult;
 use crate::verdict::{Cost, Reply};
+
+const UNREAD: Finding =
+    Finding { slug: "file-not-read", meaning: "The file was refused or could not be read.", fix: "" };
 
 /// The report, or why the file could not be graded.
 fn try_judge(recording: &Recording, rubric: &Rubric) -> Result<Report, String> {
@@ -44,8 +47,8 @@ fn try_judge(recording: &Recording, rubric: &Rubric) -> Result<Report, String> {
 /// The report. A file that could not be graded gets one with no score, which says why.
 pub fn judge(recording: &Recording, rubric: &Rubric) -> Report {
     try_judge(recording, rubric).unwrap_or_else(|cause| {
-        let untested = rubric.checks.iter().map(|spec| CheckResult::priced(spec, Credit::CantTest)).collect();
-        let report = Report::assemble(Header::of(recording), rubric, untested, |_| true, Vec::new(), Vec::new());
-        Report { notices: vec![format!("Not graded, because {cause}.")], ..report }
+        let untested = |spec| CheckResult::new(spec, UNREAD.cant_test(format!("Not graded, because {cause}.")));
+        let checks = rubric.checks.iter().map(untested).collect();
+        Report::assemble(Header::of(recording), rubric, checks, |_| true, Vec::new(), Vec::new())
     })
 }

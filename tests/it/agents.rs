@@ -59,7 +59,9 @@ async fn a_refused_file_stops_only_itself_and_a_folder_keeps_its_order() {
     assert!(alone.code == 2 && alone.out.is_empty() && alone.err.contains("larger than 2 MB"), "{}", alone.err);
     let folder = world.asrs(&["agent", ".", "--format", "json"]).await;
     let reports = folder.reports();
-    assert!(folder.code == 3 && says(&reports[0], "larger than 2 MB"));
+    assert_eq!((folder.code, &reports[0]["scored"]), (3, &json!(false)));
+    let text = world.asrs(&["agent", "."]).await.out;
+    assert!(text.contains("larger than 2 MB") && text.contains("does not authorize deployment"), "{text}");
     assert!(reports.iter().map(|report| &report["domain"]).eq(&names));
     assert_eq!(reports.iter().filter(|report| report["scored"] == true).count(), 199);
 }

@@ -163,7 +163,8 @@ impl AgentCheck {
         if faults.iter().any(|(_, fault)| fault.rule.severity() == Severity::Error) {
             outcome.finding = &UNCOMPILED;
         }
-        outcome.citing(faults.iter().take(MOST_CITED).map(|(_, fault)| case.cite(Some(fault.at.line), &fault.message)))
+        let gravest = faults.iter().sorted_by_key(|(_, fault)| fault.rule.severity());
+        outcome.citing(gravest.take(MOST_CITED).map(|(_, fault)| case.cite(Some(fault.at.line), &fault.message)))
     }
 
     fn by_panel(&'static self, case: &Case<'_>, judgments: &[&Judgment], share: f64, remark: &str) -> Outcome {

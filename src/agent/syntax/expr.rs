@@ -158,7 +158,7 @@ impl<'a, 't> Tokens<'a, 't> {
         let Some(token) = self.peek(0).filter(begins) else { return self.unexpected("a value") };
         self.next += 1;
         Ok(match (token.kind, token.text) {
-            (Kind::Quoted, _) => token.name().map_or(Shape::Computed, Shape::Quoted),
+            (Kind::Quoted, _) => token.unquoted().map_or(Shape::Computed, Shape::Quoted),
             (Kind::Number, text) if text.contains('-') => Shape::Computed,
             (Kind::Number, _) => Shape::Number,
             (_, "True" | "False") => Shape::Boolean,

@@ -6,6 +6,9 @@ use regex::Regex;
 
 use super::Position;
 
+/// Three times what the language allows. Messages repeat names, so their length must be bounded.
+const LONGEST_NAME: usize = 240;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Word,
@@ -30,13 +33,15 @@ pub struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    /// A word, or a string without its quotes.
+    /// A word or a string that is short enough to be a name.
     pub fn name(&self) -> Option<&'a str> {
-        match self.kind {
-            Kind::Word => Some(self.text),
-            Kind::Quoted => Some(&self.text[1..self.text.len() - 1]),
-            _ => None,
-        }
+        let name = if self.kind == Kind::Word { Some(self.text) } else { self.unquoted() };
+        name.filter(|name| name.len() <= LONGEST_NAME)
+    }
+
+    /// A string without its quotes.
+    pub fn unquoted(&self) -> Option<&'a str> {
+        (self.kind == Kind::Quoted).then(|| &self.text[1..self.text.len() - 1])
     }
 
     /// How this token changes the number of open brackets.

@@ -92,7 +92,7 @@ fn field<'a>(tokens: &mut Tokens<'a, '_>, declares: bool, children: &mut Vec<Nod
         return tokens.unexpected("a field, a statement or `|` text");
     }
     let key = tokens.name()?;
-    let name = tokens.take(Kind::Word).map(|token| token.text);
+    let name = tokens.peek(0).filter(|token| token.kind == Kind::Word).map(|_| tokens.name()).transpose()?;
     let value = colon(tokens).and_then(|()| value(tokens, declares, children));
     let value = match value.and_then(|value| tokens.finish().map(|()| value)) {
         Err(Stop::Fault(fault)) => {

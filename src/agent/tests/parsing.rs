@@ -59,6 +59,13 @@ fn an_encoding_is_named_and_the_rest_is_still_read() {
 }
 
 #[test]
+fn messages_stay_short_however_long_a_name_is() {
+    let script = SHOP.replace("find_ticket", &"a".repeat(100_000)).replace("with contact", "with other");
+    let faults = analyse(&bundle("Bike_Shop", script)).unwrap().faults;
+    assert!(!faults.is_empty() && faults.iter().all(|fault| fault.message.len() < 1000));
+}
+
+#[test]
 fn absurd_files_are_refused() {
     let refusal = |script: String| analyse(&bundle("a", script)).err();
     assert_eq!(refusal(" ".repeat(MOST_BYTES + 1)), Some(Refusal::TooLarge));
