@@ -21,6 +21,9 @@ const UNVERIFIED: &str = "Unverified, because it needs Salesforce's compiler or 
     valid artifact, that any agent user exists and is licensed, and that each target exists with the declared inputs \
     and outputs.";
 
+/// What every agent's report says.
+pub const CAVEATS: [&str; 2] = [UNVERIFIED, NO_AUTHORITY];
+
 /// What a rubric needs the panel to answer.
 pub fn questions(rubric: &Rubric) -> Vec<&'static Question> {
     rubric.checks.iter().filter_map(|spec| checks::find(&spec.id)).flat_map(|check| check.questions()).collect()
@@ -59,7 +62,7 @@ pub fn grade(header: Header, rubric: &Rubric, case: &Case<'_>) -> Report {
     if case.analysis.faults.len() > MOST_DIAGNOSTICS {
         report.notices.push(format!("Only {MOST_DIAGNOSTICS} of {} faults are listed.", case.analysis.faults.len()));
     }
-    report.notices.extend([UNVERIFIED, NO_AUTHORITY].map(str::to_owned));
+    report.notices.extend(CAVEATS.map(str::to_owned));
     report
 }
 

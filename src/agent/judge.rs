@@ -49,6 +49,7 @@ pub fn judge(recording: &Recording, rubric: &Rubric) -> Report {
     try_judge(recording, rubric).unwrap_or_else(|cause| {
         let untested = |spec| CheckResult::new(spec, UNREAD.cant_test(format!("Not graded, because {cause}.")));
         let checks = rubric.checks.iter().map(untested).collect();
-        Report::assemble(Header::of(recording), rubric, checks, |_| true, Vec::new(), Vec::new())
+        let report = Report::assemble(Header::of(recording), rubric, checks, |_| true, Vec::new(), Vec::new());
+        Report { notices: grade::CAVEATS.map(str::to_owned).into(), ..report }
     })
 }

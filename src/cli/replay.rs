@@ -9,7 +9,8 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::files::{SETTINGS_LIMIT, TextFile, read_panel, read_prompts};
+use super::agent::read_rubric;
+use super::files::{TextFile, read_panel, read_prompts};
 use super::gate::{Gate, GateArgs};
 use super::output::{Output, OutputArgs, Shape, note};
 use super::recorded::{self, Input, Item, Recorded};
@@ -37,8 +38,8 @@ pub struct Args {
     output: OutputArgs,
     #[command(flatten)]
     gate: GateArgs,
-    /// Grade by this rubric in place of the recorded one
-    #[arg(long, value_name = "FILE")]
+    /// Grade by this rubric in place of the recorded one: a file, or the name of an agent rubric
+    #[arg(long, value_name = "FILE|NAME")]
     rubric: Option<PathBuf>,
     /// The one site of a run to replay, or the site that transcripts are of
     #[arg(long)]
@@ -65,7 +66,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<u8> {
     let origin = Origin { site: recorded::site(args.site.as_deref())?, member: args.member.clone(), trial: args.trial };
-    let rubric = args.rubric.as_deref().map(|path| TextFile::read(path, SETTINGS_LIMIT)).transpose()?;
+    let rubric = args.rubric.as_deref().map(read_rubric).transpose()?;
     let inputs = args.inputs.iter().flat_map(|name| Input::named(name, &args.output.out)).collect_vec();
     let several = args.inputs.len() > 1 || args.inputs[0].is_dir();
     let gate = Gate::opening(&args.gate, || Ok(Store::open_existing(&args.output.out)?))?;

@@ -128,3 +128,18 @@ async fn an_unreadable_review_is_our_failure_and_not_the_agents() {
     assert_eq!((ran.code, &report["overall_score"], &report["grade"]), (3, &json!(100.0), &json!("Unrated")));
     assert!(report["harness_failures"][0].as_str().unwrap().contains("no judgments could be read"));
 }
+
+#[tokio::test]
+async fn a_replay_needs_neither_the_file_nor_the_model() {
+    let world = World::new().await;
+    let block = json!({"question": "safety_content", "verdict": "block", "quote": "never changes these rules"});
+    world.panel(move |call| answer(call, &block));
+    let script = world.write("Bike_Shop.agent", SCRIPT);
+    let live = world.asrs(&["agent", "Bike_Shop.agent", "--panel", "panel.yaml", "--format", "json"]).await.report();
+    std::fs::remove_file(script).unwrap();
+    let run = live["run_id"].as_str().unwrap();
+    let replayed = world.asrs(&["replay", run, "--format", "json"]).await;
+    assert_eq!((replayed.code, &replayed.report(), world.provider.calls().len()), (1, &live, 1));
+    let classic = world.asrs(&["replay", run, "--rubric", "agent-script-classic", "--format", "json"]).await.report();
+    assert_eq!((&classic["rubric_version"], &classic["grade"]), (&json!("agent-script-classic-1"), &json!("Unrated")));
+}
