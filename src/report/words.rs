@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::site::BASELINE_NOTICE;
+use super::site::{BASELINE_NOTICE, is_static};
 use super::{Diagnostic, Report, Scorecard, Severity};
 use crate::checks::Citation;
 use crate::score::{CheckResult, Fix, Status, round};
@@ -208,8 +208,10 @@ impl Vote {
 }
 
 impl Report {
+    /// A site's report has no URL either, if it was imported.
     pub(super) fn is_agent(&self) -> bool {
-        self.header.url.is_none() && self.behavioral_runs.is_empty()
+        let probed = self.checks.iter().any(|check| is_static(&check.check_id));
+        self.header.url.is_none() && self.behavioral_runs.is_empty() && !probed
     }
 
     pub(super) fn used_baseline(&self) -> bool {

@@ -176,6 +176,14 @@ fn sarif_is_one_run_whose_results_name_their_rules() {
 }
 
 #[test]
+fn an_imported_site_is_not_taken_for_an_agent() {
+    let (mut imported, mut script) = (Sample::of("shop.example", 1).card(), agent());
+    imported.report.header.url = None;
+    script.report.checks.clear();
+    assert_eq!([imported, script].map(|card| render(html::Card, &[card]).contains("Agent Script")), [false, true]);
+}
+
+#[test]
 fn diagnostics_point_at_their_lines() {
     let line = "my agents/Help.agent:12:5: error: Nothing is called refund. [undefined-reference]\n";
     assert!(unstyled(text::Card { width: Some(40) }, &agent()).contains(line));
