@@ -22,6 +22,7 @@ mod score;
 mod scoring;
 mod selection;
 mod show;
+mod worker;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -44,6 +45,8 @@ enum Command {
     Score(score::Args),
     /// Score every site in a list
     Run(run::Args),
+    /// Work on the lists that `run --temporal` submits
+    Worker(worker::Args),
     /// Review Salesforce Agent Script: a file, a bundle or a folder of them
     Agent(agent::Args),
     /// Judge a recorded run again with no network, or read transcripts and reports from elsewhere
@@ -73,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Demo(args) => block_on(demo::run(args)),
         Command::Score(args) => block_on(score::run(args)),
         Command::Run(args) => block_on(run::run(args)),
+        Command::Worker(args) => block_on(worker::run(args)),
         Command::Agent(args) => block_on(agent::run(args)),
         Command::Replay(args) => replay::run(&args),
         Command::Show(args) => done(show::run(&args)),

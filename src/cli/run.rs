@@ -8,6 +8,7 @@ use super::drive::Drive;
 use super::files::TextFile;
 use super::output::{Shape, note};
 use super::scoring::ScoringArgs;
+use super::worker::{FleetArgs, submit_to};
 use crate::config::SiteList;
 use crate::record::{Entry, Site};
 use crate::run::Start;
@@ -26,12 +27,17 @@ pub struct Args {
     resume: bool,
     #[command(flatten)]
     scoring: ScoringArgs,
+    #[command(flatten, next_help_heading = "Many machines")]
+    fleet: FleetArgs,
 }
 
-pub async fn run(Args { list, resume, scoring }: Args) -> anyhow::Result<u8> {
-    let (options, entries) = (scoring.options()?, read_list(&list)?);
+pub async fn run(Args { list, resume, scoring, fleet }: Args) -> anyhow::Result<u8> {
+    let (mut options, entries) = (scoring.options()?, read_list(&list)?);
     if scoring.dry_run {
         return super::dry_run::show(&options, entries, scoring.output.format);
+    }
+    if fleet.temporal.is_some() {
+        submit_to(&fleet, &scoring, &mut options).await?;
     }
     let start = if resume { Start::Resume } else { Start::Fresh };
     let drive = Drive { output: &scoring.output, gate: &scoring.gate, shape: Shape::List, pages: true, start };

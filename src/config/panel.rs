@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_saphyr::Spanned;
 use url::Url;
 
@@ -19,7 +19,7 @@ pub const BUILT_IN: [Source<'static>; 4] = [
     Source { name: "baseline", text: include_str!("../../panels/baseline.yaml") },
 ];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Panel {
     pub name: String,
     pub providers: IndexMap<String, Provider>,
@@ -27,7 +27,7 @@ pub struct Panel {
     pub session: SessionBounds,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Provider {
     pub api: Api,
     pub endpoint: Endpoint,
@@ -37,21 +37,21 @@ pub struct Provider {
     pub timeout: Duration,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Endpoint {
     Http { base_url: String },
     Command { program: String, arguments: Vec<String> },
     Baseline,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     pub requests_per_minute: Option<NonZeroU32>,
     pub tokens_per_minute: Option<NonZeroU32>,
     pub max_concurrency: Option<NonZeroU32>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PanelMember {
     pub member: Member,
     pub provider: String,
@@ -59,7 +59,7 @@ pub struct PanelMember {
 }
 
 /// A session that reaches any of these is asked for its verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct SessionBounds {
     pub steps: u32,

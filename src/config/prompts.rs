@@ -30,6 +30,7 @@ const TEMPLATES: &[(&str, &str, &[&str])] = &[
 pub struct Prompts {
     registry: Handlebars<'static>,
     hash: String,
+    overrides: Vec<(String, String)>,
 }
 
 impl Prompts {
@@ -62,7 +63,13 @@ impl Prompts {
                 sources[name].error(error.line_no.unwrap_or(1) as u64, cause)
             })?;
         }
-        Ok(Self { registry, hash: hasher.finalize().to_hex()[..16].to_owned() })
+        let overrides = overrides.iter().map(|(name, source)| ((*name).to_owned(), source.text.to_owned())).collect();
+        Ok(Self { registry, hash: hasher.finalize().to_hex()[..16].to_owned(), overrides })
+    }
+
+    /// The name and text of each template that is not the built-in one.
+    pub fn overrides(&self) -> &[(String, String)] {
+        &self.overrides
     }
 
     /// Changes whenever any template does.

@@ -5,9 +5,11 @@ mod host;
 mod process;
 mod provider;
 mod retry;
+mod shared;
 
 pub use budget::{Budget, Reservation};
 pub use host::HostGates;
 pub use process::ProcessGroup;
 pub use provider::{Pass, ProviderGate};
 pub use retry::{Retry, told_to_wait};
+pub use shared::{Call, Receipt, SharedLimits, Used};

@@ -79,6 +79,17 @@ impl ProviderGate {
 
     /// Waits until a call of about this many tokens may leave.
     pub async fn admit(&self, tokens: u64) -> Pass<'_> {
+        self.admit_then(tokens, async {}).await.0
+    }
+
+    /// The seconds that one request and one token take of the stated limits.
+    pub fn pace(&self) -> (f64, f64) {
+        let state = self.state.lock();
+        ((state.stated_requests * HEADROOM).recip(), (state.stated_tokens * HEADROOM).recip())
+    }
+
+    /// Also waits for `last`, with no other call let past, so that calls cannot bunch up behind it.
+    pub async fn admit_then<T>(&self, tokens: u64, last: impl Future<Output = T>) -> (Pass<'_>, T) {
         let mut pacers = self.turnstile.lock().await;
         while self.state.lock().is_full() {
             self.call_ended.notified().await;
@@ -90,7 +101,7 @@ impl ProviderGate {
             (owed as u32, state.stated_tokens * HEADROOM)
         };
         pacers.tokens.take(owed, token_rate).await;
-        loop {
+        let pass = loop {
             let paused_until = self.state.lock().paused_until;
             if paused_until > Instant::now() {
                 tokio::time::sleep_until(paused_until).await;
@@ -102,9 +113,10 @@ impl ProviderGate {
                 state.in_flight += 1;
                 state.recent.push_back(now);
                 while state.recent.pop_front_if(|then| now - *then > MEMORY).is_some() {}
-                return Pass { gate: self, given_at: now, tokens };
+                break Pass { gate: self, given_at: now, tokens };
             }
-        }
+        };
+        (pass, last.await)
     }
 }
 

@@ -17,7 +17,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use crate::config::Panel;
 use crate::config::panel::{Endpoint, Limits, Provider};
-use crate::limits::{Budget, ProviderGate};
+use crate::limits::{Budget, ProviderGate, SharedLimits};
 use crate::record::{Api, Member};
 
 /// Hosted agents are heavy programs, so few run at once unless the panel says otherwise.
@@ -55,10 +55,6 @@ impl Seats {
             .filter_map(key)
             .chain(AGENT_KEYS.iter().filter_map(|name| secret(environment, name)))
             .collect();
-        // Entries with one address, dialect and key are one account, and share its limits.
-        let account = |provider: &Provider| {
-            (provider.endpoint.clone(), provider.api == Api::Anthropic, provider.api_key_env.clone())
-        };
         let (mut gates, mut services, mut needs) = (HashMap::new(), HashMap::new(), Vec::new());
         for (name, provider) in
             panel.providers.iter().filter(|(name, _)| panel.members.iter().any(|member| member.provider == **name))
@@ -67,9 +63,9 @@ impl Seats {
                 needs.push((name, need));
                 continue;
             }
-            let sharers = panel.providers.values().filter(|other| account(other) == account(provider));
+            let sharers = panel.providers.values().filter(|other| other.account() == provider.account());
             let gate =
-                gates.entry(account(provider)).or_insert_with(|| Arc::new(ProviderGate::new(strictest(sharers))));
+                gates.entry(provider.account()).or_insert_with(|| Arc::new(ProviderGate::new(strictest(sharers))));
             let transport = match &provider.endpoint {
                 Endpoint::Baseline => Transport::Baseline,
                 Endpoint::Http { base_url } => Transport::Http(http::HttpEndpoint {
@@ -102,6 +98,11 @@ impl Seats {
         Ok(Self(seats))
     }
 
+    /// Makes every call keep to these limits too.
+    pub fn share_limits(&mut self, limits: Arc<dyn SharedLimits>) {
+        self.0.iter_mut().for_each(|seat| seat.shared = Some(limits.clone()));
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Seat> {
         self.0.iter()
     }
@@ -124,6 +125,11 @@ fn secret(environment: Environment<'_>, name: &str) -> Option<SecretString> {
 }
 
 impl Provider {
+    /// Entries with one address, dialect and key are one account, and share its limits.
+    pub fn account(&self) -> (&Endpoint, bool, Option<&str>) {
+        (&self.endpoint, self.api == Api::Anthropic, self.api_key_env.as_deref())
+    }
+
     fn key(&self, environment: Environment<'_>) -> Option<SecretString> {
         secret(environment, self.api_key_env.as_ref()?)
     }

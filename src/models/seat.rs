@@ -13,7 +13,7 @@ use super::http::{HttpEndpoint, NoAnswer};
 use super::refusal::{self, Refusal};
 use super::{Conversation, Notify, baseline};
 use crate::config::panel::PanelMember;
-use crate::limits::{Budget, ProviderGate, Reservation, Retry, told_to_wait};
+use crate::limits::{Budget, Call, ProviderGate, Receipt, Reservation, Retry, SharedLimits, Used, told_to_wait};
 use crate::record::{Api, Body, Event, Headers, Member, Price, Response};
 use crate::store::{JobLog, StoreError};
 use crate::verdict::{Cost, Reply, Tokens};
@@ -65,6 +65,7 @@ pub struct Seat {
     listed: PanelMember,
     service: Arc<Service>,
     budget: Arc<Budget>,
+    pub(super) shared: Option<Arc<dyn SharedLimits>>,
     halt: Halt,
 }
 
@@ -110,7 +111,7 @@ impl Service {
 
 impl Seat {
     pub(super) fn new(listed: PanelMember, service: Arc<Service>, budget: Arc<Budget>, halt: Halt) -> Self {
-        Self { listed, service, budget, halt }
+        Self { listed, service, budget, shared: None, halt }
     }
 
     pub fn member(&self) -> &Member {
@@ -145,14 +146,14 @@ impl Seat {
         let size = request.to_string().len() as u64;
         let (mut outages, mut rate_limits) = (Retry::OUTAGE, Retry::RATE_LIMIT);
         loop {
-            let admitted = async { (self.service.gate.admit(size / 4).await, self.reserve(size).await) };
+            let admitted = self.service.gate.admit_then(size / 4, self.reserve(size, size / 4));
             let (pass, reserved) = tokio::select! {
                 biased;
                 error = self.service.halt.triggered() => return Err(error),
                 error = self.halt.triggered() => return Err(error),
                 admitted = admitted => admitted,
             };
-            let (reservation, reserved) = reserved?;
+            let (reservation, receipt, reserved) = reserved?;
             if reserved > 0.0 {
                 // On disk first, so that a kill cannot make a resumed run forget this call.
                 log.record(Event::Reserved { usd: reserved });
@@ -172,14 +173,16 @@ impl Seat {
                 log.record(Event::Settled { reserved, usd });
             }
             reservation.settle(usd);
+            // Anthropic leaves cache reads out of its limit.
+            let tokens = reply.as_ref().map_or(0, |reply| {
+                reply.tokens.total() - if *api == Api::Anthropic { reply.tokens.cache_read } else { 0 }
+            });
+            let _ = receipt.map(|receipt| receipt.send(Used { usd, tokens: (tokens > 0).then_some(tokens) }));
             result.iter().for_each(|answer| pass.read_limits(&answer.headers));
 
             let (kind, cause, told) = match (result, reply) {
                 (Ok(answer), Some(reply)) => {
-                    // Anthropic leaves cache reads out of its limit.
-                    pass.succeeded(
-                        reply.tokens.total() - if *api == Api::Anthropic { reply.tokens.cache_read } else { 0 },
-                    );
+                    pass.succeeded(tokens);
                     self.service.outages_in_a_row.store(0, Ordering::Relaxed);
                     log.record(Event::Reply { api: *api, body: answer.body });
                     return Ok(Answer { reply, took: began.elapsed() });
@@ -223,7 +226,7 @@ impl Seat {
     }
 
     /// Sets aside the most that a request of this size can cost: no token is shorter than a byte.
-    async fn reserve(&self, bytes: u64) -> Result<(Reservation<'_>, f64), CallError> {
+    async fn reserve(&self, bytes: u64, tokens: u64) -> Result<(Reservation<'_>, Option<Receipt>, f64), CallError> {
         let output = self.listed.max_output_tokens.into();
         let most = |price: Price| {
             let (plain, cached) = (
@@ -233,17 +236,20 @@ impl Seat {
             plain.priced(price).max(cached.priced(price))
         };
         let most = self.member().price.map_or(0.0, most);
-        let spent = || {
-            format!(
-                "the budget has no room for another call, which could cost ${most:.4}, after ${:.4} spent",
-                self.budget.spent()
-            )
+        let no_room = |spent: f64| {
+            self.halt.trigger(&format!(
+                "the budget has no room for another call, which could cost ${most:.4}, after ${spent:.4} spent"
+            ))
         };
-        self.budget
-            .reserve(most)
-            .await
-            .map(|reservation| (reservation, most))
-            .ok_or_else(|| self.halt.trigger(&spent()))
+        let mut receipt = None;
+        if let Some(shared) = self.shared.clone() {
+            let (seconds_per_request, seconds_per_token) = self.service.gate.pace();
+            let call =
+                Call { usd: most, tokens, seconds_per_request, seconds_per_token, timeout: self.service.timeout };
+            receipt = Some(shared.book(self.provider(), call).await.map_err(no_room)?);
+        }
+        let reservation = self.budget.reserve(most).await.ok_or_else(|| no_room(self.budget.spent()))?;
+        Ok((reservation, receipt, most))
     }
 
     async fn send(&self, conversation: &Conversation, request: &serde_json::Value) -> Result<Response, NoAnswer> {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use tokio::task::JoinSet;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::site::Probed;
 use super::{RunError, Runner};
@@ -14,6 +15,8 @@ use crate::store::Place;
 /// Sites under way at once. One that waits for a provider holds little memory, and a wide window
 /// lets a quick provider run far ahead of a slow one.
 const PANEL_WINDOW: usize = 1000;
+/// Sites of a fleet that are watched at once. Each is a long poll, of which Temporal allows 1,200.
+const REMOTE_WINDOW: usize = 500;
 /// When no site at all has answered, this many silent ones are taken for an outage of our own.
 const SILENT_SITES_IN_AN_OUTAGE: usize = 5;
 
@@ -28,6 +31,8 @@ pub struct Reports {
     /// Silent sites, whose reports wait for proof that our network is up.
     held: Vec<Held>,
     trust_silence: bool,
+    /// A site that this fails to queue is queued again when its turn comes.
+    _queuing: Option<AbortOnDropHandle<Result<(), RunError>>>,
     /// The agents not yet reported, and those of them that have finished ahead of their turn.
     due: VecDeque<String>,
     early: HashMap<String, Scorecard>,
@@ -46,7 +51,15 @@ enum Ended {
 
 impl Reports {
     pub(super) fn new(runner: Arc<Runner>, entries: Vec<(Place, Entry)>, with_steps: bool) -> Self {
-        let window = if runner.crew.is_some() { PANEL_WINDOW } else { runner.probe_turns.available_permits() };
+        let window = match (&runner.remote, &runner.crew) {
+            (Some(_), _) => REMOTE_WINDOW,
+            (None, Some(_)) => PANEL_WINDOW,
+            (None, None) => runner.probe_turns.available_permits(),
+        };
+        let queuing = runner.remote.clone().map(|remote| {
+            let runner = runner.clone();
+            AbortOnDropHandle::new(tokio::spawn(async move { remote.queue_all(&runner).await }))
+        });
         let agents =
             entries.iter().map(|(_, entry)| &entry.subject).filter(|subject| matches!(subject, Subject::Agent { .. }));
         Self {
@@ -59,6 +72,7 @@ impl Reports {
             working: JoinSet::new(),
             held: Vec::new(),
             trust_silence: false,
+            _queuing: queuing,
         }
     }
 
@@ -90,11 +104,13 @@ impl Reports {
         while self.working.len() < self.window {
             let runner = self.runner.clone();
             let released = (self.trust_silence || runner.witnesses.any()).then(|| self.held.pop()).flatten();
-            if let Some(Held { place, entry, .. }) = released {
+            let mut released = released.map(|held| (held.place, held.entry));
+            // That one worker's network is up says nothing of another's, so a fleet tries the site again.
+            if let Some((place, entry)) = released.take_if(|_| self.trust_silence || runner.remote.is_none()) {
                 self.working.spawn(async move {
                     Ok(Ended::Reported(Box::new(runner.report(&place, &entry, with_steps).await?)))
                 });
-            } else if let Some((place, entry)) = self.waiting.next() {
+            } else if let Some((place, entry)) = released.or_else(|| self.waiting.next()) {
                 self.working.spawn(async move {
                     Ok(match runner.gather(&place, &entry).await? {
                         Probed::Heard => Ended::Reported(Box::new(runner.report(&place, &entry, with_steps).await?)),

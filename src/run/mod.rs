@@ -3,10 +3,13 @@
 mod agent;
 mod crew;
 mod estimate;
+#[cfg(feature = "temporal")]
+pub mod fleet;
 mod judge;
 mod list;
 mod options;
 mod outage;
+mod remote;
 mod site;
 
 use std::sync::Arc;
@@ -16,6 +19,7 @@ pub use estimate::{Estimate, MemberEstimate};
 pub use judge::{judge, rubric_for};
 pub use list::Reports;
 pub use options::{DEFAULT_TASK, Options, PanelOptions};
+use remote::{Claims, Remote};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use site::{Probed, SiteRun};
 use tokio::sync::Semaphore;
@@ -46,6 +50,9 @@ pub enum RunError {
     NoPrice(String),
     #[error("this computer's network or proxy seems to be down ({0}), so the sites that did not answer are not graded")]
     NetworkDown(String),
+    /// A fault of the fleet that the run was sent to.
+    #[error("{0}")]
+    Remote(Box<dyn std::error::Error + Send + Sync>),
 }
 
 /// Hears how a run is going.
@@ -77,6 +84,10 @@ pub struct Runner {
     run: Arc<Run>,
     rubric: Arc<Rubric>,
     crew: Option<Crew>,
+    /// Set on a submitter, which gathers nothing itself.
+    remote: Option<Arc<dyn Remote>>,
+    /// Set on a worker, which may not be the first to come to a site.
+    claims: Option<Box<dyn Claims>>,
     watcher: Arc<dyn Watcher>,
     witnesses: outage::Witnesses,
     probe_turns: Semaphore,
@@ -107,8 +118,9 @@ impl Runner {
             }
             None => {}
         }
-        let (mut run, mut crew) = (options.new_run(Vec::new()), None);
-        if let Some((panel, plan)) = options.panel.take().zip(run.panel.as_mut()) {
+        let listed = options.panel.iter().flat_map(|options| &options.panel.members);
+        let (mut run, mut crew) = (options.new_run(listed.map(|listed| listed.member.clone()).collect()), None);
+        if let Some((panel, plan)) = options.panel.take_if(|_| options.remote.is_none()).zip(run.panel.as_mut()) {
             let spent = earlier.as_ref().map_or(Ok(0.0), |run| store.spent(&run.id))?;
             plan.members = crew.insert(Crew::assemble(panel, spent, &web, &watcher).await?).seats.members();
         }
@@ -116,18 +128,31 @@ impl Runner {
             store.add_run(&run, key.as_deref(), entries);
             store.commit().await?;
         }
-        Ok(Arc::new(Self {
+        let (resumed, run) = (earlier.is_some(), earlier.unwrap_or_else(|| Arc::new(run)));
+        let Options { remote, rubric, panel, .. } = options;
+        let runner = Self { crew, remote, resumed, _lock: lock, ..Self::new(store, web, run, rubric, watcher) };
+        if let Some(remote) = &runner.remote {
+            remote.submit(&runner, panel.as_ref()).await?;
+        }
+        Ok(Arc::new(runner))
+    }
+
+    /// A runner with no panel, for a new run that is already in the store.
+    fn new(store: Store, web: Arc<Web>, run: Arc<Run>, rubric: Arc<Rubric>, watcher: Arc<dyn Watcher>) -> Self {
+        Self {
             store,
             web,
-            resumed: earlier.is_some(),
-            run: earlier.unwrap_or_else(|| Arc::new(run)),
-            rubric: options.rubric,
-            crew,
+            resumed: false,
+            run,
+            rubric,
+            crew: None,
+            remote: None,
+            claims: None,
             watcher,
             witnesses: Default::default(),
             probe_turns: Semaphore::new((open_file_limit() / FILES_PER_SITE).clamp(1, SITES_PROBED_AT_ONCE) as usize),
-            _lock: lock,
-        }))
+            _lock: None,
+        }
     }
 
     pub fn run(&self) -> &Arc<Run> {
@@ -141,6 +166,9 @@ impl Runner {
     }
 
     async fn gather(&self, place: &Place, entry: &Entry) -> Result<Probed, RunError> {
+        if let Some(remote) = &self.remote {
+            return remote.gather(self, place, entry).await;
+        }
         match &entry.subject {
             Subject::Site(site) => SiteRun { runner: self, site, place, entry }.run().await,
             Subject::Agent { path } => self.gather_agent(place, path.into()).await.map(|()| Probed::Heard),

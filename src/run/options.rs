@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::remote::Remote;
 use crate::config::rubric::{Known, SITE_RUBRIC};
 use crate::config::{ConfigError, Panel, Prompts, Rubric, Source};
 use crate::record::{Entry, Member, PanelPlan, Run, Trials};
@@ -17,6 +18,7 @@ pub struct Options {
     rubric_text: String,
     pub(super) rubric: Arc<Rubric>,
     pub panel: Option<PanelOptions>,
+    pub(super) remote: Option<Arc<dyn Remote>>,
 }
 
 pub struct PanelOptions {
@@ -65,7 +67,12 @@ impl Options {
 
     /// A run with no panel, under a rubric of the `known` checks.
     pub fn knowing(rubric: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
-        Ok(Self { rubric_text: rubric.text.to_owned(), rubric: Arc::new(Rubric::parse(rubric, known)?), panel: None })
+        Ok(Self {
+            rubric_text: rubric.text.to_owned(),
+            rubric: Arc::new(Rubric::parse(rubric, known)?),
+            panel: None,
+            remote: None,
+        })
     }
 
     /// Gives each entry the tasks that will be run for it.
@@ -108,6 +115,8 @@ impl Options {
         });
         let mut entries: Vec<_> = entries.iter().map(|entry| json!([entry.subject, entry.tasks]).to_string()).collect();
         entries.sort_unstable();
-        blake3::hash(json!([self.rubric_text, panel, entries]).to_string().as_bytes()).to_hex()[..32].to_owned()
+        let hash = blake3::hash(json!([self.rubric_text, panel, entries]).to_string().as_bytes()).to_hex();
+        // A local run and a fleet cannot see which allowances the other has used, so neither resumes the other.
+        format!("{}{}", &hash[..32], if self.remote.is_some() { "-fleet" } else { "" })
     }
 }

@@ -36,6 +36,19 @@ impl Witnesses {
         !self.sites.lock().is_empty()
     }
 
+    pub fn list(&self) -> Vec<Site> {
+        self.sites.lock().iter().cloned().collect()
+    }
+
+    /// Takes sites that answered another machine, if none has answered this one.
+    #[cfg(feature = "temporal")]
+    pub fn adopt(&self, others: Vec<Site>) {
+        let mut sites = self.sites.lock();
+        if sites.is_empty() {
+            sites.extend(others.into_iter().take(WITNESSES));
+        }
+    }
+
     pub async fn assess(&self, site: &Site, contact: &Contact, web: &Arc<Web>, log: &JobLog) -> Network {
         if contact.answered {
             let mut sites = self.sites.lock();
@@ -45,7 +58,7 @@ impl Witnesses {
                 return Network::Up;
             }
         }
-        let sites = self.sites.lock().clone();
+        let sites = self.list();
         if sites.is_empty() {
             return Network::Unproven;
         }

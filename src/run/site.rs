@@ -62,9 +62,10 @@ impl SiteRun<'_> {
             let (leads, call) = self.with_recording(leads_and_call).await?;
             let _ = send_leads.send(Arc::new(leads));
             if let Some(call) = call.filter(|_| plan.transact && !earlier.finished.contains(&JobKey::FreeTier)) {
-                let log = self.begin(JobKey::FreeTier);
-                free_tier::transact(call, &self.runner.web.visitor(self.site, log.clone())).await;
-                self.end(&JobKey::FreeTier, &log, &Ok(())).await?;
+                match &self.runner.claims {
+                    Some(claims) => claims.once(self, call.request.clone(), self.transact(call).boxed()).await?,
+                    None => self.transact(call).await?,
+                }
             }
             Ok(probed)
         };
@@ -113,6 +114,12 @@ impl SiteRun<'_> {
         }
         self.end(&JobKey::Probes, &log, &Ok(())).await?;
         Ok(if matches!(network, Network::Up) { Probed::Heard } else { Probed::Unproven { offline } })
+    }
+
+    async fn transact(&self, call: free_tier::Call) -> Result<(), RunError> {
+        let log = self.begin(JobKey::FreeTier);
+        free_tier::transact(call, &self.runner.web.visitor(self.site, log.clone())).await;
+        Ok(self.end(&JobKey::FreeTier, &log, &Ok(())).await?)
     }
 
     fn begin(&self, key: JobKey) -> JobLog {
