@@ -1,14 +1,16 @@
 //! A free allowance in a site's own docs, and the call that would use it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::crawl::{Crawl, Document};
 use super::markup::{Item, flatten};
-use super::operation::{Cost, Operation, is_opt_in, object_in};
+use super::operation::{Cost, Operation, is_opt_in, object_in, opts_in};
 use super::pattern;
 use super::signposts::Role;
 use super::text::{Text, excerpt};
@@ -18,7 +20,7 @@ use crate::record::{Method, Request};
 /// How many mentions of something free are read in one document.
 const MOST_MENTIONS: usize = 40;
 /// A site's docs can never make us send a header whose name begins with one of these.
-const FORBIDDEN_HEADERS: [&str; 22] = [
+const FORBIDDEN_HEADERS: [&str; 21] = [
     "authorization",
     "proxy-",
     "cookie",
@@ -39,7 +41,6 @@ const FORBIDDEN_HEADERS: [&str; 22] = [
     "x-http-method",
     "x-method-override",
     "x-original-url",
-    "x-api-key",
     "user-agent",
 ];
 
@@ -97,8 +98,10 @@ impl<'a> Allowance<'a> {
             (None, Some((document, (_, quote)))) if sells_by_call => (*document, quote.clone()),
             _ => return None,
         };
-        let meter = meter.map(|(_, (item, _))| item).unwrap_or_default();
-        Some(Self { source, quote, call: work_out(crawl, &operations, &adverts, &meter) })
+        let values = meter.iter().flat_map(|(_, (item, _))| &item.properties).map(|(_, value)| fold(value));
+        let terms =
+            Terms { adverts: &adverts, slugs: values.filter(|slug| slug.len() > 2).take(MOST_MENTIONS).collect() };
+        Some(Self { source, quote, call: terms.call(crawl, &operations) })
     }
 }
 
@@ -112,16 +115,20 @@ fn adverts(document: &Document, is_for_agents: bool) -> impl Iterator<Item = Adv
         let reach = text.widen(&line, 0, 500).end;
         let end = text.as_str()[line.end..reach].find("\n#").map_or(reach, |heading| line.end + heading);
         let advert = Advert { document, passage: line.start..end, claim };
-        let needs_no_one = text.has(line.clone(), &WORDS.no_human);
+        // A heading says little by itself.
+        let scope = if line.len() < 60 && sentence.end >= line.end { advert.passage.clone() } else { line.clone() };
+        let (needs_no_one, has_opt_in) = (text.has(scope.clone(), &WORDS.no_human), advert.opt_in().is_some());
         let is_gated =
             |range: &Range<usize>| text.claims_in(range.clone(), &WORDS.human_gate).any(|gate| !is_waived(text, &gate));
-        let is_callable = advert.opt_in().is_some()
-            || advert.mentions().any(|call| line.contains(&call.at.start) || call.at.contains(&line.start));
-        let addresses_agents = is_for_agents || text.has(sentence.clone(), &WORDS.agents);
-        let gated = is_gated(&sentence) || is_gated(&line) && !needs_no_one;
-        let about_calls = needs_no_one && (document.payment_claim.is_some() || text.has(line, &WORDS.developer_terms));
-        (!gated && !text.has(sentence, &WORDS.not_allowance) && (is_callable || about_calls || addresses_agents))
-            .then_some(advert)
+        if text.has(sentence.clone(), &WORDS.not_allowance)
+            || is_gated(&sentence) && !needs_no_one
+            || is_gated(&scope) && !needs_no_one && !has_opt_in
+        {
+            return None;
+        }
+        let is_callable = has_opt_in || advert.mentions().any(|call| advert.is_beside(call));
+        let about_calls = needs_no_one && (document.payment_claim.is_some() || text.has(scope, &WORDS.developer_terms));
+        (is_callable || about_calls || is_for_agents || text.has(sentence, &WORDS.agents)).then_some(advert)
     })
 }
 
@@ -135,9 +142,12 @@ fn is_counted(text: &Text, free: &Range<usize>) -> bool {
     let sentence = text.sentence(free);
     let before = text.folded()[sentence.start..free.start].split_whitespace().rev().take(7);
     let mut near = before.chain(text.folded()[free.end..sentence.end].split_whitespace().skip(1).take(4));
-    near.any(|word| {
-        WORDS.count.include(word) || word != "402" && word.replace(',', "").parse::<u32>().is_ok_and(|count| count > 0)
-    })
+    // "Ad-free" is not about cost.
+    !text.as_str()[..free.start].ends_with('-')
+        && near.any(|word| {
+            WORDS.count.include(word)
+                || word != "402" && word.replace(',', "").parse::<u32>().is_ok_and(|count| count > 0)
+        })
 }
 
 /// The entry of a manifest that has free units, and the words that say so.
@@ -158,7 +168,20 @@ fn free_meter(manifest: &Value) -> Option<(Item, String)> {
 impl Advert<'_> {
     fn mentions(&self) -> impl Iterator<Item = &Operation> {
         let overlaps = |call: &&Operation| call.at.start < self.passage.end && self.passage.start < call.at.end;
-        self.document.operations.iter().filter(overlaps).filter(|call| call.cost != Cost::Account)
+        // A file, such as the manifest that counts the free units, is not what is for sale.
+        let is_file = |call: &Operation| {
+            call.cost != Cost::Paid && call.url.path().contains('.') || call.url.path().ends_with("manifest.json")
+        };
+        let is_call = move |call: &&Operation| {
+            call.cost != Cost::Account && !is_file(call) && (call.method.is_some() || opts_in(&call.url))
+        };
+        self.document.operations.iter().filter(overlaps).filter(is_call)
+    }
+
+    /// Whether a call is named in the claim's own paragraph.
+    fn is_beside(&self, call: &Operation) -> bool {
+        let line = self.document.text.line(&self.claim);
+        line.start < call.at.end && call.at.start < line.end
     }
 
     fn opt_in(&self) -> Option<OptIn> {
@@ -193,83 +216,103 @@ impl Advert<'_> {
     }
 }
 
-fn work_out(crawl: &Crawl, operations: &[Operation], adverts: &[Advert], meter: &Item) -> Result<Call, &'static str> {
-    let opt_in = adverts.iter().find_map(Advert::opt_in);
-    let mentions: Vec<_> = adverts
-        .iter()
-        .flat_map(Advert::mentions)
-        .filter(|call| call.method.is_some() || super::operation::opts_in(&call.url))
-        .collect();
-    let usable = |call: &&&Operation| operations.iter().any(|known| known.path == call.path) && crawl.is_own(&call.url);
-    let named = mentions.iter().filter(usable).min_by_key(|call| !super::operation::opts_in(&call.url)).copied();
-    if named.is_none() && mentions.iter().any(|call| !crawl.is_own(&call.url)) {
-        return Err("the documented call is on another site");
+/// What the adverts and the manifest say of the allowance, taken together.
+struct Terms<'a> {
+    adverts: &'a [Advert<'a>],
+    /// The folded values of the manifest's free entry, among which are its service and meter.
+    slugs: Vec<String>,
+}
+
+impl Terms<'_> {
+    fn call(&self, crawl: &Crawl, operations: &[Operation]) -> Result<Call, &'static str> {
+        let opt_in = self.adverts.iter().find_map(Advert::opt_in);
+        let named = self.named(crawl, operations)?;
+        let described = self.described(named, operations).ok_or("the docs do not say which operation it covers")?;
+        let mut target = named
+            .filter(|named| named.path != described.path || named.url.query().is_some())
+            .unwrap_or(described)
+            .clone();
+        let mut body = self.body(named, described);
+        match &opt_in {
+            Some(OptIn::Field(name, value)) => drop(body.insert(name.clone(), value.clone())),
+            Some(OptIn::Query(name, value)) => {
+                let others: Vec<_> = target.url.query_pairs().into_owned().filter(|(own, _)| own != name).collect();
+                target.url.query_pairs_mut().clear().extend_pairs(others).append_pair(name, value);
+            }
+            _ => {}
+        }
+        let mut request =
+            target.request(target.method.or(described.method).unwrap_or(Method::Get), &Value::Object(body).to_string());
+        if let Some(OptIn::Header(name, value)) = &opt_in {
+            if FORBIDDEN_HEADERS.iter().any(|forbidden| name.replace('_', "-").starts_with(forbidden)) {
+                return Err("its opt-in is a header that is never sent on a site's word");
+            }
+            request = request.header(name, value);
+        }
+        Ok(Call { request, is_guess: opt_in.is_none() && named.is_none() })
     }
-    let slugs: Vec<String> =
-        meter.properties.iter().map(|(_, value)| fold(value)).filter(|slug| slug.len() > 2).collect();
-    let claims: Vec<_> = adverts
-        .iter()
-        .map(|advert| &advert.document.text.folded()[advert.document.text.sentence(&advert.claim)])
-        .collect();
-    let is_advertised =
-        |word: &str| claims.iter().any(|claim| claim.split(|c: char| !c.is_alphanumeric()).any(|own| own == word));
-    let described = match named {
-        // The fullest account of the named call: an API description has the body, and a gateway the host.
-        Some(named) => (operations.iter())
-            .filter(|call| {
-                call.path.rsplit('/').next() == named.path.rsplit('/').next()
-                    && named.method.is_none_or(|method| call.method == Some(method))
-            })
-            .min_by_key(|call| (call.example.is_none(), call.path != named.path))
-            .or(Some(named)),
-        None => operations
-            .iter()
-            .filter(|call| {
-                call.cost <= Cost::Implied || call.cost == Cost::Free && super::operation::opts_in(&call.url)
-            })
-            .min_by_key(|call| {
+
+    /// The call that an advert names: best a free route, then one that is otherwise paid for.
+    fn named(&self, crawl: &Crawl, operations: &[Operation]) -> Result<Option<&Operation>, &'static str> {
+        let costs: HashMap<&str, Cost> =
+            operations.iter().map(|call| (call.path.as_str(), call.cost)).into_grouping_map().min();
+        let sells = operations.iter().any(|call| call.cost <= Cost::Implied);
+        let mentions =
+            || self.adverts.iter().flat_map(|advert| advert.mentions().map(|call| (call, advert.is_beside(call))));
+        let usable = mentions().filter(|(call, _)| crawl.is_own(&call.url)).filter_map(|(call, is_beside)| {
+            let (is_free_route, is_sold) = (opts_in(&call.url), *costs.get(call.path.as_str())? <= Cost::Implied);
+            (is_free_route || is_sold || is_beside || !sells).then_some((call, (!is_free_route, !is_sold, !is_beside)))
+        });
+        match usable.min_by_key(|(_, rank)| *rank) {
+            None if mentions().any(|(call, _)| !crawl.is_own(&call.url)) => {
+                Err("the documented call is on another site")
+            }
+            best => Ok(best.map(|(call, _)| call)),
+        }
+    }
+
+    /// The fullest account of the call: an API description has its body, and a gateway its host.
+    fn described<'o>(&self, named: Option<&'o Operation>, operations: &'o [Operation]) -> Option<&'o Operation> {
+        let Some(named) = named else {
+            let covered = operations.iter().filter(|call| call.cost <= Cost::Implied || opts_in(&call.url));
+            return covered.min_by_key(|call| {
                 let path = fold(&call.path);
-                (
-                    call.cost != Cost::Free,
-                    !slugs.iter().any(|slug| path.contains(slug)),
-                    !path.split('/').any(|part| part.len() > 2 && is_advertised(part)),
-                )
-            }),
-    };
-    let described = described.ok_or("the docs do not say which operation it covers")?;
-    let mut target = match named {
-        Some(named) if named.path != described.path || named.url.query().is_some() => named.clone(),
-        _ => described.clone(),
-    };
-    let written = adverts.iter().find_map(|advert| object_in(&advert.document.text.as_str()[advert.passage.clone()]));
-    let mut body = described.example.clone().filter(Value::is_object).unwrap_or_else(|| json!({}));
-    let fields = body.as_object_mut().ok_or("the documented body is not an object")?;
-    fields.extend(
-        named
-            .and_then(|named| named.example.clone())
-            .or(written.filter(|_| described.example.is_none()))
-            .and_then(|given| given.as_object().cloned())
-            .unwrap_or_default(),
-    );
-    for (name, values) in &described.choices {
-        let by_meter = values.iter().find(|value| slugs.contains(&fold(value)));
-        if let Some(free) = by_meter.or_else(|| values.iter().find(|value| is_advertised(&fold(value)))) {
-            fields.insert(name.clone(), json!(free));
-        }
+                let is_metered = self.slugs.iter().any(|slug| path.contains(slug));
+                (!opts_in(&call.url), !is_metered, !path.rsplit('/').next().is_some_and(|last| self.advertises(last)))
+            });
+        };
+        let alike = operations.iter().filter(|call| {
+            let same_end = opts_in(&named.url)
+                && call.path.rsplit('/').find(|part| !is_opt_in("", part))
+                    == named.path.rsplit('/').find(|part| !is_opt_in("", part));
+            (call.url.path().ends_with(&named.path) || same_end)
+                && named.method.is_none_or(|method| call.method == Some(method))
+        });
+        alike.min_by_key(|call| (call.example.is_none(), call.path != named.path)).or(Some(named))
     }
-    match &opt_in {
-        Some(OptIn::Field(name, value)) => drop(fields.insert(name.clone(), value.clone())),
-        Some(OptIn::Query(name, value)) if !target.url.query_pairs().any(|(own, _)| own == *name) => {
-            target.url.query_pairs_mut().append_pair(name, value);
+
+    /// The documented body, with the free meter chosen.
+    fn body(&self, named: Option<&Operation>, described: &Operation) -> Map<String, Value> {
+        let written =
+            || self.adverts.iter().find_map(|advert| object_in(&advert.document.text.as_str()[advert.passage.clone()]));
+        let examples = [described.example.clone().or_else(written), named.and_then(|named| named.example.clone())];
+        let mut body: Map<_, _> = examples.iter().flatten().filter_map(Value::as_object).flat_map(Map::clone).collect();
+        for (name, values) in &described.choices {
+            let by_meter = values.iter().find(|value| self.slugs.contains(&fold(value)));
+            if let Some(free) = by_meter.or_else(|| values.iter().find(|value| self.advertises(&fold(value)))) {
+                body.insert(name.clone(), json!(free));
+            }
         }
-        _ => {}
+        body
     }
-    let mut request = target.request(target.method.or(described.method).unwrap_or(Method::Get), &body.to_string());
-    if let Some(OptIn::Header(name, value)) = &opt_in {
-        if FORBIDDEN_HEADERS.iter().any(|forbidden| name.replace('_', "-").starts_with(forbidden)) {
-            return Err("its opt-in is a header that is never sent on a site's word");
-        }
-        request = request.header(name, value);
+
+    /// Whether a folded word is in a sentence that advertises the allowance.
+    fn advertises(&self, word: &str) -> bool {
+        let mut claims = self
+            .adverts
+            .iter()
+            .take(MOST_MENTIONS)
+            .map(|advert| &advert.document.text.folded()[advert.document.text.sentence(&advert.claim)]);
+        word.len() > 2 && claims.any(|claim| claim.split(|c: char| !c.is_alphanumeric()).any(|own| own == word))
     }
-    Ok(Call { request, is_guess: opt_in.is_none() && named.is_none() })
 }

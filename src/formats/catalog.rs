@@ -47,20 +47,22 @@ pub fn is_for_sale(item: &Item) -> bool {
 
 /// The first price in JSON of no fixed shape, such as a manifest, a feed or a payment extension.
 pub fn listed_price(items: &[Item]) -> Option<String> {
-    items.iter().find_map(|item| {
+    let prices = items.iter().flat_map(|item| {
         let holder = item.held_as.to_ascii_lowercase();
         let prices =
             ["pric", "offer", "plan", "payment", "accepts", "cost", "x402"].iter().any(|word| holder.contains(word));
-        item.properties.iter().find_map(|(name, value)| {
+        item.properties.iter().filter(move |(name, value)| {
             let key = name.to_ascii_lowercase();
             let counts = ["id", "count", "version", "at", "date", "updated"].iter().any(|end| key.ends_with(end));
             let is_price = (key.contains("price") || key.starts_with("cost")) && !counts
                 || prices && (key.contains("amount") || matches!(key.as_str(), "usd" | "eur" | "value" | "monthly"));
             // A list of routes or plans may give each one's price as its value.
             let stated = || (prices || holder == "endpoints") && value.len() <= 400 && find_price(value).is_some();
-            (is_price && is_amount(value) || stated()).then(|| excerpt(&format!("{name}: {value}")))
+            is_price && is_amount(value) || stated()
         })
-    })
+    });
+    let (name, value) = prices.take(8).min_by_key(|(_, value)| value.parse() == Ok(0.0))?;
+    Some(excerpt(&format!("{name}: {value}")))
 }
 
 /// The first price in a feed of comma- or tab-separated values.

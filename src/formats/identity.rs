@@ -129,7 +129,13 @@ impl Reader<'_> {
     fn is_the_seller(&self, name: &Range<usize>) -> bool {
         let text = &self.document.text;
         let vouched = || {
-            let in_footer = name.end + FOOTER >= text.as_str().len();
+            // Two capitals are as often a model or a state, as in "iPhone SE" and "Adelaide, SA".
+            let written = &text.as_str()[name.clone()];
+            let is_doubtful = written.rsplit(' ').next().is_some_and(|form| form.len() == 2);
+            let ends_the_page = text.line(name).end + 1 >= text.as_str().len()
+                && text.line(name).start == name.start
+                && !written.contains(',');
+            let in_footer = if is_doubtful { ends_the_page } else { name.end + FOOTER >= text.as_str().len() };
             self.voice == Voice::Own || in_footer || text.has(text.sentence(name), &WORDS.owner)
         };
         self.brands.occur_in(&text.as_str()[name.clone()]) || vouched() && !self.is_credited_to_another(name)

@@ -1,15 +1,17 @@
 //! OpenAPI 3 and Swagger 2 documents.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::catalog::listed_price;
-use super::find_price;
+
 use super::hosts::{resolve, same_site};
 use super::markup::flatten;
 use super::operation::{Cost, MOST_OPERATIONS, Operation, fill, is_opt_in, says_paid};
+use super::price::prices;
 use super::text::{Text, excerpt};
 use super::words::WORDS;
 use crate::record::Method;
@@ -57,11 +59,9 @@ impl OpenApi {
 fn payment_extensions(operation: &Value) -> impl Iterator<Item = (&String, &Value)> {
     let about_payment =
         |key: &str| key.starts_with("x-") && ["pay", "pric", "402", "cost"].iter().any(|word| key.contains(word));
-    operation
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(move |(key, value)| about_payment(key) && !matches!(value, Value::Null | Value::Bool(false)))
+    operation.as_object().into_iter().flatten().filter(move |(key, value)| {
+        about_payment(key) && !matches!(value, Value::Null | Value::Bool(false)) && is_small(value, &mut 2000)
+    })
 }
 
 fn price(operation: &Value, about: &Text) -> Option<String> {
@@ -71,16 +71,10 @@ fn price(operation: &Value, about: &Text) -> Option<String> {
         "",
         &mut items,
     );
-    listed_price(&items).or_else(|| {
-        find_price(about.as_str())
-            .filter(|at| {
-                says_paid(about, about.sentence(at))
-                    || about.has(about.sentence(at), &WORDS.payment)
-                    || about.folded().contains("cost")
-                    || about.folded().contains("price")
-            })
-            .map(|at| about.quote(&at))
-    })
+    let is_the_calls = |at: &Range<usize>| {
+        [&WORDS.paid_call, &WORDS.payment, &WORDS.pricing].iter().any(|words| about.has(about.sentence(at), words))
+    };
+    listed_price(&items).or_else(|| prices(about).find(is_the_calls).map(|at| about.quote(&at)))
 }
 
 struct Spec<'a> {
@@ -126,10 +120,14 @@ impl<'a> Spec<'a> {
             |value: &'a Value| value.as_str().map_or("", |text| &text[..text.floor_char_boundary(LONGEST_PROSE)]);
         let mut about = format!("{}\n{}", brief(&operation["summary"]), brief(&operation["description"]));
         for parameter in self.parameters(operation) {
-            let (name, value) = (brief(&parameter["name"]), self.sample_parameter(parameter));
+            if about.len() > 3 * LONGEST_PROSE {
+                break;
+            }
+            let (name, purpose) = (brief(&parameter["name"]), brief(&parameter["description"]));
+            let value = self.sample_parameter(parameter);
             let _ = match parameter["in"].as_str().filter(|_| is_opt_in(name, &value)) {
-                Some("header") => write!(about, "\nHeader `{name}: {value}`. {}", brief(&parameter["description"])),
-                Some("query") => write!(about, "\nQuery `?{name}={value}`. {}", brief(&parameter["description"])),
+                Some("header") => write!(about, "\nHeader `{name}: {value}`. {purpose}"),
+                Some("query") => write!(about, "\nQuery `?{name}={value}`. {purpose}"),
                 _ => Ok(()),
             };
         }

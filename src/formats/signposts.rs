@@ -8,6 +8,7 @@ use regex::Regex;
 use url::Url;
 
 use super::hosts::{at_path, brand, resolve, same_site, subdomain};
+use super::operation::{is_api_like, opts_in};
 use super::pattern;
 use super::text::{Text, excerpt};
 use super::words::{WORDS, Words, fold};
@@ -197,17 +198,24 @@ impl<'a> Signposts<'a> {
 
     fn page_link(&mut self, url: &Url, path: &str, host: &str, label: &str) {
         let (earlier, last) = path.trim_end_matches('/').rsplit_once('/').unwrap_or_default();
-        let is_brief = |text: &str| text.split_whitespace().count() <= 4 && text.len() <= 60;
+        let is_brief = |text: &str| text.len() <= 80 && text.split_whitespace().count() <= 5;
         let is_editorial = WORDS.editorial.occur_in(earlier) || WORDS.editorial.occur_in(host);
+        // A call's address says "api" without being docs, and a GET of it may use up an allowance.
+        let is_call = is_api_like(url);
+        if is_call && opts_in(url) {
+            return;
+        }
         let rank = |words: &Words| {
-            let grade = |text: &str, brief: u8| match words.occur_in(text) {
-                true if is_brief(text) => brief + u8::from(words.include(text.trim_end_matches([':', ' ']))),
-                found => u8::from(found),
+            let grade = |text: &str, brief: u8| match is_brief(text) && words.occur_in(text) {
+                true => brief + u8::from(words.include(text.trim_end_matches([':', ' ']))),
+                false => 0,
             };
-            let rank = grade(label, 4)
-                + grade(last, 3)
-                + u8::from(words.occur_in(earlier))
-                + 2 * u8::from(words.occur_in(host));
+            // A long slug is an article's title, whatever words are in it.
+            let in_passing = !is_brief(label) && is_brief(last) && words.occur_in(label);
+            let in_section = !is_call && earlier.split('/').any(|section| words.include(section));
+            let on_host = !is_call && words.occur_in(host);
+            let rank =
+                grade(label, 4) + grade(last, 3) + u8::from(in_passing) + u8::from(in_section) + 2 * u8::from(on_host);
             if is_editorial { rank.saturating_sub(5) } else { rank }
         };
         // Offers are marked up on the page of one product more often than on a list of them.

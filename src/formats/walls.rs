@@ -11,19 +11,25 @@ const LONGEST_NOTICE: usize = 280;
 const HEADERS: [(&str, &str); 3] =
     [("cf-mitigated", "Cloudflare"), ("x-vercel-mitigated", "Vercel"), ("x-amzn-waf-action", "AWS WAF")];
 
-/// Each vendor, and phrases that must all be present. These mark a wall under any status.
-const MARKERS: &[(&str, &[&str])] = &[
+/// Each vendor, with phrases that must all be present.
+type Marks = &'static [(&'static str, &'static [&'static str])];
+
+/// What only a challenge's own script has. These mark a wall unless the page shows them as text.
+const SCRIPTS: Marks = &[
     ("Cloudflare", &["_cf_chl_opt"]),
-    ("Cloudflare", &["just a moment", "enable javascript and cookies"]),
-    ("Vercel", &["vercel security checkpoint"]),
     ("AWS WAF", &["gokuprops"]),
-    ("Imperva", &["incapsula incident id"]),
-    ("Imperva", &["pardon our interruption"]),
-    ("HUMAN", &["px-captcha"]),
     ("Sucuri", &["sucuri_cloudproxy_js"]),
     ("Anubis", &["anubis_challenge"]),
-    ("F5", &["the requested url was rejected", "support id"]),
     ("SiteGround", &["/.well-known/sgcaptcha"]),
+];
+
+/// These mark a wall when they are all that a page says.
+const NOTICES: Marks = &[
+    ("Cloudflare", &["enable javascript and cookies to continue"]),
+    ("Vercel", &["vercel security checkpoint"]),
+    ("Imperva", &["incapsula incident id"]),
+    ("Imperva", &["pardon our interruption"]),
+    ("F5", &["the requested url was rejected", "support id"]),
     ("a bot filter", &["checking your browser"]),
     ("a bot filter", &["verify you are human"]),
     ("a bot filter", &["verify you are a human"]),
@@ -32,7 +38,8 @@ const MARKERS: &[(&str, &[&str])] = &[
 ];
 
 /// These mark a wall only under a status that refuses.
-const REFUSALS: &[(&str, &[&str])] = &[
+const REFUSALS: Marks = &[
+    ("HUMAN", &["px-captcha"]),
     ("Cloudflare", &["just a moment"]),
     ("Cloudflare", &["attention required"]),
     ("Cloudflare", &["you have been blocked", "cloudflare"]),
@@ -59,15 +66,19 @@ pub fn wall(status: u16, headers: &Headers, body: &str) -> Option<&'static str> 
         return None;
     }
     let body = &body[..body.floor_char_boundary(SEARCHED)];
-    let vendor_in = |table: &[(&'static str, &[&str])], text: &str| {
+    let vendor_in = |table: Marks, text: &str| {
         table.iter().find(|(_, phrases)| phrases.iter().all(|phrase| text.contains(phrase))).map(|(vendor, _)| *vendor)
     };
+    let (source, text) = (body.to_ascii_lowercase(), || readable_text(body).to_ascii_lowercase());
     if refused {
         // Some vendors write their notice in character references.
-        let text = format!("{body}\n{}", readable_text(body)).to_ascii_lowercase();
-        return vendor_in(REFUSALS, &text).or_else(|| vendor_in(MARKERS, &text));
+        let both = source + &text();
+        return [REFUSALS, SCRIPTS, NOTICES].into_iter().find_map(|table| vendor_in(table, &both));
     }
-    vendor_in(MARKERS, &body.to_ascii_lowercase()).filter(|_| readable_text(body).len() <= LONGEST_NOTICE)
+    let script = vendor_in(SCRIPTS, &source);
+    let text = script.or_else(|| vendor_in(NOTICES, &source)).map(|_| text())?;
+    (script.filter(|_| vendor_in(SCRIPTS, &text).is_none()))
+        .or_else(|| vendor_in(NOTICES, &text).filter(|_| text.len() <= LONGEST_NOTICE))
 }
 
 #[cfg(test)]
@@ -87,6 +98,7 @@ mod tests {
             (200, "cf-ray", "<script src=/cdn-cgi/challenge-platform/x.js></script>captcha", None),
             (200, "x-datadome", "Just a moment while we load your cart", None),
             (200, "server", &article, None),
+            (200, "server", "<script>t={captcha:'Verify you are human'}</script>", None),
         ] {
             assert_eq!(wall(status, &[(header, "challenge")].into_iter().collect(), body), vendor, "{body}");
         }

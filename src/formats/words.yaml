@@ -57,7 +57,8 @@ catalog_file: >-
   manifest, catalog*, products, product feed, feed products, merchant, shopping, pricing, prices, price list, plans,
   offers, services
 editorial: >-
-  blog, blogs, news, press, posts, articles, careers, jobs, tag, tags, author, changelog, forum, community, glossary
+  blog, blogs, news, press, posts, articles, careers, jobs, tag, tags, author, changelog, forum, community, glossary,
+  insights, stories
 # Following one of these can change something, even by GET.
 acts: >-
   log out, sign out, unsubscribe, delete, remove, destroy, add to cart, cart/add, cart/clear, wishlist, cdn cgi, reset,
@@ -133,7 +134,7 @@ per_unit: >-
 # Machine payment
 x402: x402
 mpp: mpp, machine payments protocol, machine payment protocol
-payment: pay*, paid, 402, charge*, settle*, usdc, stablecoin*, tempo, billed, zahl*, bezahl*, paiement*, pago*
+payment: pay*, paid, cost, costs, 402, charge*, settle*, usdc, stablecoin*, tempo, billed, zahl*, bezahl*, paiement*, pago*
 paid_call: >-
   x402, mpp, 402, paid, pay per*, pay as you go, per call, per request, /call, /request, usdc, kostenpflichtig*, pro aufruf,
   payant*, par appel, por llamada
@@ -267,7 +268,7 @@ not_allowance: >-
   free plan, free support, free consultation, failed, errors, cached
 no_human: >-
   no sign up, without sign up, without signing up, no account, without an account, no api key, without an api key, no key,
-  no registration, no human, zero value, zero amount, x402, identity challenge, ohne anmeldung, ohne konto, sans compte
+  no registration, no human, zero value, zero amount, identity challenge, ohne anmeldung, ohne konto, sans compte
 human_gate: >-
   sign up, signing up, create an account, create a free account, register, log in, dashboard, credit card, verify your email,
   api key, contact sales, contact us, email us, new accounts, day free trial, days free, day trial, month free, months free

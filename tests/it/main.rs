@@ -2,8 +2,10 @@
 
 mod agents;
 mod faults;
+mod free_tier;
 mod nightly;
 mod panel;
+mod probes;
 mod replay;
 mod reports;
 mod setup;

@@ -16,6 +16,7 @@ async fn the_demo_tells_its_two_shops_apart() {
     );
     assert!(ready["overall_score"].as_f64().unwrap() - people["overall_score"].as_f64().unwrap() >= 25.0);
     assert_eq!(ready["pillar_scores"]["outcome"], json!(100.0));
+    assert_eq!(check(ready, "bhv_free_tier_transaction")["finding"], "free-tier-delivered");
     // Only a browser can see this shop's prices, and its signup needs a person.
     let findings = ["pricing_machine_readable", "bhv_understood_pricing"].map(|id| check(people, id)["status"].clone());
     assert_eq!(

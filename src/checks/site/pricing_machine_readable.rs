@@ -6,6 +6,7 @@ use crate::formats::Crawl;
 use crate::formats::crawl::Document;
 use crate::formats::price::prices;
 use crate::formats::signposts::Role;
+use crate::formats::text::excerpt;
 
 pub const CHECK: SiteCheck = Check {
     id: "pricing_machine_readable",
@@ -39,5 +40,9 @@ fn price(document: &Document) -> Option<String> {
     // "$1" in a code sample is a variable.
     let is_variable =
         |at: &std::ops::Range<usize>| at.len() == 2 && document.page().is_some_and(|page| page.is_code(at.start));
-    prices(text).find(|at| !is_variable(at)).map(|at| text.quote(&at))
+    let is_zero = |at: &std::ops::Range<usize>| !text.as_str()[at.clone()].contains(|c| ('1'..='9').contains(&c));
+    let price = prices(text).filter(|at| !is_variable(at)).take(8).min_by_key(is_zero)?;
+    // A price often has a line to itself, between its plan and its unit.
+    let lines = text.line(&text.widen(&text.line(&price), 1, 2));
+    Some(if lines.len() <= 100 { excerpt(&text.as_str()[lines]) } else { text.quote(&price) })
 }

@@ -4,7 +4,7 @@ use super::{CLOSED, SHOP_WINDOW, SiteCheck, cite, content, first};
 use crate::checks::{Check, Finding, Outcome};
 use crate::formats::Crawl;
 use crate::formats::commerce::protocol;
-use crate::formats::crawl::{Document, Standing};
+use crate::formats::crawl::Document;
 use crate::formats::hosts::resolve;
 use crate::formats::html::Link;
 use crate::formats::signposts::Role;
@@ -84,10 +84,7 @@ fn control(crawl: &Crawl, document: &Document) -> Option<String> {
         let is_other = |folded: &str| WORDS.not_signup.occur_in(folded) || WORDS.sales.occur_in(folded);
         let target =
             resolve(document.url(), &link.href).filter(|url| url != document.url()).and_then(|url| crawl.get(&url));
-        let misleads = target.is_some_and(|target| {
-            target.status().is_some_and(|status| status >= 400) && target.standing == Standing::Absent
-                || is_other(&target.heading())
-        });
+        let misleads = target.is_some_and(|target| target.is_present() && is_other(&target.heading()));
         !is_for_mail
             && !is_other(&label)
             && !is_other(&href)

@@ -1,6 +1,6 @@
 //! The calls that a site documents, put together from all that it publishes.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use url::{Position, Url};
@@ -36,64 +36,32 @@ impl Crawl {
         self.operations_among(&self.leads, usize::MAX)
     }
 
-    /// Takes at most `most` calls of each cost from each document.
+    /// Takes at most `most` calls of each cost and method from each document.
     pub(super) fn operations_among(&self, leads: &[Lead], most: usize) -> Vec<Operation> {
         let answers =
             self.answered(leads, GUIDES).filter_map(|(_, answer)| answer).filter(|document| document.is_present());
-        let is_spec = |document: &&Document| matches!(document.content, Content::Api(_));
-        let (specs, mut prose): (Vec<_>, Vec<_>) = answers.unique_by(|document| document.index).partition(is_spec);
-        // Docs may be hosted elsewhere, but there only a call's full address can be the site's own.
-        prose.sort_by_key(|document| !self.is_own(document.url()));
-        let own_prose = || prose.iter().filter(|document| self.is_own(document.url()));
-        let said_paid: HashSet<&str> = own_prose()
-            .flat_map(|document| &document.operations)
-            .filter(|call| call.cost == Cost::Paid && call.method != Some(Method::Get))
-            .map(|call| call.path.as_str())
-            .collect();
-        let all_paid = own_prose().any(|document| document.all_paid);
-        let gateway = own_prose()
-            .filter(|document| document.payment_claim.is_some())
-            .find_map(|document| document.gateway.as_ref());
+        let (specs, prose): (Vec<_>, Vec<_>) =
+            answers.unique_by(|document| document.index).partition(|document| server(document).is_some());
+        let said = Said::in_prose(prose.iter().copied().filter(|document| self.is_own(document.url())).collect());
+        let mut calls: Vec<_> = specs.iter().chain(&prose).flat_map(|document| said.calls_of(document, most)).collect();
 
-        let mut calls = Vec::new();
-        for document in specs.iter().chain(&prose) {
-            let server = if let Content::Api(api) = &document.content { api.server.as_ref() } else { None };
-            let gateway = gateway.filter(|gateway| server.is_some_and(|server| origin(server) != origin(gateway)));
-            let marks_paid = document.operations.iter().any(|call| call.cost == Cost::Paid);
-            let paid_as_a_whole =
-                server.is_some() && !marks_paid && (gateway.is_some() || all_paid || document.all_paid);
-            let mut taken = [0; Cost::Account as usize + 1];
-            for call in &document.operations {
-                let cost = match call.cost {
-                    Cost::Unstated if server.is_some() && said_paid.contains(call.path.as_str()) => Cost::Paid,
-                    Cost::Unstated if paid_as_a_whole => Cost::Implied,
-                    cost => cost,
-                };
-                if taken[cost as usize] < most {
-                    taken[cost as usize] += 1;
-                    let rerouted = gateway.and_then(|gateway| resolve(gateway, &call.url[Position::BeforePath..]));
-                    // Behind a gateway, the server itself is called only if its description says that it charges.
-                    let direct = (rerouted.is_none() || call.cost == Cost::Paid).then(|| call.url.clone());
-                    calls.extend(rerouted.into_iter().chain(direct).map(|url| Operation { url, cost, ..call.clone() }));
-                }
-            }
-        }
-        // What one document shows to be an account route is one, whatever another says.
+        // What an API description shows to be an account route is one, whatever prose says.
         let accounts = specs.iter().flat_map(|spec| &spec.operations).filter(|call| call.cost == Cost::Account);
         let accounts: HashSet<&str> = accounts.flat_map(|call| [call.path.as_str(), call.url.path()]).collect();
-        calls.retain(|call| {
-            call.cost != Cost::Account
-                && (call.method == Some(Method::Get) || !accounts.contains(call.path.as_str()))
-                && self.is_own(&call.url)
+        calls.retain(|(_, call)| {
+            let is_account =
+                call.cost == Cost::Account || call.method != Some(Method::Get) && accounts.contains(call.path.as_str());
+            !is_account && self.is_own(&call.url)
         });
-        if calls.iter().any(|call| call.cost == Cost::Paid) && gateway.is_none() {
-            // A site that says which calls are paid has said that the others are not.
-            calls.iter_mut().filter(|call| call.cost == Cost::Implied).for_each(|call| call.cost = Cost::Unstated);
+        // A site that says which calls are paid has said that the others are not.
+        if calls.iter().any(|(_, call)| call.cost == Cost::Paid && call.method.is_some()) {
+            calls
+                .iter_mut()
+                .filter(|(_, call)| call.cost == Cost::Implied)
+                .for_each(|(_, call)| call.cost = Cost::Unstated);
         }
-        calls.sort_by_key(|call| {
-            (call.cost, call.cost == Cost::Implied && call.method != Some(Method::Post), call.method.is_none())
-        });
-        calls.into_iter().unique_by(|call| (call.method, call.url.clone())).collect()
+        calls.sort_by_key(|(turn, call)| (call.cost, call.method.is_none(), *turn, call.method != Some(Method::Post)));
+        calls.into_iter().map(|(_, call)| call).unique_by(|call| (call.method, call.url.clone())).collect()
     }
 
     /// The addresses that the site documents as paid per POST.
@@ -109,5 +77,64 @@ impl Crawl {
     pub fn may_post(&self, url: &Url) -> bool {
         let documented = |target: &Url| target[..Position::AfterPath] == url[..Position::AfterPath];
         self.post_targets().iter().any(documented) && !crate::formats::operation::opts_in(url)
+    }
+}
+
+/// The server of an API description.
+fn server(document: &Document) -> Option<&Url> {
+    if let Content::Api(api) = &document.content { api.server.as_ref() } else { None }
+}
+
+/// What a site's prose adds to its API descriptions.
+struct Said<'a> {
+    /// The calls that it says are paid or free, by method and path.
+    costs: HashMap<(Option<Method>, &'a str), Cost>,
+    all_paid: bool,
+    /// The host through which paid calls are to be made.
+    gateway: Option<&'a Url>,
+}
+
+impl<'a> Said<'a> {
+    fn in_prose(documents: Vec<&'a Document>) -> Self {
+        let stated = documents
+            .iter()
+            .flat_map(|document| &document.operations)
+            .filter(|call| matches!(call.cost, Cost::Paid | Cost::Free));
+        Self {
+            costs: stated.map(|call| ((call.method, call.path.as_str()), call.cost)).into_grouping_map().min(),
+            all_paid: documents.iter().any(|document| document.all_paid),
+            gateway: documents
+                .iter()
+                .filter(|document| document.payment_claim.is_some())
+                .find_map(|document| document.gateway.as_ref()),
+        }
+    }
+
+    /// A document's calls, each with its turn among those of its cost and method.
+    fn calls_of(&self, document: &Document, most: usize) -> Vec<(usize, Operation)> {
+        let server = server(document);
+        let gateway = self.gateway.filter(|gateway| server.is_some_and(|server| origin(server) != origin(gateway)));
+        let stated = |call: &Operation| match call.cost {
+            Cost::Unstated => self.costs.get(&(call.method, call.path.as_str())).copied().unwrap_or(Cost::Unstated),
+            cost => cost,
+        };
+        let paid_as_a_whole = server.is_some()
+            && (gateway.is_some() || self.all_paid || document.all_paid)
+            && document.operations.iter().all(|call| stated(call) != Cost::Paid);
+        let (mut taken, mut calls) = ([[0; 2]; Cost::Account as usize + 1], Vec::new());
+        for call in &document.operations {
+            let cost = if paid_as_a_whole && stated(call) == Cost::Unstated { Cost::Paid } else { stated(call) };
+            let turn = &mut taken[cost as usize][usize::from(call.method == Some(Method::Post))];
+            *turn += 1;
+            if *turn <= most {
+                let rerouted = gateway.and_then(|gateway| resolve(gateway, &call.url[Position::BeforePath..]));
+                // Behind a gateway, the server itself is called only if its description says that it charges.
+                let direct = (rerouted.is_none() || call.cost == Cost::Paid).then(|| call.url.clone());
+                calls.extend(
+                    rerouted.into_iter().chain(direct).map(|url| (*turn, Operation { url, cost, ..call.clone() })),
+                );
+            }
+        }
+        calls
     }
 }

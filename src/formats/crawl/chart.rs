@@ -23,8 +23,8 @@ const USUAL_PAGES: [(Role, &[&str]); 6] = [
     (Role::Pricing, &["/pricing"]),
     (Role::Docs, &["/docs", "/api"]),
     (Role::About, &["/about", "/contact"]),
-    (Role::Terms, &["/terms"]),
-    (Role::Privacy, &["/privacy"]),
+    (Role::Terms, &["/terms", "/terms-of-service"]),
+    (Role::Privacy, &["/privacy", "/privacy-policy"]),
     (Role::Refund, &["/refund-policy", "/refunds"]),
 ];
 const MOST_SERVICES: usize = 3;

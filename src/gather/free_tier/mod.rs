@@ -3,6 +3,7 @@
 mod signer;
 
 use base64::prelude::*;
+pub use signer::TransferWithAuthorization;
 
 use crate::formats::Crawl;
 use crate::formats::allowance::Allowance;

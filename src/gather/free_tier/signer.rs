@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::formats::zero::ZeroOffer;
 
 sol! {
+    /// The EIP-3009 message.
     struct TransferWithAuthorization {
         address from;
         address to;

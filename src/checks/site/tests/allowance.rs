@@ -43,6 +43,16 @@ fn the_call_is_worked_out_from_the_docs() {
         ("Sign up on the dashboard for 100 free calls.", "none"),
         ("Icons by Font Awesome Free 6.", "none"),
         ("Failed calls are free.", "none"),
+        ("## Free trial\n\nCreate an account to begin. Or pay with x402.", "none"),
+        ("All 3 kilns are lead-free.", "none"),
+        (
+            "Free tier: send the `x-trial: on` header. `GET /manifest.json` counts the free units.",
+            r#"/v1/fire x-trial: on {"clay":"red"}"#,
+        ),
+        (
+            "Free tier: send the `x-trial: on` header.\n\nUptime is at `GET /v1/status`.",
+            r#"/v1/fire x-trial: on {"clay":"red"}"#,
+        ),
     ];
     let wrong: Vec<_> = cases
         .iter()

@@ -83,6 +83,8 @@ fn only_the_named_page_being_unknown_is_untestable() {
 fn prices_count_only_from_own_hosts() {
     let site = shop("").on("/pricing", moved("https://other.example/p")).on("https://other.example/p", page("$4"));
     site.finds(PRICE, "price-not-readable");
+    let essay = shop("<a href=/resources/how-to-price-your-pots-for-markets>How to price your pots for markets</a>");
+    essay.on("/resources/how-to-price-your-pots-for-markets", page("$4")).finds(PRICE, "price-not-readable");
     shop("<pre>awk '{print $1}'</pre>").finds(PRICE, "price-not-readable");
 }
 

@@ -52,6 +52,8 @@ fn identity_is_the_sellers_own() {
             ("post [at] kiln.example", contact),
             (&brand, missing),
             ("Powered by Cartly Inc.", missing),
+            ("Stands for the iPhone SE, shipped from Adelaide, SA.", missing),
+            ("<footer>Lerverk AB</footer>", name),
             ("Payments are processed by Stripe, Inc.", missing),
             ("<blockquote>Lovely bowls. — Ana, Bistro Ltd</blockquote>", missing),
             ("Summer Limited Edition, SOLD AS IS", missing),

@@ -1,0 +1,67 @@
+//! The allowance is used once, whatever becomes of the request or the process.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::support::*;
+
+const CHECK: &str = "bhv_free_tier_transaction";
+const PANEL: [&str; 4] = ["--panel", "panel.yaml", "--trials", "2"];
+
+/// A world whose shop answers an authorization with `delivery`, and a count of the authorizations.
+async fn world_with_allowance(delivery: Reply) -> (World, Arc<AtomicUsize>) {
+    let (world, signed) = (World::new().await, Arc::new(AtomicUsize::new(0)));
+    let (count, priced) = (signed.clone(), shop());
+    let till = move |request: &Request| {
+        let challenge = priced.answer(request);
+        if !request.header("x-payment").is_empty() {
+            count.fetch_add(1, Ordering::Relaxed);
+            return delivery.clone();
+        }
+        let amount = if request.header("x-trial") == "on" { "0" } else { "40000" };
+        Reply::text(String::from_utf8_lossy(&challenge.body).replace("\"40000\"", &format!("\"{amount}\""))).status(402)
+    };
+    let guide = Reply::text("Your first 3 ropes are free. Send the `x-trial: on` header with `POST /v1/rope`.");
+    world.web.add(
+        SHOP,
+        shop().with("/llms.txt", guide).answering("POST /v1/rope", till.clone()).answering("POST /again", till),
+    );
+    world.panel(member(&[]));
+    (world, signed)
+}
+
+#[tokio::test]
+async fn an_authorization_is_neither_retried_nor_redirected() {
+    for (delivery, finding) in [
+        (Reply::json(json!({"rope": "hemp"})), "free-tier-delivered"),
+        (Reply::text("").status(503), "free-tier-no-reply"),
+        (Reply::text("").status(307).header("location", "/again"), "free-tier-authorization-rejected"),
+    ] {
+        let (world, signed) = world_with_allowance(delivery).await;
+        let report = world.asrs(&[&["score", SHOP][..], &PANEL].concat()).await.report();
+        assert_eq!((&check(&report, CHECK)["finding"], signed.load(Ordering::Relaxed)), (&json!(finding), 1));
+    }
+}
+
+#[tokio::test]
+async fn no_transact_leaves_the_allowance_alone() {
+    let (world, _) = world_with_allowance(Reply::text("rope")).await;
+    let report = world.asrs(&[&["score", SHOP, "--no-transact"][..], &PANEL].concat()).await.report();
+    assert_eq!(check(&report, CHECK)["finding"], "free-tier-not-tried");
+    assert!(world.web.take_requests().iter().all(|request| request.header("x-trial").is_empty()));
+}
+
+#[tokio::test]
+async fn a_run_that_is_killed_in_mid_transaction_does_not_sign_again() {
+    let (world, signed) = world_with_allowance(Reply::text("rope").after(Duration::from_secs(60))).await;
+    world.write("sites.txt", SHOP);
+    let run = [&["run", "sites.txt"][..], &PANEL].concat();
+    let mut child = world.command(&run).spawn().unwrap();
+    eventually("the authorization is sent", || signed.load(Ordering::Relaxed) == 1).await;
+    child.kill().await.unwrap();
+    let report = world.asrs(&[&run[..], &["--resume"]].concat()).await.report();
+    assert_eq!((&check(&report, CHECK)["finding"], signed.load(Ordering::Relaxed)), (&json!("free-tier-no-reply"), 1));
+}
