@@ -230,10 +230,10 @@ fn classify(source: &str, response: &Response, url: &Url) -> (Content, Text) {
     let is_yaml =
         || source.lines().any(|line| ["openapi:", "swagger:", "\"openapi\":"].iter().any(|key| line.starts_with(key)));
     let data = if source.starts_with(['{', '[']) { serde_json::from_str::<Value>(source).ok() } else { None };
-    let yaml = || serde_saphyr::from_str::<Value>(source).ok();
+
     let api = match &data {
         Some(value) => OpenApi::read(value, url),
-        None => is_yaml().then(yaml).flatten().and_then(|value| OpenApi::read(&value, url)),
+        None => is_yaml().then(|| read_yaml(source)).flatten().and_then(|value| OpenApi::read(&value, url)),
     };
     if let Some((api, prose)) = api {
         return (Content::Api(api), Text::new(prose));
@@ -262,4 +262,15 @@ fn classify(source: &str, response: &Response, url: &Url) -> (Content, Text) {
         return Default::default();
     }
     (Content::Plain, Text::unwrapped(source))
+}
+
+/// Reads YAML as leniently as API tools do. The parser's default budget is for far smaller files.
+fn read_yaml(source: &str) -> Option<Value> {
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! { max_events: 4_000_000, max_nodes: 4_000_000 },
+        duplicate_keys: serde_saphyr::options::DuplicateKeyPolicy::LastWins,
+        strict_booleans: true,
+        with_snippet: false,
+    };
+    serde_saphyr::from_str_with_options(source, options).ok()
 }

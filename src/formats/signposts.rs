@@ -61,6 +61,7 @@ pub enum Role {
     Sitemap,
     /// A call that may ask for payment.
     Endpoint,
+    Mcp,
     /// Where the homepage's `<meta>` refresh leads.
     Landing,
     /// The homepage over HTTPS, when the user named it without.
@@ -82,7 +83,6 @@ pub enum Role {
     /// A UCP or ACP discovery file.
     Commerce,
     ApiCatalog,
-    Mcp,
     Signup,
     Reviews,
     /// The root of an agent, API or docs subdomain. It stands for the conventional files there.
@@ -174,6 +174,10 @@ impl<'a> Signposts<'a> {
         }
         if let Some(role) = file_role(&path, extension, &host, &label, rel) {
             return self.keep(role, &url, &label, Signpost::CERTAIN);
+        }
+        // Most feeds are a blog's, so this one is only worth a look.
+        if extension == "xml" && path.contains("feed") {
+            return self.keep(Role::Catalog, &url, &label, 1);
         }
         let is_page = rel.split(' ').all(|rel| {
             !matches!(
@@ -282,7 +286,8 @@ fn file_role(path: &str, extension: &str, host: &str, label: &str, rel: &str) ->
         _ if (path.ends_with("/mcp")
             || path.ends_with("/sse")
             || host == "mcp"
-            || label.starts_with("mcp endpoint"))
+            || label.starts_with("mcp endpoint")
+            || label.contains("mcp") && label.ends_with(':'))
             && !path.contains("/docs/") =>
         {
             Role::Mcp

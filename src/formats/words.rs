@@ -28,7 +28,7 @@ lexicon! {
     folded: pricing product docs about legal terms privacy refund returns reviews catalog_file editorial acts
         service_hosts shop_hosts vendor_pages not_found refusal placeholder negation takes_negation denied_after
         answer_no answer_yes not_price_before not_price_after per_unit x402 mpp payment paid_call unpaid_call all_paid
-        routing account_route account_action mcp developer_title developer_terms signup signup_prose checkout
+        routing account_route account_action mcp mcp_initials developer_title developer_terms signup signup_prose checkout
         checkout_links start not_signup sales not_a_name owner third_party vendors phone street sample_email
         testimonials free allowance count not_allowance no_human human_gate agents opt_in allowance_keys;
     exact: currency currency_after currency_doubtful magnitude legal_form legal_form_anywhere;

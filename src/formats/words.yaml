@@ -156,6 +156,7 @@ mcp: >-
   mcp server*, mcp endpoint*, mcp tool*, mcp client*, mcp support, mcp integration, remote mcp, via mcp, over mcp,
   through mcp, support mcp, supports mcp, speaks mcp, model context protocol, mcp サーバ, mcp 服务, mcp 서버, serveur mcp,
   servidor mcp
+mcp_initials: mcp
 
 # Developer documentation
 developer_title: >-

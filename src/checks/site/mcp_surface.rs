@@ -4,7 +4,7 @@ use super::{CLOSED, SiteCheck, UNKNOWN, content, first, nothing};
 use crate::checks::{Check, Finding, Outcome};
 use crate::formats::Crawl;
 use crate::formats::commerce::protocol;
-use crate::formats::crawl::Standing;
+use crate::formats::crawl::{Document, Standing};
 use crate::formats::mcp::{is_resource_metadata, named_endpoint};
 use crate::formats::signposts::Role;
 use crate::formats::text::excerpt;
@@ -56,7 +56,10 @@ fn judge(crawl: &Crawl) -> Outcome {
     if let Some(source) = answered.or_else(named).or_else(in_profile) {
         return FOUND.full("The site has an MCP server.").citing([source]);
     }
-    match first(crawl.guides(), |document| document.text.claims(&WORDS.mcp).next().map(|at| document.text.quote(&at))) {
+    let claim = |document: &Document, words| document.text.claims(words).next().map(|at| document.text.quote(&at));
+    // The bare initials mean this protocol only where a site is talking to developers.
+    let in_docs = || first(crawl.own(&[Role::Guide, Role::Docs]), |document| claim(document, &WORDS.mcp_initials));
+    match first(crawl.guides(), |document| claim(document, &WORDS.mcp)).or_else(in_docs) {
         Some(source) => DOCUMENTED.share(0.5, "An MCP server is documented, but none answered.").citing([source]),
         None => nothing(crawl, &[Role::McpFile, Role::Mcp], &NONE, "No MCP server was found. One is optional."),
     }

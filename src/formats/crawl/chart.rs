@@ -218,6 +218,7 @@ impl<'a> Chart<'a> {
             self.guess_paths(Role::Service, root, &["/"]);
             self.guess_paths(Role::Listing, root, &["/.well-known/x402"]);
             self.guess_paths(Role::Catalog, root, &["/manifest.json"]);
+            self.guess_paths(Role::McpFile, root, &["/.well-known/mcp.json"]);
         }
     }
 
@@ -239,9 +240,19 @@ impl<'a> Chart<'a> {
             if has_live_offer { Basis::Guessed } else { Basis::Named },
         );
         self.add_path(Role::McpFile, home, "/.well-known/mcp.json", Basis::Named);
+        // A host that redirects only its homepage may serve the well-known files itself.
+        let named = self.crawl.site.url();
+        let stays = |control: &Document| control.exchange.redirects.is_empty() && control.status().is_some();
+        if named.host() != home.host() && self.crawl.get(&at_path(named, &self.crawl.control_path)).is_some_and(stays) {
+            self.guess_paths(Role::Listing, named, &["/.well-known/x402"]);
+            self.guess_paths(Role::McpFile, named, &["/.well-known/mcp.json"]);
+            self.guess_paths(Role::Commerce, named, &["/.well-known/ucp"]);
+        }
         for (role, paths) in USUAL_PAGES {
             if self.alive(role).all(|lead| lead.basis != Basis::Named) {
-                self.guess_paths(role, home, paths);
+                // A site whose own link is dead is unlikely to have the page anywhere.
+                let has_dead_link = self.leads.iter().any(|lead| lead.role == role && lead.basis == Basis::Named);
+                self.guess_paths(role, home, if has_dead_link { &paths[..1] } else { paths });
             }
         }
         if !has_spec {

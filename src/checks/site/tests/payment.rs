@@ -42,6 +42,9 @@ fn a_paid_call_is_found_however_it_is_documented() {
         shop("").on("/docs", page(table)).on("POST /glaze", paywall("5")),
         shop("<a href=/api/v1/heat>Try it</a>").on("/api/v1/heat", paywall("5")),
         shop("").on("/", paywall("5")),
+        (shop("").on("/", moved("https://www.kiln.example/")).on("https://www.kiln.example/", page("")))
+            .on("/.well-known/x402", data(200, json!({"resources": ["/glaze"]})))
+            .on("/glaze", paywall("5")),
         (shop("")
             .on("/llms.txt", text(gateway))
             .on("https://api.kiln.example/openapi.json", spec(json!({"/fire": {"post": {}}}))))
@@ -78,6 +81,7 @@ fn an_mcp_server_shows_itself_in_many_ways() {
     for site in [
         shop("").on("POST /mcp", reply(200, "text/event-stream", stream)),
         shop("").handle("POST /mcp", newest),
+        shop("").on("/llms.txt", text("MCP: https://kiln.example/rpc")).handle("POST /rpc", newest),
         shop("").on("/mcp", data(406, json!({"jsonrpc": "2.0", "error": {"code": -32000}}))),
         shop("").on(
             "POST /api/mcp",
