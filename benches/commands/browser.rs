@@ -18,9 +18,9 @@ use crate::support::serve;
 pub async fn drive(url: &str, sessions: usize, at_once: usize) {
     let site: Site = url.parse().unwrap();
     let browser =
-        Browser::new(which::which("chromium-headless-shell").unwrap(), Web::new(Proxies::none(), None).unwrap());
+        Browser::new(which::which("chromium-headless-shell").unwrap(), Web::new(Proxies::none(), None).unwrap(), false);
     let session = async || {
-        let step = browser.context(&site, false).await.unwrap().open(site.url()).await.unwrap();
+        let step = browser.context(&site).await.unwrap().open(site.url()).await.unwrap();
         assert!(matches!(step.view, View::Page(page) if page.text.contains("$1.99")));
     };
     session().await;

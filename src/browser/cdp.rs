@@ -105,7 +105,7 @@ impl Cdp {
 
     /// Sends a command whose answer does not matter. Commands are taken in the order sent.
     pub fn fire(&self, command: impl Command) {
-        self.send(0, &command);
+        self.send(self.link.next_id.fetch_add(1, Ordering::Relaxed), &command);
     }
 
     pub async fn call<C: Command>(&self, command: C) -> Result<C::Response, BrowserError> {

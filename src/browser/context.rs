@@ -24,7 +24,6 @@ pub struct Context {
 struct Owner {
     running: Arc<Running>,
     id: String,
-    pictures: bool,
     remarks: Arc<Mutex<Remarks>>,
 }
 
@@ -54,7 +53,7 @@ pub struct Page {
 }
 
 impl Context {
-    pub(super) async fn new(running: Arc<Running>, dialer: Dialer, pictures: bool) -> Result<Self, BrowserError> {
+    pub(super) async fn new(running: Arc<Running>, dialer: Dialer) -> Result<Self, BrowserError> {
         let remarks = Arc::<Mutex<Remarks>>::default();
         let tunnel =
             Tunnel::open(dialer, remarks.clone()).await.map_err(|error| BrowserError::Start(error.to_string()))?;
@@ -63,7 +62,7 @@ impl Context {
         let id = running.cdp.call(create).await?.browser_context_id;
         let deny = browser::SetDownloadBehaviorParams::new(browser::SetDownloadBehaviorBehavior::Deny);
         running.cdp.fire(browser::SetDownloadBehaviorParams { browser_context_id: Some(id.clone()), ..deny });
-        let owner = Owner { running, id: id.into(), pictures, remarks };
+        let owner = Owner { running, id: id.into(), remarks };
         Ok(Self { tab: owner.new_tab().await?, tunnel, owner, next_ref: 1 })
     }
 
@@ -131,8 +130,15 @@ impl Context {
             // A script chose this page, so it is shown in the tab that can only read.
             return self.go(&url).await;
         }
-        let is_new = self.tab.state().documents != documents;
-        self.read(is_new).await
+        let (is_new, submitted) = (self.tab.state().documents != documents, self.tab.state().get_form.clone());
+        match submitted.filter(|_| is_new && !self.owner.remarks.lock().refusals.is_empty()) {
+            // A search form is a link with a query, and its page may fetch its results by POST.
+            Some(url) => {
+                self.owner.remarks.lock().refusals.clear();
+                self.open(&url).await
+            }
+            None => self.read(is_new).await,
+        }
     }
 
     async fn read(&mut self, is_new: bool) -> Result<Step, BrowserError> {
@@ -185,14 +191,9 @@ impl Context {
 
 impl Owner {
     async fn new_tab(&self) -> Result<Tab, BrowserError> {
-        let Self { running, id, pictures, remarks } = self;
-        let watched = Watched {
-            target: String::new(),
-            context: id.clone(),
-            pictures: *pictures,
-            state: Default::default(),
-            remarks: remarks.clone(),
-        };
+        let Self { running, id, remarks } = self;
+        let watched =
+            Watched { target: String::new(), context: id.clone(), state: Default::default(), remarks: remarks.clone() };
         Tab::new(running.clone(), watched).await
     }
 }

@@ -55,9 +55,7 @@ impl Dialer {
         let response = send(stream, request, Some(&proxy)).await?;
         match response.status().as_u16() {
             200..=299 => Ok(Box::new(TokioIo::new(hyper::upgrade::on(response).await.map_err(broken)?))),
-            status @ (404 | 408 | 429 | 500..) => {
-                Err(Failure::new(FailureKind::NoSuchHost, format!("the proxy cannot reach the host ({status})")))
-            }
+            status @ (404 | 408 | 429 | 500..) => Err(unreached(status)),
             status => Err(filtered(status)),
         }
     }
@@ -74,7 +72,11 @@ impl Dialer {
         // These headers are how a proxy signs a refusal of its own (Squid's, and RFC 9209).
         let denied = header("x-squid-error").contains("DENIED")
             || ["_denied", "_prohibited"].iter().any(|error| header("proxy-status").contains(error));
-        if proxy.is_some() && denied { Err(filtered(response.status().as_u16())) } else { Ok(response) }
+        match (proxy.is_some(), response.status().as_u16()) {
+            (true, status) if denied => Err(filtered(status)),
+            (true, status @ (502 | 504)) => Err(unreached(status)),
+            _ => Ok(response),
+        }
     }
 
     /// Checks the host's certificate once, when the browser cannot because of `--ca-cert`.
@@ -113,6 +115,10 @@ impl Dialer {
         let connector = tokio_rustls::TlsConnector::from(self.web.tls.clone());
         Ok(Box::new(in_time(connector.with_alpn(vec![b"http/1.1".to_vec()]).connect(name, stream)).await?))
     }
+}
+
+fn unreached(status: u16) -> Failure {
+    Failure::new(FailureKind::NoSuchHost, format!("the proxy cannot reach the host ({status})"))
 }
 
 fn filtered(status: u16) -> Failure {

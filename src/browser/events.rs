@@ -72,6 +72,8 @@ pub(super) struct TabState {
     pub touched: bool,
     pub crashed: bool,
     pub navigating: bool,
+    /// The document, or a script or style that it waits for, is still to come.
+    pub parsing: bool,
     /// Counts documents, so that a step can tell a new page from a changed one.
     pub documents: u32,
     pub shows_error_page: bool,
@@ -82,6 +84,8 @@ pub(super) struct TabState {
     pub loads: Vec<Load>,
     pub child_frames: Vec<String>,
     pub popup: Option<Url>,
+    /// Where a form that is submitted by GET led.
+    pub get_form: Option<Url>,
 }
 
 /// A tab, as the router knows it.
@@ -89,7 +93,7 @@ pub(super) struct Watched {
     /// Also the id of its main frame.
     pub target: String,
     pub context: String,
-    pub pictures: bool,
+
     pub state: watch::Sender<TabState>,
     pub remarks: Arc<Mutex<Remarks>>,
 }
@@ -174,15 +178,11 @@ impl Router {
         let refused = !may_write && !only_reads(request);
         if refused {
             let context = self.targets.lock().get(frame).cloned();
-            if let Some(tab) = tab.clone().or_else(|| self.tab(&context?)) {
+            if let Some(tab) = tab.or_else(|| self.tab(&context?)) {
                 tab.remarks.lock().refused(format!("{} {}", text(&request["method"]), text(&request["url"])));
             }
         }
-        let unwanted = match text(&paused["resourceType"]) {
-            "Image" | "Font" => !tab.is_some_and(|tab| tab.pictures),
-            kind => kind == "Media",
-        };
-        if refused || unwanted {
+        if refused || paused["resourceType"] == "Media" {
             // An aborted navigation leaves the page as it was, where any other error would replace it.
             cdp.fire(fetch::FailRequestParams::new(id, network::ErrorReason::Aborted));
         } else {
@@ -192,6 +192,10 @@ impl Router {
 }
 
 impl TabState {
+    pub fn is_loading(&self) -> bool {
+        self.navigating || self.parsing
+    }
+
     fn note(&mut self, main_frame: &str, method: &str, params: &Value) {
         let (id, frame) = (text(&params["requestId"]), text(&params["frameId"]));
         let load = self.loads.iter().rposition(|load| !id.is_empty() && load.id == id);
@@ -225,15 +229,20 @@ impl TabState {
             }
             "Page.frameRequestedNavigation" if frame == main_frame && params["disposition"] == "currentTab" => {
                 self.navigating = text(&params["url"]).starts_with("http");
+                if params["reason"] == "formSubmissionGet" {
+                    self.get_form = Url::parse(text(&params["url"])).ok();
+                }
             }
             "Page.frameStartedLoading" if frame == main_frame => self.navigating = true,
             "Page.frameStoppedLoading" | "Page.navigatedWithinDocument" if frame == main_frame => {
-                self.navigating = false
+                (self.navigating, self.parsing) = (false, self.parsing && method != "Page.frameStoppedLoading");
             }
+            "Page.domContentEventFired" => self.parsing = false,
             "Page.frameNavigated" if params["frame"]["id"] == main_frame => {
                 // The old document's requests die with it, unreported.
                 self.pending.retain(|request| params["frame"]["loaderId"] == **request);
                 self.child_frames.clear();
+                self.parsing = true;
                 self.shows_error_page = params["frame"]["unreachableUrl"].is_string();
                 (self.navigating, self.documents, self.activity) = (false, self.documents + 1, self.activity + 1);
             }

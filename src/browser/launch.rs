@@ -36,7 +36,6 @@ const FLAGS: &[&str] = &[
     "--password-store=basic",
     "--use-mock-keychain",
     "--window-size=1280,800",
-    "--blink-settings=defaultTextEncodingName=UTF-8",
     // Nothing may leave except through a session's tunnel, which resolves names itself.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-background-networking",
@@ -77,11 +76,19 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn spawn(program: &Path, trust_tunnel: bool) -> std::io::Result<(Self, ChildStdin, ChildStdout)> {
+    pub fn spawn(
+        program: &Path,
+        trust_tunnel: bool,
+        pictures: bool,
+    ) -> std::io::Result<(Self, ChildStdin, ChildStdout)> {
         let profile = tempfile::Builder::new().prefix("asrs-chromium-").tempdir()?;
         let mut command = tokio::process::Command::new("/bin/sh");
         command.args(["-c", WRAPPER, "sh"]).arg(profile.path()).arg(program).args(FLAGS);
         command.arg(format!("--user-data-dir={}", profile.path().display()));
+        command.arg(format!("--blink-settings=defaultTextEncodingName=UTF-8,imagesEnabled={pictures}"));
+        if !pictures {
+            command.arg("--disable-remote-fonts");
+        }
         if rustix::process::geteuid().is_root() {
             command.arg("--no-sandbox");
         }

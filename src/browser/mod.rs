@@ -44,6 +44,7 @@ pub enum BrowserError {
 pub struct Browser {
     program: PathBuf,
     web: Arc<Web>,
+    pictures: bool,
     running: tokio::sync::Mutex<Option<Arc<Running>>>,
 }
 
@@ -55,9 +56,9 @@ struct Running {
 }
 
 impl Browser {
-    /// `program` comes from [`find`].
-    pub fn new(program: PathBuf, web: Arc<Web>) -> Self {
-        Self { program, web, running: Default::default() }
+    /// `program` comes from [`find`]. Images and fonts load only with `pictures`.
+    pub fn new(program: PathBuf, web: Arc<Web>, pictures: bool) -> Self {
+        Self { program, web, pictures, running: Default::default() }
     }
 
     /// Starts Chromium if it is not running, and gives its name and version.
@@ -65,10 +66,10 @@ impl Browser {
         Ok(self.running().await?.version.clone())
     }
 
-    /// A fresh context for a visit to `site`. Images and fonts load only with `pictures`.
-    pub async fn context(&self, site: &Site, pictures: bool) -> Result<Context, BrowserError> {
+    /// A fresh context for a visit to `site`.
+    pub async fn context(&self, site: &Site) -> Result<Context, BrowserError> {
         let running = self.running().await?;
-        let context = Context::new(running.clone(), dial::Dialer::new(self.web.clone(), site.clone()), pictures).await;
+        let context = Context::new(running.clone(), dial::Dialer::new(self.web.clone(), site.clone())).await;
         if matches!(context, Err(BrowserError::Hung)) {
             // A browser that cannot make a tab is as good as dead, so the next session starts another.
             running.cdp.close();
@@ -87,7 +88,7 @@ impl Browser {
     async fn launch(&self) -> Result<Running, BrowserError> {
         let failed = |error: std::io::Error| BrowserError::Start(error.to_string());
         let (process, input, output) =
-            launch::Process::spawn(&self.program, self.web.has_own_authority).map_err(failed)?;
+            launch::Process::spawn(&self.program, self.web.has_own_authority, self.pictures).map_err(failed)?;
         let router = Arc::<events::Router>::default();
         let handler = router.clone();
         let cdp = cdp::Cdp::connect(input, output, move |cdp, event| handler.handle(cdp, event));

@@ -18,8 +18,9 @@ use super::cdp::Cdp;
 use super::events::{Load, TabState, Watched};
 use super::{BrowserError, Running};
 
+/// For a document to begin, and again for it and its scripts and styles to arrive.
 const NAVIGATION: Duration = Duration::from_secs(20);
-/// How long a page may go on loading and changing before it is read as it stands.
+/// How long a page may go on fetching and changing, once its own files are in, before it is read.
 const SETTLING: Duration = Duration::from_secs(6);
 const TIMERS: Duration = Duration::from_millis(3200);
 /// How long a frame may take to answer before its scripts are stopped.
@@ -65,14 +66,12 @@ impl Tab {
             (running.cdp.session(session.as_ref()), Arc::new(Watched { target: id.into(), ..watched }));
         running.router.watch(session.as_ref(), &watched);
         let tab = Self { running, cdp, watched, refs: Vec::new() };
-        tab.cdp.fire(page::EnableParams::default());
-        // Bodies are never asked for, so the browser need not keep them.
-        tab.cdp.fire(network::EnableParams {
-            max_total_buffer_size: Some(1),
-            max_resource_buffer_size: Some(1),
-            ..Default::default()
-        });
-        tab.call(page::AddScriptToEvaluateOnNewDocumentParams::new(include_str!("prelude.js"))).await?;
+
+        tokio::try_join!(
+            tab.call(page::EnableParams::default()),
+            tab.call(network::EnableParams::default()),
+            tab.call(page::AddScriptToEvaluateOnNewDocumentParams::new(include_str!("prelude.js"))),
+        )?;
         Ok(tab)
     }
 
@@ -100,7 +99,7 @@ impl Tab {
     /// Forgets what earlier steps left running, such as a long poll.
     pub fn begin_step(&self) {
         self.watched.state.send_modify(|state| {
-            (state.popup, state.navigating) = (None, false);
+            (state.popup, state.get_form, state.navigating, state.parsing) = (None, None, false, false);
             state.pending.clear();
         });
     }
@@ -124,22 +123,25 @@ impl Tab {
 
     pub async fn settle(&self) -> Result<(), BrowserError> {
         let (mut began, give_up) = (Instant::now(), Instant::now() + NAVIGATION);
-        let quiet = |state: &TabState| !state.navigating && state.pending.is_empty();
+        let quiet = |state: &TabState| !state.is_loading() && state.pending.is_empty();
         loop {
-            if self.state().navigating {
-                timeout_at(give_up, self.until(|state| !state.navigating)).await.unwrap_or(Ok(()))?;
-                began = Instant::now();
+            // A slow network or a busy computer delays the page's scripts, and must not use up their time.
+            if self.state().is_loading() {
+                timeout_at(give_up, self.until(|state| !state.is_loading())).await.unwrap_or(Ok(()))?;
+                began = Instant::now().min(give_up);
             }
-            let deadline = give_up.min(began + SETTLING);
+            if self.state().is_loading() && began == give_up {
+                break;
+            }
+            let deadline = began + SETTLING;
             let round = async {
-                self.until(|state| state.navigating || quiet(state)).await?;
+                self.until(|state| quiet(state) || state.is_loading()).await?;
                 let activity = self.state().activity;
                 let patience = TIMERS.saturating_sub(began.elapsed()).as_millis();
                 let script = format!("window[Symbol.for('asrs.settled')]?.({patience})");
-                match self
-                    .call(runtime::EvaluateParams { await_promise: Some(true), ..runtime::EvaluateParams::new(script) })
-                    .await
-                {
+                let settled =
+                    runtime::EvaluateParams { await_promise: Some(true), ..runtime::EvaluateParams::new(script) };
+                match self.call(settled).await {
                     Ok(_) => Ok(Some(self.state()).is_some_and(|state| quiet(&state) && state.activity == activity)),
                     // The document was replaced under the script.
                     Err(BrowserError::Protocol(_)) => Ok(false),

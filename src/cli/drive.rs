@@ -8,7 +8,7 @@ use super::gate::{Gate, GateArgs};
 use super::output::{Output, OutputArgs, Pages, Shape, note};
 use super::progress::Progress;
 use crate::record::{Entry, Subject};
-use crate::run::{Options, RunError, Runner, Start};
+use crate::run::{Options, Runner, Start};
 use crate::store::Store;
 use crate::verdict::Cost;
 use crate::web::Web;
@@ -45,29 +45,33 @@ impl Drive<'_> {
         let mut pages = self.pages.then(|| Pages::new(&store, &run.id));
         let mut reports = runner.reports(output.wants_steps() || self.pages)?;
         let (mut reported, mut failed_jobs, mut cost) = (0, 0, Cost::FREE);
-        let stop = loop {
+        let mut stop = loop {
             let card = tokio::select! {
                 () = &mut interrupt => break Some(Stop::Interrupted),
                 next = reports.next() => match next {
                     Ok(Some(card)) => card,
                     Ok(None) => break None,
-                    Err(error) => break Some(Stop::Failed(error)),
+                    Err(error) => break Some(Stop::Failed(error.into())),
                 },
             };
             progress.aside(|| output.report(&card).and_then(|()| gate.check(&card.report)))?;
             progress.reported(&card.report);
-            pages.iter_mut().try_for_each(|pages| pages.add(&card))?;
+
             (reported, failed_jobs) = (reported + 1, failed_jobs + card.report.harness_failures.len());
             cost = [cost, card.report.cost].into_iter().sum();
+            if let Err(error) = pages.iter_mut().try_for_each(|pages| pages.add(&card)) {
+                break Some(Stop::Failed(error));
+            }
         };
         drop(reports);
         progress.finish();
         if reported > 0 {
             output.finish()?;
-            pages.map_or(Ok(()), Pages::finish)?;
+            let unsaved = pages.and_then(|pages| pages.finish().err());
+            stop = stop.or(unsaved.map(Stop::Failed));
         }
         if let Some(Stop::Failed(error)) = &stop {
-            note(&format!("error: {error}"));
+            note(&format!("error: {error:#}"));
         }
         if self.start != Start::Alone {
             let spending = match cost.usd {
@@ -91,12 +95,14 @@ impl Drive<'_> {
 
 enum Stop {
     Interrupted,
-    Failed(RunError),
+    Failed(anyhow::Error),
 }
 
 /// Resolves on Ctrl-C or a request to terminate, so that browsers and agents are ended on the way out.
 pub fn interrupted() -> std::io::Result<impl Future<Output = ()>> {
     let (mut control_c, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    // Once this is handled, a limit on file size is an error like a full disk, and not a sudden death.
+    drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
     Ok(async move {
         tokio::select! { _ = control_c.recv() => {}, _ = terminate.recv() => {} }
     })

@@ -27,7 +27,7 @@ pub async fn ask(
 
 /// The homepage's text once its scripts have run, for a site that serves none without them.
 pub async fn rendered(browser: &Browser, site: &Site) -> Option<String> {
-    let step = browser.context(site, false).await.ok()?.open(site.url()).await.ok()?;
+    let step = browser.context(site).await.ok()?.open(site.url()).await.ok()?;
     match (step.view, &step.visits.last()?.end) {
         (View::Page(page), VisitEnd::Answered { status: ..400, .. }) => Some(page.text),
         _ => None,

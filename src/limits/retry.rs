@@ -17,6 +17,8 @@ impl Retry {
     pub const SITE: Self = Self::new(1, 100, 3);
     /// A model call that met an outage.
     pub const OUTAGE: Self = Self::new(4, 400, 300);
+    /// A model call that the provider was too busy for.
+    pub const OVERLOAD: Self = Self::new(7, 400, 300);
     /// A model call that met a rate limit, which is sure to lift.
     pub const RATE_LIMIT: Self = Self::new(40, 1000, 900);
     /// A session whose tab or browser died.

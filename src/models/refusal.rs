@@ -5,7 +5,8 @@ use serde_json::Value;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Refusal {
     RateLimit,
-    /// Overloaded or broken for now.
+    Overload,
+    /// Broken for now.
     Outage,
     /// A bad key or spent quota: no call on this provider will work.
     Account,
@@ -37,6 +38,7 @@ pub(super) fn read(status: u16, body: &[u8]) -> (Refusal, String) {
         429 => Refusal::RateLimit,
         _ if coded(&["context_length", "context_size", "context_window"]) => Refusal::Overflow,
         400 if says(&["prompt is too long", "context length", "context size", "context window"]) => Refusal::Overflow,
+        503 | 529 => Refusal::Overload,
         200..=299 | 408 | 409 | 500.. => Refusal::Outage,
         _ => Refusal::Request,
     };
@@ -66,7 +68,7 @@ mod tests {
             (404, r#"{"error": "model not found"}"#, Refusal::Model),
             (400, r#"{"error": {"code": 400, "type": "exceed_context_size_error"}}"#, Refusal::Overflow),
             (400, r#"{"error": {"message": "prompt is too long: 9 tokens > 8 maximum"}}"#, Refusal::Overflow),
-            (529, r#"{"error": {"type": "overloaded_error"}}"#, Refusal::Outage),
+            (529, r#"{"error": {"type": "overloaded_error"}}"#, Refusal::Overload),
             (200, r#"{"choices": [{"mess"#, Refusal::Outage),
             (400, "{}", Refusal::Request),
         ] {

@@ -1,9 +1,9 @@
 //! Calling one member.
 
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
@@ -18,8 +18,11 @@ use crate::record::{Api, Body, Event, Headers, Member, Price, Response};
 use crate::store::{JobLog, StoreError};
 use crate::verdict::{Cost, Reply, Tokens};
 
-/// After this many calls in a row have used up their retries, a provider is taken to be down.
-const DOWN_AFTER: u32 = 8;
+/// While a member's calls use up their retries, new sessions wait this long before they try, so
+/// that a short outage does not fail a whole list.
+const COOLING: Duration = Duration::from_secs(15);
+/// A member that has only failed for this long is stopped.
+const DOWN_AFTER: Duration = Duration::from_secs(300);
 
 #[derive(Debug, thiserror::Error)]
 pub enum CallError {
@@ -50,7 +53,6 @@ pub(super) struct Service {
     timeout: Duration,
     secrets: Arc<[SecretString]>,
     halt: Halt,
-    outages_in_a_row: AtomicU32,
 }
 
 /// Stops all further calls, and says why once.
@@ -66,7 +68,15 @@ pub struct Seat {
     service: Arc<Service>,
     budget: Arc<Budget>,
     pub(super) shared: Option<Arc<dyn SharedLimits>>,
+    failing: Mutex<Option<Failing>>,
     halt: Halt,
+}
+
+/// Calls in a row that have used up their retries.
+#[derive(Clone, Copy)]
+struct Failing {
+    since: Instant,
+    calls: u32,
 }
 
 impl Halt {
@@ -98,7 +108,7 @@ impl Service {
         secrets: Arc<[SecretString]>,
         halt: Halt,
     ) -> Self {
-        Self { transport, gate, timeout, secrets, halt, outages_in_a_row: 0.into() }
+        Self { transport, gate, timeout, secrets, halt }
     }
 
     /// Providers quote a bad key in their errors, and a hosted agent can print its environment.
@@ -111,7 +121,7 @@ impl Service {
 
 impl Seat {
     pub(super) fn new(listed: PanelMember, service: Arc<Service>, budget: Arc<Budget>, halt: Halt) -> Self {
-        Self { listed, service, budget, shared: None, halt }
+        Self { listed, service, budget, shared: None, failing: Mutex::default(), halt }
     }
 
     pub fn member(&self) -> &Member {
@@ -128,8 +138,11 @@ impl Seat {
         self.service.halt.cause.get().or(self.halt.cause.get()).map(String::as_str)
     }
 
-    /// Waits until the budget has room for a whole session.
+    /// Waits until the budget has room for a whole session, and gives an outage time to pass.
     pub async fn make_room(&self) -> Reservation<'_> {
+        if self.halted().is_none() && self.failing.lock().is_some_and(|failing| failing.calls >= 8) {
+            tokio::time::sleep(COOLING).await;
+        }
         self.budget.make_room(self.member().price.map_or(0.0, |price| Tokens::LIKELY_SESSION.priced(price))).await
     }
 
@@ -144,7 +157,7 @@ impl Seat {
         let Member { api, model, .. } = self.member();
         let request = conversation.request(*api, model.as_deref().unwrap_or_default(), self.listed.max_output_tokens);
         let size = request.to_string().len() as u64;
-        let (mut outages, mut rate_limits) = (Retry::OUTAGE, Retry::RATE_LIMIT);
+        let (mut outages, mut overloads, mut rate_limits) = (Retry::OUTAGE, Retry::OVERLOAD, Retry::RATE_LIMIT);
         loop {
             let admitted = self.service.gate.admit_then(size / 4, self.reserve(size, size / 4));
             let (pass, reserved) = tokio::select! {
@@ -183,7 +196,7 @@ impl Seat {
             let (kind, cause, told) = match (result, reply) {
                 (Ok(answer), Some(reply)) => {
                     pass.succeeded(tokens);
-                    self.service.outages_in_a_row.store(0, Ordering::Relaxed);
+                    *self.failing.lock() = None;
                     log.record(Event::Reply { api: *api, body: answer.body });
                     return Ok(Answer { reply, took: began.elapsed() });
                 }
@@ -208,9 +221,10 @@ impl Seat {
                     Some(pause) => pass.rate_limited(pause),
                     None => return Err(self.service.halt.trigger(&format!("its rate limit does not lift ({cause})"))),
                 },
-                Refusal::Outage => {
+                Refusal::Outage | Refusal::Overload => {
                     pass.overloaded();
-                    if !outages.wait(told).await {
+                    let retry = if kind == Refusal::Overload { &mut overloads } else { &mut outages };
+                    if !retry.wait(told).await {
                         return Err(self.outage(&cause));
                     }
                 }
@@ -219,7 +233,10 @@ impl Seat {
     }
 
     fn outage(&self, cause: &str) -> CallError {
-        if self.service.outages_in_a_row.fetch_add(1, Ordering::Relaxed) + 1 >= DOWN_AFTER {
+        let mut failing = self.failing.lock();
+        let Failing { since, calls } = failing.get_or_insert_with(|| Failing { since: Instant::now(), calls: 0 });
+        *calls += 1;
+        if since.elapsed() >= DOWN_AFTER {
             return self.halt.trigger(&format!("it keeps failing ({cause})"));
         }
         CallError::Failed(format!("provider {} is not answering: {cause}", self.provider()))

@@ -46,7 +46,10 @@ impl Crew {
         let sharers = seats.iter().filter(browses).map(Seat::provider).unique().count();
         let mut browser = None;
         if sharers > 0 {
-            browser.insert(Browser::new(browser::find(options.chromium.as_deref())?, web.clone())).start().await?;
+            browser
+                .insert(Browser::new(browser::find(options.chromium.as_deref())?, web.clone(), options.screenshots))
+                .start()
+                .await?;
         }
         let width = options.sessions.map_or_else(|| lane_width(sharers.max(1)), |total| total.get() / sharers.max(1));
         let lanes =

@@ -34,7 +34,9 @@ pub enum StoreError {
         "the store has format {found}, written by a newer asrs; this one reads up to {known}. Upgrade asrs, or choose another folder with --out"
     )]
     Newer { found: u32, known: u32 },
-    #[error("cannot write to the store: {0}. Finished work is safe; check the disk's free space and permissions")]
+    #[error(
+        "cannot write to the store: {0}. Check the disk's free space and permissions, or choose another folder with --out"
+    )]
     Write(String),
     #[error("another asrs process is already working on this run. Wait for it, or stop it and use --resume")]
     Busy,

@@ -158,3 +158,67 @@ async fn a_hosted_agent_that_hangs_or_leaves_children_is_ended() {
         eventually("its child has gone", || world.browsers().is_empty()).await;
     }
 }
+
+/// The test's command, started by `wrapper`, which ends by running its own arguments.
+fn wrapped(world: &World, wrapper: &[&str], program: &std::path::Path, arguments: &[&str]) -> tokio::process::Child {
+    let inner = world.command(arguments);
+    let (inner, mut outer) = (inner.as_std(), tokio::process::Command::new(wrapper[0]));
+    outer.args(&wrapper[1..]).arg(program).args(inner.get_args()).current_dir(world.folder.path());
+    outer.env_clear().envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    outer.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::piped()).spawn().unwrap()
+}
+
+#[tokio::test]
+async fn a_full_disk_stops_the_run_and_loses_nothing_that_was_reported() {
+    let world = World::new().await;
+    let noise: String = std::iter::repeat_with(fastrand::alphanumeric).take(3_000_000).collect();
+    world.web.add(SHOP, shop());
+    world.web.add("big.example", shop().with("/docs", page(&noise).after(Duration::from_secs(4))));
+    world.write("sites.txt", "shop.example\nbig.example");
+    let small_files = ["sh", "-c", "ulimit -f 2000 && exec \"$@\"", "sh"];
+    let full =
+        Ran::wait(wrapped(&world, &small_files, env!("CARGO_BIN_EXE_asrs").as_ref(), &["run", "sites.txt"])).await;
+    assert!(
+        full.code == 3 && full.err.contains("free space") && full.err.contains("--resume"),
+        "{}: {}",
+        full.code,
+        full.err
+    );
+    let resumed = world.asrs(&["run", "sites.txt", "--resume"]).await;
+    assert_eq!((resumed.code, resumed.reports().len()), (0, 2));
+    assert!(resumed.reports().contains(&full.report()));
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_user_other_than_root_gets_a_sandboxed_browser_and_a_clear_word_on_a_read_only_store() {
+    use std::os::unix::fs::PermissionsExt;
+    let world = World::new().await;
+    let set_mode =
+        |name, mode| std::fs::set_permissions(world.path(name), std::fs::Permissions::from_mode(mode)).unwrap();
+    ["", "tmp"].into_iter().for_each(|name| set_mode(name, 0o777));
+    // The build folder may be closed to other users.
+    std::fs::copy(env!("CARGO_BIN_EXE_asrs"), world.path("asrs")).unwrap();
+    let user: &[&str] = match rustix::process::geteuid().is_root() {
+        true => &["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"],
+        false => &["env"],
+    };
+    let browser = asrs::browser::find(None).unwrap();
+    script(&world.path("spy"), &format!("echo \"$@\" >flags; exec {} \"$@\"", browser.display()));
+    world.web.add(SHOP, shop());
+    let arguments = ["score", SHOP, "--panel", "baseline", "--trials", "1", "--chromium", "./spy"];
+    let ran = Ran::wait(wrapped(&world, user, &world.path("asrs"), &arguments)).await;
+    assert_eq!(attributions(&ran.report()), ["reached"]);
+    assert!(!std::fs::read_to_string(world.path("flags")).unwrap().contains("--no-sandbox"));
+
+    set_mode(".asrs/asrs.sqlite", 0o444);
+    set_mode(".asrs", 0o555);
+    world.web.take_requests();
+    let refused = Ran::wait(wrapped(&world, user, &world.path("asrs"), &["score", SHOP])).await;
+    set_mode(".asrs", 0o755);
+    assert!(
+        refused.code == 2 && refused.err.contains("--out") && world.web.take_requests().is_empty(),
+        "{}",
+        refused.err
+    );
+}

@@ -165,3 +165,17 @@ async fn a_hosted_agent_gets_its_prompt_in_an_empty_folder_and_is_self_reported(
         (&json!(true), &json!(100.0))
     );
 }
+
+#[tokio::test]
+async fn one_passing_error_is_not_the_sites_refusal() {
+    let (world, failed) = (World::new().await, std::sync::Once::new());
+    world.panel(member(&[]));
+    let site = shop().answering("/", move |request| {
+        let mut reply = shop().answer(request);
+        if request.header("user-agent").contains("Headless") {
+            failed.call_once(|| reply = page("Busy").status(503));
+        }
+        reply
+    });
+    assert_eq!(attributions(&world.shop(site).await), ["reached"]);
+}

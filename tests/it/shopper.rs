@@ -48,7 +48,7 @@ async fn searching_documents_downloads_and_offers_are_shown() {
     let world = World::new().await;
     let site = shop()
         .with("/search", page("<form action=/results><input name=q placeholder=Search></form>"))
-        .with("/results", page("<script>document.write('Found ' + location.search)</script>"))
+        .with("/results", page("<script>fetch('/index', {method: 'POST'}).then(() => document.body.append('Found ' + location.search))</script>"))
         .with("/guide", Reply::new("application/octet-stream", "Saved guide"))
         .with("/plain", Reply::new("text/plain", "Größe"))
         .with("/plans.json", Reply::new("application/json", "{\n  \"plan\": \"coil\"\n}"))

@@ -1,14 +1,14 @@
 //! Carries out the shopper's actions, and words their results.
 
-use base64::prelude::*;
 use url::Url;
 
 use super::PostTargets;
 use super::document::Document;
 use super::tools::{Action, ref_number};
-use crate::browser::{Context, Step, View};
+use crate::browser::{Context, Page, Step, View};
 use crate::formats;
 use crate::gather::Fault;
+use crate::limits::{Retry, told_to_wait};
 use crate::record::{Agent, FailureKind, Method, Observation, Request, Response, Site, Visit, VisitEnd};
 use crate::web::{Visitor, guard};
 
@@ -56,18 +56,25 @@ impl<'a> Hands<'a> {
         }
     }
 
-    /// Opens the homepage, over plain HTTP if the site has no working HTTPS.
+    /// Opens the homepage as the probes do: once more after a passing error, and over plain HTTP if
+    /// the site has no working HTTPS.
     pub async fn open_homepage(&mut self) -> Result<Observation, Fault> {
         use FailureKind::{Certificate, NoSuchHost, Refused, Reset, Tls};
         let mut url = self.site.url().clone();
-        let first = self.perform(Action::Open { url: url.to_string() }).await?;
+        let (mut first, mut retry) = (self.perform(Action::Open { url: url.to_string() }).await?, Retry::SITE);
+        while let Some(VisitEnd::Answered { status: 429 | 500.., headers, .. }) =
+            first.visits.last().map(|visit| &visit.end)
+            && retry.wait(told_to_wait(headers)).await
+        {
+            first = self.perform(Action::Open { url: url.to_string() }).await?;
+        }
         let failure = first.visits.last().and_then(|visit| visit.end.failure());
         if url.scheme() == "https"
             && failure.is_some_and(|failure| matches!(failure.kind, Certificate | NoSuchHost | Refused | Reset | Tls))
         {
             let _ = url.set_scheme("http");
             let second = self.perform(Action::Open { url: url.into() }).await?;
-            // A 502 here is the proxy's way of saying that there is no such site.
+
             if second.visits.last().is_some_and(|visit| matches!(visit.end, VisitEnd::Answered { status: ..400, .. })) {
                 return Ok(second);
             }
@@ -81,11 +88,9 @@ impl<'a> Hands<'a> {
             Err(problem) => note(problem),
         };
         // What the shopper cannot see because of us must not count against the site.
-        if let Some(failure) = observation
-            .visits
-            .iter()
-            .filter_map(|visit| visit.end.failure())
-            .find(|failure| failure.kind == FailureKind::Offline)
+        let own = observation.visits.iter().filter(|visit| visit.url.host() == self.site.url().host());
+        if let Some(failure) =
+            own.filter_map(|visit| visit.end.failure()).find(|failure| failure.kind == FailureKind::Offline)
         {
             return Err(Fault::Other(format!("our network failed: {failure}")));
         }
@@ -129,6 +134,7 @@ impl<'a> Hands<'a> {
             Some(VisitEnd::Answered { status, .. }) => format!("HTTP {status} "),
             _ => String::new(),
         };
+        let (is_new, wants_payment) = (matches!(view, View::Page(Page { is_new: true, .. })), status.contains("402"));
         let mut observation = match view {
             View::Download(url) => self.fetch(Request::get(url).header("accept", "*/*")).await,
             View::Problem(problem) => note(problem),
@@ -148,11 +154,17 @@ impl<'a> Hands<'a> {
             }
         };
         observation.visits.splice(..0, visits);
+        if wants_payment && self.in_browser {
+            observation.note += "\nAn offer may be in its headers, which request shows.";
+        }
         if !remarks.refusals.is_empty() {
             let refused = remarks.refusals.join(", ");
             observation.note += &format!(
                 "\nThe harness refused {refused}, because this session only reads. That is not the site's doing."
             );
+        }
+        if is_new && !remarks.refusals.is_empty() {
+            observation.note += " To load this page as any visitor would, open its URL.";
         }
         let dialogs: String = remarks.dialogs.iter().map(|dialog| format!("[dialog] {dialog}\n")).collect();
         Observation { content: (dialogs + &observation.content.text()).into(), ..observation }
@@ -258,13 +270,10 @@ fn ending(end: &VisitEnd) -> String {
 }
 
 fn render(response: &Response) -> String {
-    let mut text = String::new();
+    let mut text = format!("HTTP {}\n", response.status);
     for (name, value) in response.headers.0.iter().filter(|(name, _)| TELLING_HEADERS.contains(&name.as_str())) {
         // x402 puts its offer in a header as base64, which models misread.
-        let decoded = name
-            .ends_with("payment-required")
-            .then(|| String::from_utf8(BASE64_STANDARD.decode(value).ok()?).ok())
-            .flatten();
+        let decoded = name.ends_with("payment-required").then(|| formats::challenge::from_base64(value)).flatten();
         text += &format!("{name}: {}\n", decoded.as_ref().unwrap_or(value));
     }
     let body = formats::decode(response);

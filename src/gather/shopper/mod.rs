@@ -65,7 +65,7 @@ impl Shopper<'_> {
         post_targets: PostTargets<'_>,
         screenshots: bool,
     ) -> Result<(), Fault> {
-        let context = browser.context(self.site, screenshots).await?;
+        let context = browser.context(self.site).await?;
         let mut hands = Hands::new(self.site, context, web.visitor(self.site, self.log.clone()), post_targets);
         let mut shown = Shown::default();
         let homepage = hands.open_homepage().await?;
