@@ -224,7 +224,9 @@ fn classify(source: &str, response: &Response, url: &Url) -> (Content, Text) {
     if head.starts_with("%pdf-") {
         return (Content::Pdf, Text::default());
     }
-    if source.is_empty() || head.contains(|c: char| c.is_control() && !c.is_whitespace()) {
+    // Text may have a stray control character, but an image is full of them.
+    let controls = head.chars().filter(|c| c.is_control() && !c.is_whitespace()).count();
+    if source.is_empty() || controls * 25 > head.chars().count() {
         return Default::default();
     }
     let is_yaml =

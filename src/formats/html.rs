@@ -1,11 +1,14 @@
 //! What an HTML page says, read in one streaming pass so that time is linear however it nests.
 
+mod tag;
+
 use std::collections::HashMap;
 use std::ops::Range;
 
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, State, Tokenizer};
 
+use self::tag::{Tag, is_void, separator};
 use super::markup::{Item, local_name, read_json_ld};
 
 /// The most text that is kept as one link's label or one property's value.
@@ -47,7 +50,7 @@ impl Page {
         let emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| {
             let text = String::from_utf8_lossy;
             match event {
-                CallbackEvent::OpenStartTag { name } => tag = Tag { name: text(name).into(), ..Tag::default() },
+                CallbackEvent::OpenStartTag { name } => tag = Tag::named(text(name).into()),
                 CallbackEvent::AttributeName { name } => tag.begin_attribute(name),
                 CallbackEvent::AttributeValue { value } if tag.wants_value => tag.set_value(&text(value)),
                 CallbackEvent::CloseStartTag { self_closing } => return reader.open(&tag, self_closing),
@@ -81,66 +84,6 @@ impl Page {
 /// The text that a visitor sees, one block to a line.
 pub fn readable_text(html: &str) -> String {
     Page::parse(html).1.trim_end().to_owned()
-}
-
-const ATTRIBUTES: [&str; 22] = [
-    "href",
-    "rel",
-    "type",
-    "class",
-    "id",
-    "hidden",
-    "style",
-    "alt",
-    "title",
-    "aria-label",
-    "value",
-    "name",
-    "content",
-    "property",
-    "http-equiv",
-    "itemscope",
-    "itemtype",
-    "itemprop",
-    "typeof",
-    "spec-url",
-    "data-url",
-    "src",
-];
-
-#[derive(Default)]
-struct Tag {
-    name: String,
-    attributes: Vec<(&'static str, String)>,
-    wants_value: bool,
-}
-
-impl Tag {
-    fn begin_attribute(&mut self, name: &[u8]) {
-        let known = ATTRIBUTES.into_iter().find(|known| known.as_bytes() == name && self.get(known).is_none());
-        self.wants_value = known.is_some();
-        self.attributes.extend(known.map(|name| (name, String::new())));
-    }
-
-    fn set_value(&mut self, text: &str) {
-        if let Some((_, value)) = self.attributes.last_mut() {
-            value.push_str(text);
-        }
-    }
-
-    fn get(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(own, _)| *own == name).map(|(_, value)| value.as_str())
-    }
-
-    fn lower(&self, name: &str) -> String {
-        self.get(name).unwrap_or_default().trim().to_ascii_lowercase()
-    }
-
-    fn is_hidden(&self) -> bool {
-        // React streams server-rendered content in hidden elements with ids such as "S:1".
-        let streamed = self.get("id").is_some_and(|id| id.starts_with("S:"));
-        self.get("hidden").is_some() && !streamed || self.lower("style").replace(' ', "").contains("display:none")
-    }
 }
 
 /// An element that has not ended yet.
@@ -357,38 +300,6 @@ fn push_separator(text: &mut String, separator: char) {
     } else if !text.is_empty() && !text.ends_with([' ', '\n']) {
         text.push(separator);
     }
-}
-
-/// What parts an element's text from its neighbours'.
-fn separator(name: &str) -> Option<char> {
-    match name {
-        "a" | "button" | "label" | "td" | "th" | "img" | "input" => Some(' '),
-        "address" | "article" | "aside" | "blockquote" | "br" | "dd" | "details" | "div" | "dl" | "dt" | "fieldset"
-        | "figcaption" | "figure" | "footer" | "form" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "header" | "hr"
-        | "li" | "main" | "nav" | "ol" | "option" | "p" | "pre" | "section" | "summary" | "table" | "tr" | "ul" => {
-            Some('\n')
-        }
-        _ => None,
-    }
-}
-
-fn is_void(name: &str) -> bool {
-    matches!(
-        name,
-        "area"
-            | "base"
-            | "br"
-            | "col"
-            | "embed"
-            | "hr"
-            | "img"
-            | "input"
-            | "link"
-            | "meta"
-            | "source"
-            | "track"
-            | "wbr"
-    )
 }
 
 #[cfg(test)]

@@ -22,6 +22,7 @@ use itertools::Itertools;
 use super::{Check, Citation, Finding, Outcome};
 use crate::formats::Crawl;
 use crate::formats::crawl::{Basis, Document, Lead, Standing};
+use crate::formats::document::Content;
 use crate::formats::signposts::Role;
 use crate::record::Agent;
 
@@ -95,7 +96,10 @@ fn cite(document: &Document) -> Citation {
     }
     let is_soft =
         document.standing == Standing::Absent && document.status().is_some_and(|status| !matches!(status, 404 | 410));
+    let is_data = [".json", ".yaml", ".yml"].iter().any(|extension| request.url.path().ends_with(extension));
+    let is_malformed = is_data && document.is_present() && matches!(document.content, Content::Plain);
     let notes = [
+        is_malformed.then(|| "but it is not well-formed".to_owned()),
         (*document.url() != request.url).then(|| format!("from {}", document.url())),
         document.wall.map(|vendor| format!("a challenge or block page of {vendor}")),
         is_soft.then(|| "the same as for a page that does not exist".to_owned()),

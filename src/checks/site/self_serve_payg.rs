@@ -77,10 +77,16 @@ fn control(crawl: &Crawl, document: &Document) -> Option<String> {
         if !buys && !leads_to_signup && !WORDS.signup.occur_in(&label) {
             return false;
         }
-        // A bare "Sign up" is for whatever the words before it offer.
+        // A bare "Sign up" is for whatever the words around it offer.
         let line = text.line(&link.at);
         let lead_in = text.line(&text.widen(&(line.start..line.start), 1, 0)).start..line.end;
-        let is_for_mail = !buys && !leads_to_signup && lead_in.len() < 300 && text.has(lead_in, &WORDS.not_signup);
+        let follow_on = link.at.end..text.sentence(&link.at).end.max(link.at.end);
+        let says_what_for = WORDS
+            .not_signup
+            .find_all(&text.folded()[follow_on])
+            .any(|at| at.start < 24 && !page.is_linked(link.at.end + at.start));
+        let is_for_mail =
+            !buys && (says_what_for || !leads_to_signup && lead_in.len() < 300 && text.has(lead_in, &WORDS.not_signup));
         let is_other = |folded: &str| WORDS.not_signup.occur_in(folded) || WORDS.sales.occur_in(folded);
         let target =
             resolve(document.url(), &link.href).filter(|url| url != document.url()).and_then(|url| crawl.get(&url));

@@ -63,6 +63,13 @@ fn the_call_is_worked_out_from_the_docs() {
 }
 
 #[test]
+fn a_call_that_is_described_on_one_host_is_made_on_the_gateway() {
+    let guide =
+        format!("Pay with x402. Send the paths of {HOME}openapi.json to https://pay.kiln.example instead.\n\n{TRIAL}");
+    assert_eq!(planned(&advertising(&guide)), r#"https://pay.kiln.example/v1/fire kiln-mode: free {"clay":"red"}"#);
+}
+
+#[test]
 fn a_manifest_picks_the_free_meter() {
     let prices = json!([{"meterSlug": "high", "includedUnits": 0}, {"meterSlug": "low", "includedUnits": 3}]);
     let site = advertising(TRIAL).on("/manifest.json", data(200, json!({"prices": prices})));

@@ -42,6 +42,8 @@ fn llms_txt_is_measured_in_characters_and_must_be_text() {
     file(text(&"窯".repeat(199))).finds("llms_txt", "llms-txt-thin");
     file(reply(200, "application/octet-stream", "窯".repeat(200))).finds("llms_txt", "llms-txt-found");
     file(reply(200, "text/plain", format!("<html>{}", PROSE.repeat(3)))).finds("llms_txt", "llms-txt-missing");
+    file(text(&format!("{}\0", "Pots. ".repeat(40)))).finds("llms_txt", "llms-txt-found");
+    file(reply(200, "text/plain", b"\x89PNG\0\x01".repeat(50))).finds("llms_txt", "llms-txt-missing");
     file(text(" \n")).finds("llms_txt", "llms-txt-missing");
 }
 

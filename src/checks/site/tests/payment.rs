@@ -129,6 +129,8 @@ fn the_way_in_is_read_from_controls_and_prose() {
             ("Create an account to get a key.", "self-serve-signup"),
             ("<h3>Our newsletter</h3><form><input><button>Sign up</button></form>", "no-way-in-found"),
             ("<a href=/n>Sign up for our newsletter</a>", "no-way-in-found"),
+            ("<a href=/signup>Sign up</a> for our newsletter", "no-way-in-found"),
+            ("<a href=/signup>Sign up</a> <a href=/n>Newsletter</a>", "self-serve-signup"),
             ("<a href=/waitlist>Sign up</a>", "no-way-in-found"),
             ("You cannot create an account yourself. Talk to sales.", "sales-gated"),
             ("<a href=/contact-sales>Get started</a> <a href=/d>Angebot anfordern</a>", "sales-gated"),
