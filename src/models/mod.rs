@@ -118,7 +118,15 @@ impl Seats {
 }
 
 /// Keys that hosted agents inherit and might print.
-const AGENT_KEYS: [&str; 4] = ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY"];
+const AGENT_KEYS: [&str; 7] = [
+    "ANTHROPIC_API_KEY",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "OPENAI_API_KEY",
+    "CODEX_API_KEY",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "TEMPORAL_API_KEY",
+];
 
 fn secret(environment: Environment<'_>, name: &str) -> Option<SecretString> {
     environment(name).map(|key| key.trim().to_owned()).filter(|key| !key.is_empty()).map(Into::into)

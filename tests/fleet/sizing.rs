@@ -5,6 +5,17 @@ use std::time::{Duration, Instant};
 use crate::rig::*;
 use crate::support::*;
 
+/// All the processes that descend from this one.
+fn descendants(pid: u32) -> Vec<u32> {
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let children: String = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children"))).collect();
+    children
+        .split_whitespace()
+        .flat_map(str::parse)
+        .flat_map(|child| descendants(child).into_iter().chain([child]))
+        .collect()
+}
+
 /// Processor seconds, with those of children that have ended, and proportional memory in MiB.
 fn usage(pids: impl IntoIterator<Item = u32>) -> (f64, f64) {
     let of = |pid: u32| {
@@ -24,7 +35,7 @@ async fn what_a_session_takes() {
         .map(|item| format!("<li><a href=/rope/{item}>Rope {item}</a> <b>$4.20</b> <span>Three strands, laid by hand and cut to any length</span></li>"))
         .collect();
     let homepage = page(&format!("<h1>{SLOGAN}</h1><a href=/pricing>pricing</a><ul>{shelves}</ul>"));
-    for (sites, trials, sessions) in [(8, 1, 1), (8, 9, 24)] {
+    for (sites, trials, sessions) in [(2, 1, 1), (4, 12, 16)] {
         let rig = Rig::new(S3, sites, |_| shop().with("/", homepage.clone())).await;
         rig.world.panel(member(&["open /pricing", "open /docs", "open /"]));
         rig.panel("requests_per_minute: 60000", "");
@@ -34,7 +45,7 @@ async fn what_a_session_takes() {
         let (mut own, mut browser) = ((0.0, 0.0_f64), (0.0, 0.0_f64));
         while submitter.try_wait().unwrap().is_none() {
             tokio::time::sleep(Duration::from_millis(500)).await;
-            let now = (usage(worker.id()), usage(rig.world.browsers().iter().map(|pid| pid.as_raw_pid() as u32)));
+            let now = (usage(worker.id()), usage(descendants(worker.id().unwrap())));
             (own, browser) = ((now.0.0, own.1.max(now.0.1)), (now.1.0, browser.1.max(now.1.1)));
         }
         let ran = rig.finish(submitter).await;

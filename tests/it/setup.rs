@@ -80,3 +80,14 @@ async fn the_doctor_finds_what_is_missing() {
     let bare = Ran::wait(world.command(&["doctor"]).env("PATH", "").env_remove("ASRS_CHROMIUM").spawn().unwrap()).await;
     assert!(bare.code == 2 && bare.out.contains("chromium-headless-shell"), "{}", bare.out);
 }
+
+#[cfg(not(feature = "temporal"))]
+#[tokio::test]
+async fn a_build_without_temporal_says_how_to_get_one_with_it() {
+    let world = World::new().await;
+    world.write("list.txt", SHOP);
+    for arguments in [&["worker"][..], &["run", "list.txt", "--temporal", "127.0.0.1:1"]] {
+        let ran = world.asrs(arguments).await;
+        assert!(ran.code == 2 && ran.err.contains("--features temporal"), "{}", ran.err);
+    }
+}

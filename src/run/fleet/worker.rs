@@ -48,8 +48,15 @@ pub struct WorkerOptions {
 struct Workplace {
     fleet: Fleet,
     options: WorkerOptions,
-    /// By run, and the edition of its brief.
-    shifts: Mutex<HashMap<(String, String), (Arc<Shift>, Instant)>>,
+    /// By run.
+    shifts: Mutex<HashMap<String, Kept>>,
+}
+
+struct Kept {
+    shift: Arc<Shift>,
+    /// Of the brief that it began with.
+    edition: String,
+    needed_at: Instant,
 }
 
 impl Fleet {
@@ -86,7 +93,8 @@ impl Fleet {
         options: temporalio_sdk::WorkerOptions,
         until: &CancellationToken,
     ) -> Result<(), FleetError> {
-        let explain = |error: anyhow::Error| FleetError::Temporal(format!("{error:#}"));
+        // The outermost error says only which step failed, and the next says all the rest.
+        let explain = |error: anyhow::Error| FleetError::temporal(error.source().unwrap_or(&*error));
         let mut worker = Worker::new(runtime, self.client.clone(), options).map_err(|error| explain(error.into()))?;
         let shut_down = worker.shutdown_handle();
         let mut polling = std::pin::pin!(worker.run());
@@ -105,23 +113,23 @@ impl Workplace {
     async fn shift(&self, run: &str) -> Result<Arc<Shift>, RunError> {
         let folder = self.fleet.exchange.folder(run);
         let lost = || FleetError::Refused("its exchange has no such run. Give it the submitter's --exchange".into());
-        let key = (run.to_owned(), folder.edition(File::Brief).await?.ok_or_else(lost)?);
+        let edition = folder.edition(File::Brief).await?.ok_or_else(lost)?;
         let mut shifts = self.shifts.lock().await;
-        if let Some((shift, needed_at)) = shifts.get_mut(&key) {
-            *needed_at = Instant::now();
-            return Ok(shift.clone());
+        if let Some(kept) = shifts.get_mut(run).filter(|kept| kept.edition == edition) {
+            kept.needed_at = Instant::now();
+            return Ok(kept.shift.clone());
         }
         // An earlier edition's shift ends with the last of its sites.
-        shifts.retain(|(other, _), _| other != run);
+        shifts.remove(run);
         let brief = folder.read(File::Brief).await?.ok_or_else(lost)?;
         let shift = Arc::new(Shift::begin(&self.fleet, &self.options, brief).await?);
         self.options.watcher.notice(&format!("working on run {run}"));
-        shifts.insert(key, (shift.clone(), Instant::now()));
+        shifts.insert(run.to_owned(), Kept { shift: shift.clone(), edition, needed_at: Instant::now() });
         Ok(shift)
     }
 
     async fn end_idle_shifts(&self) {
-        self.shifts.lock().await.retain(|_, (shift, needed_at)| {
+        self.shifts.lock().await.retain(|_, Kept { shift, needed_at, .. }| {
             if Arc::strong_count(shift) > 1 {
                 *needed_at = Instant::now();
             }
@@ -167,7 +175,7 @@ impl Gatherer {
                 return Err(error.into());
             }
             // A store writes nothing after its first failure, so the next attempt needs a new one.
-            RunError::Store(_) => shifts.lock().await.retain(|(other, _), _| *other != run),
+            RunError::Store(_) => drop(shifts.lock().await.remove(&run)),
             _ => {}
         }
         if !self.rest.is_cancelled() {
