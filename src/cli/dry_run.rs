@@ -11,7 +11,13 @@ pub fn show(options: &Options, mut entries: Vec<Entry>, format: Format) -> anyho
     if format == Format::Json {
         return format.print(&format!("{}\n", serde_json::to_string(&estimate)?)).map(|()| 0);
     }
-    let mut text = format!("{} site(s), each with at most 100 probe requests.\n", estimate.sites);
+    let mut text = String::new();
+    for planned in &estimate.sites {
+        let label = planned.label.as_ref().map_or(String::new(), |label| format!(" ({label})"));
+        let tasks: String = planned.tasks.iter().map(|task| format!(" · {task}")).collect();
+        text += &format!("{}\n", plain(&format!("{}{label}{tasks}", planned.site)));
+    }
+    text += &format!("{} site(s), each with at most 100 probe requests.\n", estimate.sites.len());
     for member in &estimate.members {
         text += &format!(
             "{}: {} sessions, {} trust votes, about {} tokens",

@@ -39,8 +39,9 @@ struct Columns {
 impl SiteList {
     pub fn parse(text: &str) -> Self {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let all_marked = text.lines().all(|line| line.trim_start().starts_with('#') || !line.contains('.'));
         // Comments go first, so that a quotation mark in one opens nothing.
-        let text = text.lines().map(|line| if is_comment(line) { "" } else { line }).collect::<Vec<_>>().join("\n");
+        let text = text.lines().map(|line| if is_comment(line, all_marked) { "" } else { line }).collect::<Vec<_>>().join("\n");
         // The separator that finds the most sites is the right one. Ties go to the rarer character.
         let fit = |separator: &u8| {
             let sample: Vec<_> = rows(&text, *separator).take(SAMPLE).collect();
@@ -78,14 +79,15 @@ impl SiteList {
     }
 }
 
-/// "#" also heads the rank column of many tables, and begins ranks.
-fn is_comment(line: &str) -> bool {
+/// A table's first cell can begin with "#" too: as a heading, a spreadsheet's error, a label such as
+/// "#1 Maps", or a rank. "#2" is a rank only if `all_marked`, or else it is a row commented out.
+fn is_comment(line: &str, all_marked: bool) -> bool {
     let line = line.trim_start();
-    let ranked = || {
-        line.split_once(SEPARATORS.map(char::from))
-            .is_some_and(|(first, rest)| is_rank(first) && !rest.trim().is_empty())
-    };
-    line.starts_with("//") || line.starts_with('#') && !ranked()
+    let Some(marked) = line.strip_prefix('#') else { return line.starts_with("//") };
+    let Some((first, _)) = marked.split_once(SEPARATORS.map(char::from)) else { return true };
+    let is_error = ["N/A", "REF!", "NAME?", "VALUE!", "DIV/0!", "NUM!", "NULL!"].contains(&first);
+    let is_label = first.split_once(' ').is_some_and(|(number, _)| number.parse::<u32>().is_ok());
+    !(first.is_empty() || is_error || is_label || all_marked && is_rank(first))
 }
 
 /// The rows that are not empty.
@@ -178,8 +180,7 @@ impl Columns {
 
 /// Without a header, every cell that is a site is taken, and ranks and names are passed over.
 fn unheaded(row: &Row, separator: u8) -> Vec<Result<Entry, BadRow>> {
-    let comment =
-        row.cells.iter().position(|cell| !is_rank(cell) && (cell.starts_with('#') || uncommented(cell) != cell));
+    let comment = (0..).zip(&row.cells).position(|(column, cell)| column > 0 && cell.starts_with('#') || uncommented(cell) != cell);
     let cells = &row.cells[..comment.map_or(row.cells.len(), |last| last + 1)];
     let unnumbered = |cell: &'_ String| match cell.split_once([' ', '\u{a0}']) {
         Some((marker, rest)) if is_rank(marker) || matches!(marker, "-" | "*" | "•") => rest.trim().to_owned(),
@@ -218,6 +219,8 @@ mod tests {
             "# nightly, \"draft\n\r\n  HTTPS://A.example/ \r\nb.example  # new, see c.example\r\na.example",
             "a.example\rb.example\r",
             "1,a.example\n2,b.example\n",
+            "#REF!,a.example\n#2,c.example\n3,b.example\n",
+            "label,url\n#1 Maps,a.example\nB,b.example\n",
             "1. a.example\n- b.example\n",
             "a.example, b.example",
             "Sites for 2027\n\nURL\na.example\n\nb.example\n",

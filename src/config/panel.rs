@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_saphyr::Spanned;
 use url::Url;
 
-use super::source::{Fault, require};
+use super::source::{Fault, Keyword, require};
 use super::{ConfigError, Source};
 use crate::record::{Api, Member, Price, Role};
 
@@ -88,7 +88,7 @@ struct File {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct FileProvider {
-    api: Spanned<Api>,
+    api: Spanned<Keyword<Api>>,
     base_url: Option<Spanned<String>>,
     api_key_env: Option<Spanned<String>>,
     #[serde(default)]
@@ -105,7 +105,7 @@ struct FileMember {
     id: Spanned<String>,
     provider: Spanned<String>,
     model: Option<String>,
-    roles: Option<Vec<Role>>,
+    roles: Option<Vec<Keyword<Role>>>,
     price: Option<FilePrice>,
     max_output_tokens: Option<NonZeroU32>,
 }
@@ -143,7 +143,7 @@ impl File {
 
 impl FileProvider {
     fn validate(self) -> Result<Provider, Fault> {
-        let api = self.api.value;
+        let api = self.api.value.0;
         let endpoint = match (api, self.command.split_first(), &self.base_url) {
             (Api::Baseline, None, None) => Endpoint::Baseline,
             (Api::Command, Some((program, arguments)), None) => {
@@ -192,7 +192,7 @@ impl FileMember {
             .ok_or((self.provider.referenced.line(), format!("there is no provider {name:?} under providers")))?;
         let (api, is_model) = (provider.api, matches!(provider.endpoint, Endpoint::Http { .. }));
         let roles =
-            self.roles.unwrap_or_else(|| if is_model { vec![Role::Shopper, Role::Trust] } else { vec![Role::Shopper] });
+            self.roles.map(|roles| roles.into_iter().map(|role| role.0).collect()).unwrap_or_else(|| if is_model { vec![Role::Shopper, Role::Trust] } else { vec![Role::Shopper] });
         require(!id.value.trim().is_empty(), id, || "a member's id is empty".into())?;
         require(!roles.is_empty(), id, || format!("member {:?} has no roles; they are shopper and trust", id.value))?;
         require(self.model.is_some() || !is_model, id, || format!("member {:?} needs a model", id.value))?;
@@ -277,6 +277,12 @@ members:
     }
 
     #[test]
+    fn letter_case_and_pasted_spaces_change_nothing() {
+        let typed = SOUND.replace("anthropic", "Anthropic").replace("[trust]", "[TRUST]").replace(": ", ":\u{a0}");
+        assert_eq!(parse(&typed).unwrap(), parse(SOUND).unwrap());
+    }
+
+    #[test]
     fn faults_are_named_with_file_and_line_and_never_echo_a_key() {
         for (from, to, line, cause) in [
             ("api: anthropic", "api: antropic", 4, "antropic"),
@@ -284,7 +290,8 @@ members:
             ("https://api", "api", 5, "http or https"),
             ("MY_KEY", "sk-secret", 6, "environment variable"),
             ("api_key_env: MY_KEY", "api_key: sk-secret", 6, "api_key"),
-            ("minute: 50", "minute: 0", 7, "nonzero"),
+            ("minute: 50", "minute: '50'", 7, "without quotation marks"),
+("minute: 50", "minute: 0", 7, "nonzero"),
             ("model: m, ", "", 9, "needs a model"),
             (", output: 10", "", 9, "price"),
             ("id: b", "id: a", 10, "two members"),

@@ -60,7 +60,7 @@ struct FileCheck {
 
 impl Rubric {
     pub fn parse(source: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
-        let file: File = source.yaml()?;
+        let file = source.yaml::<File>()?.in_one_case();
         file.validate(known).map_err(|(line, cause)| source.error(line, cause))?;
         let values =
             |map: IndexMap<String, Spanned<f64>>| map.into_iter().map(|(key, number)| (key, number.value)).collect();
@@ -89,6 +89,17 @@ impl Rubric {
 }
 
 impl File {
+    /// Ids are in lower case, and a check's pillar is spelt as its weight is.
+    fn in_one_case(mut self) -> Self {
+        self.caps = self.caps.into_iter().map(|(finding, cap)| (finding.to_lowercase(), cap)).collect();
+        for FileCheck { id, pillar, .. } in &mut self.checks.value {
+            id.value.make_ascii_lowercase();
+            let weighed = self.pillar_weights.keys().find(|name| name.eq_ignore_ascii_case(&pillar.value));
+            pillar.value = weighed.unwrap_or(&pillar.value).clone();
+        }
+        self
+    }
+
     fn validate(&self, known: &Known) -> Result<(), Fault> {
         let positive = |number: &Spanned<f64>| number.value > 0.0 && number.value <= 1e6;
         let score = |number: &Spanned<f64>| (0.0..=100.0).contains(&number.value);
@@ -155,6 +166,12 @@ checks:
     fn bands_may_come_in_any_order_and_the_version_stays_text() {
         let rubric = parse(SOUND).unwrap();
         assert_eq!((rubric.grade(60.0), rubric.grade(59.9), rubric.version.as_str()), ("good", "bad", "1.10"));
+    }
+
+    #[test]
+    fn letter_case_changes_nothing() {
+        let typed = SOUND.replace("id: crust, pillar: taste", "id: Crust, pillar: TASTE").replace("burnt", "Burnt");
+        assert_eq!(parse(&typed).unwrap(), parse(SOUND).unwrap());
     }
 
     #[test]

@@ -11,8 +11,15 @@ const LIKELY_CALLS: u64 = 8;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Estimate {
-    pub sites: usize,
+    pub sites: Vec<PlannedSite>,
     pub members: Vec<MemberEstimate>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct PlannedSite {
+    pub site: String,
+    pub label: Option<String>,
+    pub tasks: Vec<String>,
 }
 
 /// With `--trials auto`, these are the figures if no grade settles early.
@@ -33,7 +40,9 @@ pub struct MemberEstimate {
 impl Estimate {
     /// `entries` have had their tasks assigned.
     pub fn of(options: &Options, entries: &[Entry]) -> Self {
-        let Some(options) = &options.panel else { return Self { sites: entries.len(), members: Vec::new() } };
+        let planned = |entry: &Entry| PlannedSite { site: entry.subject.name().to_owned(), label: entry.label.clone(), tasks: entry.tasks.clone() };
+        let planned = entries.iter().map(planned).collect();
+        let Some(options) = &options.panel else { return Self { sites: planned, members: Vec::new() } };
         let (sites, trials) = (entries.len() as u64, options.trials);
         let other_tasks: u64 = entries.iter().map(|entry| entry.tasks.len().saturating_sub(1) as u64).sum();
         let members = options.panel.members.iter().map(|listed| {
@@ -64,6 +73,6 @@ impl Estimate {
                 needs: provider.need(&|name| std::env::var(name).ok()),
             }
         });
-        Self { sites: entries.len(), members: members.collect() }
+        Self { sites: planned, members: members.collect() }
     }
 }

@@ -15,7 +15,7 @@ mod site;
 use std::sync::Arc;
 
 use crew::Crew;
-pub use estimate::{Estimate, MemberEstimate};
+pub use estimate::{Estimate, MemberEstimate, PlannedSite};
 pub use judge::{judge, rubric_for};
 pub use list::Reports;
 pub use options::{DEFAULT_TASK, Options, PanelOptions};
