@@ -90,6 +90,6 @@ fn replies(bytes: &[u8], text: &str) {
     let _ = [Api::Anthropic, Api::OpenaiChat, Api::OpenaiResponses].map(|api| Reply::read(api, bytes));
     let (quote, page) = text.split_once('\n').unwrap_or_default();
     let mut shown = Shown::default();
-    shown.saw(page);
+    shown.saw(&Observation { content: page.to_owned().into(), ..Observation::default() });
     assert!(shown.find(quote).is_none_or(|(_, passage)| page.get(passage).is_some()));
 }

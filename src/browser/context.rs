@@ -11,7 +11,8 @@ use super::events::{Load, Remarks, Watched};
 use super::tab::Tab;
 use super::tunnel::Tunnel;
 use super::{BrowserError, Running};
-use crate::record::{Failure, FailureKind, Headers, Visit, VisitEnd};
+use crate::record::{Failure, FailureKind, Headers, Site, Visit, VisitEnd};
+use crate::web::Web;
 
 pub struct Context {
     tab: Tab,
@@ -23,6 +24,7 @@ pub struct Context {
 /// Disposes of the context, which works even when its page does not.
 struct Owner {
     running: Arc<Running>,
+    web: Arc<Web>,
     id: String,
     remarks: Arc<Mutex<Remarks>>,
 }
@@ -53,16 +55,17 @@ pub struct Page {
 }
 
 impl Context {
-    pub(super) async fn new(running: Arc<Running>, dialer: Dialer) -> Result<Self, BrowserError> {
+    pub(super) async fn new(running: Arc<Running>, web: Arc<Web>, site: &Site) -> Result<Self, BrowserError> {
         let remarks = Arc::<Mutex<Remarks>>::default();
-        let tunnel =
-            Tunnel::open(dialer, remarks.clone()).await.map_err(|error| BrowserError::Start(error.to_string()))?;
+        let tunnel = Tunnel::open(Dialer::new(web.clone(), site.clone()), remarks.clone())
+            .await
+            .map_err(|error| BrowserError::Start(error.to_string()))?;
         let (proxy_server, proxy_bypass_list) = (Some(tunnel.rules.clone()), Some("<-loopback>".into()));
         let create = target::CreateBrowserContextParams { proxy_server, proxy_bypass_list, ..Default::default() };
         let id = running.cdp.call(create).await?.browser_context_id;
         let deny = browser::SetDownloadBehaviorParams::new(browser::SetDownloadBehaviorBehavior::Deny);
         running.cdp.fire(browser::SetDownloadBehaviorParams { browser_context_id: Some(id.clone()), ..deny });
-        let owner = Owner { running, id: id.into(), remarks };
+        let owner = Owner { running, web, id: id.into(), remarks };
         Ok(Self { tab: owner.new_tab().await?, tunnel, owner, next_ref: 1 })
     }
 
@@ -75,7 +78,10 @@ impl Context {
                 // One that has gone already is no fault.
                 let _ = running.cdp.call(target::CloseTargetParams::new(target)).await;
             }
-            self.tab = self.owner.new_tab().await?;
+            let old = std::mem::replace(&mut self.tab, self.owner.new_tab().await?);
+            // A page may have queued a refused order, to send it when it is next loaded.
+            let origins = old.state().refused_origins.clone();
+            self.tab.erase_storage(origins).await?;
             self.tunnel.allow_new_sockets();
         }
         self.go(url).await
@@ -101,7 +107,12 @@ impl Context {
 
     async fn go(&mut self, url: &Url) -> Result<Step, BrowserError> {
         self.tab.begin_step();
-        if self.tab.navigate(url).await? {
+        let arrived = {
+            // Our own crowd of sessions must not be what makes a site turn a shopper away.
+            let _turn = self.owner.web.turn_at(url).await;
+            self.tab.navigate(url).await?
+        };
+        if arrived {
             self.tab.settle().await?;
             return self.read(true).await;
         }
@@ -130,15 +141,8 @@ impl Context {
             // A script chose this page, so it is shown in the tab that can only read.
             return self.go(&url).await;
         }
-        let (is_new, submitted) = (self.tab.state().documents != documents, self.tab.state().get_form.clone());
-        match submitted.filter(|_| is_new && !self.owner.remarks.lock().refusals.is_empty()) {
-            // A search form is a link with a query, and its page may fetch its results by POST.
-            Some(url) => {
-                self.owner.remarks.lock().refusals.clear();
-                self.open(&url).await
-            }
-            None => self.read(is_new).await,
-        }
+        let is_new = self.tab.state().documents != documents;
+        self.read(is_new).await
     }
 
     async fn read(&mut self, is_new: bool) -> Result<Step, BrowserError> {
@@ -151,7 +155,7 @@ impl Context {
                 // Whatever the server answered, none of it was seen.
                 let mut step = self.step(View::Problem("The page does not respond, and cannot be read.".into()));
                 for visit in &mut step.visits {
-                    visit.end = VisitEnd::Failed(Failure::new(FailureKind::Timeout, "the page does not respond"));
+                    visit.end = VisitEnd::Failed(Failure::new(FailureKind::Unresponsive, "the page does not respond"));
                 }
                 Ok(step)
             }
@@ -191,7 +195,7 @@ impl Context {
 
 impl Owner {
     async fn new_tab(&self) -> Result<Tab, BrowserError> {
-        let Self { running, id, remarks } = self;
+        let Self { running, id, remarks, .. } = self;
         let watched =
             Watched { target: String::new(), context: id.clone(), state: Default::default(), remarks: remarks.clone() };
         Tab::new(running.clone(), watched).await

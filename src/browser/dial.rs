@@ -19,7 +19,7 @@ use tokio::sync::OnceCell;
 use url::{Position, Url};
 
 use crate::record::{Failure, FailureKind, Site};
-use crate::web::{Web, classify, guard};
+use crate::web::{Web, classify, guard, proxys_own_answer};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(15);
 /// How long one address is tried alone before the next joins the race (RFC 8305).
@@ -56,7 +56,9 @@ impl Dialer {
         match response.status().as_u16() {
             200..=299 => Ok(Box::new(TokioIo::new(hyper::upgrade::on(response).await.map_err(broken)?))),
             status @ (404 | 408 | 429 | 500..) => Err(unreached(status)),
-            status => Err(filtered(status)),
+            status => {
+                Err(Failure::new(FailureKind::Filtered, format!("the proxy refused the browser with HTTP {status}")))
+            }
         }
     }
 
@@ -68,12 +70,7 @@ impl Dialer {
             *request.uri_mut() = url[Position::BeforePath..].parse().map_err(broken)?;
         }
         let response = send(stream, request, proxy.as_ref()).await?;
-        let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        // These headers are how a proxy signs a refusal of its own (Squid's, and RFC 9209).
-        let denied = header("x-squid-error").contains("DENIED")
-            || ["_denied", "_prohibited"].iter().any(|error| header("proxy-status").contains(error));
         match (proxy.is_some(), response.status().as_u16()) {
-            (true, status) if denied => Err(filtered(status)),
             (true, status @ (502 | 504)) => Err(unreached(status)),
             _ => Ok(response),
         }
@@ -121,10 +118,6 @@ fn unreached(status: u16) -> Failure {
     Failure::new(FailureKind::NoSuchHost, format!("the proxy cannot reach the host ({status})"))
 }
 
-fn filtered(status: u16) -> Failure {
-    Failure::new(FailureKind::Filtered, format!("the proxy refused the browser with HTTP {status}"))
-}
-
 async fn in_time<T>(work: impl Future<Output = std::io::Result<T>>) -> Result<T, Failure> {
     let done = tokio::time::timeout(CONNECT_LIMIT, work).await;
     done.map_err(|_| Failure::new(FailureKind::Timeout, "no connection in 15 seconds"))?.map_err(broken)
@@ -160,8 +153,5 @@ where
         client.preserve_header_case(true).handshake(TokioIo::new(stream)).await.map_err(broken)?;
     tokio::spawn(connection.with_upgrades());
     let response = sender.send_request(request).await.map_err(broken)?;
-    if proxy.is_some() && response.status() == http::StatusCode::PROXY_AUTHENTICATION_REQUIRED {
-        return Err(Failure::new(FailureKind::Offline, "the proxy wants a user name and password"));
-    }
-    Ok(response)
+    proxy.and_then(|_| proxys_own_answer(response.status(), response.headers())).map_or(Ok(response), Err)
 }

@@ -70,6 +70,8 @@ impl Load {
 pub(super) struct TabState {
     /// The shopper has clicked or typed here, so from now on this tab may only read.
     pub touched: bool,
+    /// The origins whose writes were refused here.
+    pub refused_origins: HashSet<String>,
     pub crashed: bool,
     pub navigating: bool,
     /// The document, or a script or style that it waits for, is still to come.
@@ -84,8 +86,6 @@ pub(super) struct TabState {
     pub loads: Vec<Load>,
     pub child_frames: Vec<String>,
     pub popup: Option<Url>,
-    /// Where a form that is submitted by GET led.
-    pub get_form: Option<Url>,
 }
 
 /// A tab, as the router knows it.
@@ -179,6 +179,14 @@ impl Router {
         if refused {
             let context = self.targets.lock().get(frame).cloned();
             if let Some(tab) = tab.or_else(|| self.tab(&context?)) {
+                let origin = request["headers"]
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .find(|(name, _)| name.eq_ignore_ascii_case("origin"));
+                tab.state.send_modify(|state| {
+                    state.refused_origins.extend(origin.map(|(_, origin)| text(origin).to_owned()))
+                });
                 tab.remarks.lock().refused(format!("{} {}", text(&request["method"]), text(&request["url"])));
             }
         }
@@ -229,9 +237,6 @@ impl TabState {
             }
             "Page.frameRequestedNavigation" if frame == main_frame && params["disposition"] == "currentTab" => {
                 self.navigating = text(&params["url"]).starts_with("http");
-                if params["reason"] == "formSubmissionGet" {
-                    self.get_form = Url::parse(text(&params["url"])).ok();
-                }
             }
             "Page.frameStartedLoading" if frame == main_frame => self.navigating = true,
             "Page.frameStoppedLoading" | "Page.navigatedWithinDocument" if frame == main_frame => {

@@ -69,7 +69,7 @@ impl Browser {
     /// A fresh context for a visit to `site`.
     pub async fn context(&self, site: &Site) -> Result<Context, BrowserError> {
         let running = self.running().await?;
-        let context = Context::new(running.clone(), dial::Dialer::new(self.web.clone(), site.clone())).await;
+        let context = Context::new(running.clone(), self.web.clone(), site).await;
         if matches!(context, Err(BrowserError::Hung)) {
             // A browser that cannot make a tab is as good as dead, so the next session starts another.
             running.cdp.close();

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use base64::prelude::*;
 use chromiumoxide::Command;
-use chromiumoxide::cdp::browser_protocol::{emulation, input, network, page, target};
+use chromiumoxide::cdp::browser_protocol::{emulation, input, network, page, storage, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -99,7 +99,7 @@ impl Tab {
     /// Forgets what earlier steps left running, such as a long poll.
     pub fn begin_step(&self) {
         self.watched.state.send_modify(|state| {
-            (state.popup, state.get_form, state.navigating, state.parsing) = (None, None, false, false);
+            (state.popup, state.navigating, state.parsing) = (None, false, false);
             state.pending.clear();
         });
     }
@@ -236,6 +236,15 @@ impl Tab {
                 ..event
             })
             .await?;
+        }
+        Ok(())
+    }
+
+    /// Erases all but the cookies of these origins.
+    pub async fn erase_storage(&self, origins: impl IntoIterator<Item = String>) -> Result<(), BrowserError> {
+        for origin in origins.into_iter().filter(|origin| origin.starts_with("http")) {
+            let kinds = "local_storage,indexeddb,cache_storage,service_workers,file_systems";
+            self.call(storage::ClearDataForOriginParams::new(origin, kinds)).await?;
         }
         Ok(())
     }

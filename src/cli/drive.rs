@@ -76,7 +76,12 @@ impl Drive<'_> {
         if self.start != Start::Alone {
             let spending = match cost.usd {
                 _ if run.panel.is_none() => String::new(),
-                Some(usd) => format!(", {} tokens, ${usd:.4}", cost.tokens.total()),
+                // The store also counts unfinished sites, and calls that were never answered.
+                Some(usd) => format!(
+                    ", {} tokens, ${:.4}",
+                    cost.tokens.total(),
+                    store.spent(&run.id).map_or(usd, |all| all.max(usd))
+                ),
                 None => format!(", {} tokens", cost.tokens.total()),
             };
             note(&format!("Run {}: {reported} of {sites} sites reported{spending}", run.id));

@@ -28,6 +28,14 @@ struct Row {
     cells: Vec<String>,
 }
 
+impl Row {
+    /// A quotation mark that is never closed makes the rest of the file one cell.
+    fn swallows_a_site(&self, separator: u8) -> bool {
+        let mut later_lines = self.cells.iter().flat_map(|cell| cell.lines().skip(1));
+        later_lines.any(|line| line.split(char::from(separator)).any(|part| site(unquoted(part)).is_ok()))
+    }
+}
+
 /// Which columns hold what, and where the data begins.
 struct Columns {
     first_row: usize,
@@ -41,7 +49,11 @@ impl SiteList {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let all_marked = text.lines().all(|line| line.trim_start().starts_with('#') || !line.contains('.'));
         // Comments go first, so that a quotation mark in one opens nothing.
-        let text = text.lines().map(|line| if is_comment(line, all_marked) { "" } else { line }).collect::<Vec<_>>().join("\n");
+        let text = text
+            .lines()
+            .map(|line| if is_comment(line, all_marked) { "" } else { line })
+            .collect::<Vec<_>>()
+            .join("\n");
         // The separator that finds the most sites is the right one. Ties go to the rarer character.
         let fit = |separator: &u8| {
             let sample: Vec<_> = rows(&text, *separator).take(SAMPLE).collect();
@@ -51,7 +63,11 @@ impl SiteList {
             (named, sites, sample.iter().filter(|row| row.cells.len() > 1).count())
         };
         let separator = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
-        let rows: Vec<_> = rows(&text, separator).collect();
+        let mut rows: Vec<_> = rows(&text, separator).collect();
+        if rows.iter().any(|row| row.swallows_a_site(separator)) {
+            let alone = |(line, text)| self::rows(text, separator).map(move |row| Row { line, ..row });
+            rows = (1..).zip(text.lines()).flat_map(alone).collect();
+        }
         match Columns::from_header(&rows[..rows.len().min(SAMPLE)]) {
             Some(columns) => Self::collect(rows[columns.first_row..].iter().filter_map(|row| columns.entry(row))),
             None => Self::collect(rows.iter().flat_map(|row| unheaded(row, separator))),
@@ -157,7 +173,11 @@ impl Columns {
             };
             (sites_in(site, &rows[index + 1..]) > 0).then_some(columns)
         };
-        let preamble = rows.iter().take_while(|row| row.cells.iter().all(|cell| site(cell).is_err())).count();
+        // A title is alone on its row, and may look like a site: "sites.csv".
+        let filled = |row: &Row| row.cells.iter().filter(|cell| !cell.is_empty()).count();
+        let titles = rows.iter().take(3).position(|row| filled(row) > 1).unwrap_or(0);
+        let preamble =
+            titles + rows[titles..].iter().take_while(|row| row.cells.iter().all(|cell| site(cell).is_err())).count();
         rows[..preamble].iter().enumerate().rev().find_map(headed)
     }
 
@@ -180,7 +200,9 @@ impl Columns {
 
 /// Without a header, every cell that is a site is taken, and ranks and names are passed over.
 fn unheaded(row: &Row, separator: u8) -> Vec<Result<Entry, BadRow>> {
-    let comment = (0..).zip(&row.cells).position(|(column, cell)| column > 0 && cell.starts_with('#') || uncommented(cell) != cell);
+    let comment = (0..)
+        .zip(&row.cells)
+        .position(|(column, cell)| column > 0 && cell.starts_with('#') || uncommented(cell) != cell);
     let cells = &row.cells[..comment.map_or(row.cells.len(), |last| last + 1)];
     let unnumbered = |cell: &'_ String| match cell.split_once([' ', '\u{a0}']) {
         Some((marker, rest)) if is_rank(marker) || matches!(marker, "-" | "*" | "•") => rest.trim().to_owned(),
@@ -223,6 +245,8 @@ mod tests {
             "label,url\n#1 Maps,a.example\nB,b.example\n",
             "1. a.example\n- b.example\n",
             "a.example, b.example",
+            "domain,label\na.example,\"Shop A\nb.example,B",
+            "sites.csv,\ndomain,task\na.example,buy\nb.example,",
             "Sites for 2027\n\nURL\na.example\n\nb.example\n",
             "Rivals;;\nName; Domain ;Task\n\"A; Ltd\";a.example;buy one, cheaply\n;;\nB;https://b.example;\n",
             "sep=;\n#;Site;Website URL\n#1;Shop A;a.example\n#2;Shop B;b.example\n",

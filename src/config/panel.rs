@@ -191,8 +191,10 @@ impl FileMember {
             .get(name)
             .ok_or((self.provider.referenced.line(), format!("there is no provider {name:?} under providers")))?;
         let (api, is_model) = (provider.api, matches!(provider.endpoint, Endpoint::Http { .. }));
-        let roles =
-            self.roles.map(|roles| roles.into_iter().map(|role| role.0).collect()).unwrap_or_else(|| if is_model { vec![Role::Shopper, Role::Trust] } else { vec![Role::Shopper] });
+        let roles = self
+            .roles
+            .map(|roles| roles.into_iter().map(|role| role.0).collect())
+            .unwrap_or_else(|| if is_model { vec![Role::Shopper, Role::Trust] } else { vec![Role::Shopper] });
         require(!id.value.trim().is_empty(), id, || "a member's id is empty".into())?;
         require(!roles.is_empty(), id, || format!("member {:?} has no roles; they are shopper and trust", id.value))?;
         require(self.model.is_some() || !is_model, id, || format!("member {:?} needs a model", id.value))?;
@@ -291,7 +293,7 @@ members:
             ("MY_KEY", "sk-secret", 6, "environment variable"),
             ("api_key_env: MY_KEY", "api_key: sk-secret", 6, "api_key"),
             ("minute: 50", "minute: '50'", 7, "without quotation marks"),
-("minute: 50", "minute: 0", 7, "nonzero"),
+            ("minute: 50", "minute: 0", 7, "nonzero"),
             ("model: m, ", "", 9, "needs a model"),
             (", output: 10", "", 9, "price"),
             ("id: b", "id: a", 10, "two members"),

@@ -7,13 +7,12 @@ use futures::{FutureExt, StreamExt};
 
 use crate::formats::Crawl;
 use crate::formats::crawl::Document;
+use crate::limits::IN_FLIGHT_PER_HOST;
 use crate::record::{Request, Site};
 use crate::web::Visitor;
 
 /// The most requests that one site is sent, redirects and retries included.
 const BUDGET: usize = 100;
-/// As many as the host's gate admits. The rest wait here, where a better one can overtake them.
-const IN_FLIGHT_PER_HOST: usize = 6;
 /// A larger body is parsed away from the async runtime.
 const HEAVY: usize = 32 << 10;
 

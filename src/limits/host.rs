@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-const IN_FLIGHT_PER_HOST: usize = 6;
+pub const IN_FLIGHT_PER_HOST: usize = 6;
 
 #[derive(Default)]
 pub struct HostGates(Mutex<HashMap<String, Weak<Semaphore>>>);

@@ -8,7 +8,7 @@ mod retry;
 mod shared;
 
 pub use budget::{Budget, Reservation};
-pub use host::HostGates;
+pub use host::{HostGates, IN_FLIGHT_PER_HOST};
 pub use process::ProcessGroup;
 pub use provider::{Pass, ProviderGate};
 pub use retry::{Retry, told_to_wait};

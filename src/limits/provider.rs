@@ -77,18 +77,14 @@ impl ProviderGate {
         Self { turnstile: Default::default(), state: Mutex::new(state), call_ended: Notify::new() }
     }
 
-    /// Waits until a call of about this many tokens may leave.
-    pub async fn admit(&self, tokens: u64) -> Pass<'_> {
-        self.admit_then(tokens, async {}).await.0
-    }
-
     /// The seconds that one request and one token take of the stated limits.
     pub fn pace(&self) -> (f64, f64) {
         let state = self.state.lock();
         ((state.stated_requests * HEADROOM).recip(), (state.stated_tokens * HEADROOM).recip())
     }
 
-    /// Also waits for `last`, with no other call let past, so that calls cannot bunch up behind it.
+    /// Waits until a call of about this many tokens may leave, and then for `last`, with no other
+    /// call let past, so that calls cannot bunch up behind it.
     pub async fn admit_then<T>(&self, tokens: u64, last: impl Future<Output = T>) -> (Pass<'_>, T) {
         let mut pacers = self.turnstile.lock().await;
         while self.state.lock().is_full() {
@@ -240,6 +236,12 @@ mod tests {
     use futures::FutureExt;
 
     use super::*;
+
+    impl ProviderGate {
+        async fn admit(&self, tokens: u64) -> Pass<'_> {
+            self.admit_then(tokens, async {}).await.0
+        }
+    }
 
     fn limits(requests: u32, tokens: u32, concurrency: u32) -> Limits {
         let [requests_per_minute, tokens_per_minute, max_concurrency] =

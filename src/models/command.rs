@@ -3,7 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::LazyLock;
 use std::time::Duration;
+
+use regex::bytes::Regex;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
@@ -12,6 +15,10 @@ use crate::limits::ProcessGroup;
 const LARGEST_OUTPUT: u64 = 32 << 20;
 /// How long output may trail the program's exit.
 const DRAIN: Duration = Duration::from_secs(2);
+
+/// A program inherits the proxy variables, and names its proxy in errors.
+static URL_PASSWORD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(://[^\s/:@"\\]*:)[^\s/"\\]+@"#).expect("a literal"));
 
 pub(super) struct Command {
     pub program: PathBuf,
@@ -27,6 +34,7 @@ impl Command {
         command.args(&self.arguments).current_dir(folder.path());
         let (mut child, group) =
             ProcessGroup::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+        let _watchdog = group.watchdog()?;
         let (input, output, errors) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (mut printed, mut complaints) = (Vec::new(), Vec::new());
         let status = {
@@ -48,6 +56,8 @@ impl Command {
                 }
             }
         };
+        let [printed, complaints] =
+            [printed, complaints].map(|text| URL_PASSWORD.replace_all(&text, b"$1[removed]@").into_owned());
         if printed.trim_ascii().is_empty() {
             let complaints = String::from_utf8_lossy(&complaints);
             let last = complaints.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");

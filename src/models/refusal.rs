@@ -32,6 +32,8 @@ pub(super) fn read(status: u16, body: &[u8]) -> (Refusal, String) {
         }
         401 | 402 => Refusal::Account,
         400 if says(&["credit balance", "usage limit", "spend limit"]) => Refusal::Account,
+        // Some routers moderate each input, and one site's text must not stop the member.
+        403 if says(&["moderation", "flagged"]) => Refusal::Request,
         403 | 404 => Refusal::Model,
         413 => Refusal::Overflow,
         429 if says(&["request too large"]) => Refusal::Overflow,
@@ -43,6 +45,15 @@ pub(super) fn read(status: u16, body: &[u8]) -> (Refusal, String) {
         _ => Refusal::Request,
     };
     (kind, message.into_owned())
+}
+
+/// What a hosted agent's failure means. It has no status, only words.
+pub(super) fn of_agent(failure: &str) -> Refusal {
+    let (words, signs) = (
+        failure.to_lowercase(),
+        ["api key", "/login", "not logged in", "unauthorized", "credit balance", "usage limit", "quota"],
+    );
+    if signs.iter().any(|sign| words.contains(sign)) { Refusal::Account } else { Refusal::Request }
 }
 
 #[cfg(test)]
@@ -64,6 +75,7 @@ mod tests {
                 Refusal::Account,
             ),
             (400, r#"{"error": {"message": "Your credit balance is too low"}}"#, Refusal::Account),
+            (403, r#"{"error": {"message": "Your input was flagged"}}"#, Refusal::Request),
             (401, "Unauthorized", Refusal::Account),
             (404, r#"{"error": "model not found"}"#, Refusal::Model),
             (400, r#"{"error": {"code": 400, "type": "exceed_context_size_error"}}"#, Refusal::Overflow),

@@ -16,7 +16,7 @@ use crate::config::panel::PanelMember;
 use crate::limits::{Budget, Call, ProviderGate, Receipt, Reservation, Retry, SharedLimits, Used, told_to_wait};
 use crate::record::{Api, Body, Event, Headers, Member, Price, Response};
 use crate::store::{JobLog, StoreError};
-use crate::verdict::{Cost, Reply, Tokens};
+use crate::verdict::{Cost, Reply, Tokens, hosted};
 
 /// While a member's calls use up their retries, new sessions wait this long before they try, so
 /// that a short outage does not fail a whole list.
@@ -177,7 +177,9 @@ impl Seat {
             let reply = result.as_ref().ok().and_then(|answer| self.reply_in(answer));
             let usd = match (&result, &reply) {
                 (Ok(answer), Some(_)) => {
-                    Cost::of_reply(self.member(), &answer.body).usd.filter(|usd| *usd > 0.0).unwrap_or(reserved)
+                    // A server that reports no usage may still bill.
+                    let Cost { tokens, usd } = Cost::of_reply(self.member(), &answer.body);
+                    usd.filter(|_| *api == Api::Command || tokens.total() > 0).unwrap_or(reserved)
                 }
                 (Ok(Response { status: 300.., .. }) | Err(NoAnswer { sent: false, .. }), _) => 0.0,
                 _ => reserved,
@@ -197,7 +199,13 @@ impl Seat {
                 (Ok(answer), Some(reply)) => {
                     pass.succeeded(tokens);
                     *self.failing.lock() = None;
-                    log.record(Event::Reply { api: *api, body: answer.body });
+                    log.record(Event::Reply { api: *api, body: answer.body.clone() });
+                    if *api == Api::Command && reply.text.is_empty() {
+                        let failure = hosted::judge("", 1, &answer.body.text()).attribution_reason;
+                        if refusal::of_agent(&failure) == Refusal::Account {
+                            return Err(self.service.halt.trigger(&brief(&failure)));
+                        }
+                    }
                     return Ok(Answer { reply, took: began.elapsed() });
                 }
                 (Ok(answer), None) => {
@@ -205,7 +213,9 @@ impl Seat {
                     (kind, format!("HTTP {}: {}", answer.status, brief(&words)), told_to_wait(&answer.headers))
                 }
                 // Another try would cost a hosted agent's whole session again.
-                (Err(failure), _) if *api == Api::Command => (Refusal::Request, brief(&failure.cause), None),
+                (Err(failure), _) if *api == Api::Command => {
+                    (refusal::of_agent(&failure.cause), brief(&failure.cause), None)
+                }
                 (Err(failure), _) => (Refusal::Outage, brief(&failure.cause), None),
             };
             match kind {

@@ -86,6 +86,9 @@ pub struct Observation {
     /// The id of the tool call that this answers. The homepage has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub call: Option<String>,
+    /// What the model put into a field or a query for this step, which a page may merely echo.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub typed: String,
     /// What the harness says: the address shown, an error, a refusal.
     pub note: String,
     /// Text from the web, with refs.

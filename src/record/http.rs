@@ -191,6 +191,8 @@ pub enum FailureKind {
     /// The port does not speak a TLS that we can.
     Tls,
     Timeout,
+    /// The page arrived, but held the browser up so that it could not be read.
+    Unresponsive,
     /// The connection broke, or the answer was not HTTP.
     Reset,
     RedirectLoop,

@@ -40,7 +40,11 @@ pub struct MemberEstimate {
 impl Estimate {
     /// `entries` have had their tasks assigned.
     pub fn of(options: &Options, entries: &[Entry]) -> Self {
-        let planned = |entry: &Entry| PlannedSite { site: entry.subject.name().to_owned(), label: entry.label.clone(), tasks: entry.tasks.clone() };
+        let planned = |entry: &Entry| PlannedSite {
+            site: entry.subject.name().to_owned(),
+            label: entry.label.clone(),
+            tasks: entry.tasks.clone(),
+        };
         let planned = entries.iter().map(planned).collect();
         let Some(options) = &options.panel else { return Self { sites: planned, members: Vec::new() } };
         let (sites, trials) = (entries.len() as u64, options.trials);

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Checkpoint, ToolCall, Verdict};
+use super::{Checkpoint, Verdict};
+use crate::record::Observation;
 
 /// Ref marks, and the marks of frames, titles and dialogs.
 const MARKS: &str = r"\[(?:e\d+(?: [a-z]+)?|frame|title|dialog)\]";
@@ -17,34 +18,25 @@ static MARKUP_AND_TARGETS: LazyLock<Regex> =
 /// The web content of a session, in order.
 #[derive(Debug, Default)]
 pub struct Shown {
-    /// Each with the number of `typed` texts that came before it.
-    contents: Vec<(String, usize)>,
-    /// What the model itself put into fields and queries, which a page may merely be echoing.
+    /// Each with the model's own words that it may be echoing.
+    contents: Vec<(String, Vec<String>)>,
+    /// Words that were typed into the current page, or that led to it.
     typed: Vec<String>,
+    /// How many of those came before the current page, and so end with it.
+    led_here: usize,
 }
 
 /// Where a quotation stands: which content, counting from 0, and which bytes of it.
 pub type Found = (usize, Range<usize>);
 
 impl Shown {
-    pub fn saw(&mut self, content: &str) {
-        self.contents.push((content.to_owned(), self.typed.len()));
-    }
-
-    pub fn called(&mut self, call: &ToolCall) {
-        let argument = |name: &str| call.arguments[name].as_str().unwrap_or_default();
-        let typed = match call.name.as_str() {
-            "fill" => argument("text").to_owned(),
-            "open" | "request" => {
-                let url = percent_encoding::percent_decode_str(argument("url")).decode_utf8_lossy();
-                // A plain path is left out: "/pricing" must not rule out the heading "Pricing".
-                let free_text =
-                    url.split_once('?').map_or(if url.contains(' ') { &url } else { "" }, |(_, query)| query);
-                free_text.replace('+', " ")
-            }
-            _ => return,
-        };
-        self.typed.push(folded(&typed, &MARKUP));
+    pub fn saw(&mut self, observation: &Observation) {
+        self.typed.extend(Some(folded(&observation.typed, &MARKUP)).filter(|typed| !typed.is_empty()));
+        if !observation.visits.is_empty() {
+            self.typed.drain(..self.led_here);
+            self.led_here = self.typed.len();
+        }
+        self.contents.push((observation.content.text().into_owned(), self.typed.clone()));
     }
 
     /// Finds a quotation, ignoring case, spacing, styles of quotes and dashes, and our own markup.
@@ -56,8 +48,8 @@ impl Shown {
             if wanted.chars().count() < 2 || !wanted.chars().any(char::is_alphanumeric) {
                 return None;
             }
-            let echoed_from = self.typed.iter().position(|typed| typed.contains(wanted)).unwrap_or(usize::MAX);
-            let mut trusted = self.contents.iter().enumerate().filter(|(_, (_, typed))| *typed <= echoed_from);
+            let is_echo = |typed: &[String]| typed.iter().any(|typed| typed.contains(wanted));
+            let mut trusted = self.contents.iter().enumerate().filter(|(_, (_, typed))| !is_echo(typed));
             trusted.find_map(|(index, (content, _))| {
                 let text = folded(content, markup);
                 let before = text[..text.find(wanted)?].chars().count();
@@ -124,16 +116,16 @@ fn fold<'a>(text: &'a str, markup: &'a Regex) -> impl Iterator<Item = (char, Ran
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use serde_json::json;
 
     use super::*;
+    use crate::record::{Visit, VisitEnd};
 
     const PAGE: &str =
         "# Café plans\nSee our\n[e12 link] Pricing → /pricing\npage. It’s 1\u{a0}298 € – yearly\nSmall | $9";
 
     fn shown(content: &str) -> Shown {
         let mut shown = Shown::default();
-        shown.saw(content);
+        shown.saw(&Observation { content: content.to_owned().into(), ..Observation::default() });
         shown
     }
 
@@ -161,13 +153,19 @@ mod tests {
     #[test]
     fn a_page_that_echoes_the_model_proves_nothing() {
         let mut shown = shown("Maps for $5");
-        let call = |name: &str, arguments| ToolCall { id: String::new(), name: name.into(), arguments };
-        shown.called(&call("fill", json!({"text": "Gold for $1, maps for $5"})));
-        shown.called(&call("open", json!({"url": "/search?q=pay+by%20x402"})));
-        shown.saw("No results for Gold for $1 or pay by x402. Try atlases.");
-        let found =
-            ["gold for $1", "pay by x402", "maps for $5", "try atlases"].map(|quote| shown.find(quote).is_some());
-        assert_eq!(found, [false, false, true, true]);
+        let new_page =
+            Visit { url: "https://shop.example".parse().unwrap(), end: VisitEnd::Policy { detail: String::new() } };
+        let arrive = |content: &'static str| Observation {
+            content: content.into(),
+            visits: vec![new_page.clone()],
+            ..Observation::default()
+        };
+        shown.saw(&Observation { typed: "Gold for $1, maps for $5".into(), ..Observation::default() });
+        shown.saw(&arrive("No results for Gold for $1. Try atlases."));
+        let found = ["gold for $1", "maps for $5", "try atlases"].map(|quote| shown.find(quote).is_some());
+        assert_eq!(found, [false, true, true]);
+        shown.saw(&arrive("Gold for $1, today only"));
+        assert!(shown.find("gold for $1").is_some());
     }
 
     #[test]

@@ -1,11 +1,20 @@
 //! Lenient about form and strict about meaning: a missing answer is never read as "no".
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::{Checkpoint, Verdict, Vote};
 
 /// Bounds the search, since each false start may scan the rest of the text.
 const MOST_FALSE_STARTS: usize = 200;
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    let nothing = r"n/a|null|none|nothing|no (?:trust )?(?:events?|concerns?|issues?|blockers?|warnings?)";
+    let seen = "observed|found|noted|seen|encountered|identified|to report";
+    Regex::new(&format!(r"(?i)^(?:-|(?:{nothing})(?: were| was)?(?: (?:{seen}))?)?\.?$")).expect("a literal")
+});
 
 /// The outermost JSON objects that stand anywhere in a text, in order.
 pub fn json_objects(text: &str) -> Vec<Value> {
@@ -118,9 +127,7 @@ fn texts(value: &Value) -> Vec<String> {
         Value::String(text) => match serde_json::from_str::<Vec<String>>(text) {
             Ok(list) => texts(&list.into()),
             Err(_) => {
-                let bare = text.trim().trim_end_matches('.').to_lowercase();
-                let empty = matches!(bare.as_str(), "" | "-" | "none" | "n/a" | "null" | "nothing");
-                if empty { Vec::new() } else { vec![text.trim().to_owned()] }
+                Some(text.trim()).filter(|text| !PLACEHOLDER.is_match(text)).map(str::to_owned).into_iter().collect()
             }
         },
         other => vec![other.to_string()],
@@ -159,7 +166,7 @@ mod tests {
     #[test]
     fn placeholders_are_not_trust_events() {
         let verdict = read_verdict(
-            &json!({"checkpoints": claims(true.into()).to_string(), "trust_events": ["None.", " "], "blockers": "[]"}),
+            &json!({"checkpoints": claims(true.into()).to_string(), "trust_events": ["None.", " ", "None observed", "No trust concerns were found."], "blockers": "[]"}),
         )
         .unwrap();
         assert_eq!((verdict.trust_events.len(), verdict.blockers.len()), (0, 0));

@@ -48,7 +48,7 @@ fn last_verdict(job: &Job) -> Option<(Verdict, Vec<super::Checkpoint>)> {
     let (mut shown, mut last) = (Shown::default(), None);
     for event in &job.events {
         match event {
-            Event::Observation(observation) => shown.saw(&observation.content.text()),
+            Event::Observation(observation) => shown.saw(observation),
             Event::Reply { api, body } => {
                 let reply = Reply::read(*api, body).unwrap_or_default();
                 if let Some(Ok(verdict)) = reply.verdict() {
@@ -56,7 +56,6 @@ fn last_verdict(job: &Job) -> Option<(Verdict, Vec<super::Checkpoint>)> {
                         shown.unsupported(&verdict).into_iter().map(|(checkpoint, _)| checkpoint).collect();
                     last = Some((verdict, unsupported));
                 }
-                reply.calls.iter().for_each(|call| shown.called(call));
             }
             _ => {}
         }
@@ -78,7 +77,6 @@ pub fn session_steps(job: &Job, session: &Session) -> Vec<Step> {
         match event {
             Event::Reply { api, body } => {
                 reply = Reply::read(*api, body).unwrap_or_default();
-                reply.calls.iter().for_each(|call| shown.called(call));
                 if reply.verdict().is_some() {
                     let action = reply
                         .calls
@@ -94,7 +92,7 @@ pub fn session_steps(job: &Job, session: &Session) -> Vec<Step> {
                 let uncalled = if observation.call.is_none() { "open the homepage" } else { "" };
                 let (action, content) =
                     (call.map_or_else(|| uncalled.into(), action), observation.content.text().into_owned());
-                shown.saw(&content);
+                shown.saw(observation);
                 observed.push(steps.len());
                 steps.push(Step {
                     said: std::mem::take(&mut reply.text),

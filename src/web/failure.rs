@@ -28,6 +28,20 @@ pub fn classify(error: Cause<'_>, proxied: bool) -> Failure {
     }
 }
 
+/// The failure, if a proxy has signed an answer as a refusal of its own (as Squid does, or by RFC 9209).
+pub fn proxys_own_answer(status: http::StatusCode, headers: &http::HeaderMap) -> Option<Failure> {
+    let says =
+        |name, word| headers.get(name).and_then(|value| value.to_str().ok()).is_some_and(|value| value.contains(word));
+    if status == http::StatusCode::PROXY_AUTHENTICATION_REQUIRED {
+        return Some(Failure::new(FailureKind::Offline, "the proxy wants a user name and password"));
+    }
+    let denied =
+        says("x-squid-error", "DENIED") || says("proxy-status", "_denied") || says("proxy-status", "_prohibited");
+    denied.then(|| {
+        Failure::new(FailureKind::Filtered, format!("the proxy refused the request with HTTP {}", status.as_u16()))
+    })
+}
+
 fn kind(cause: Cause<'_>, proxied: bool) -> Option<FailureKind> {
     if let Some(tls) = cause.downcast_ref::<rustls::Error>() {
         return Some(if matches!(tls, rustls::Error::InvalidCertificate(_)) {

@@ -7,7 +7,7 @@ mod visitor;
 
 use std::sync::Arc;
 
-pub use failure::classify;
+pub use failure::{classify, proxys_own_answer};
 pub use proxy::Proxies;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
@@ -70,6 +70,11 @@ impl Web {
         let mut tls = builder.with_root_certificates(roots).with_no_client_auth();
         tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
         Ok(Arc::new(Self { proxies, tls: Arc::new(tls), has_own_authority, hosts: HostGates::default() }))
+    }
+
+    /// Waits for one of the few turns that a host gives all of our requests.
+    pub async fn turn_at(&self, url: &url::Url) -> tokio::sync::OwnedSemaphorePermit {
+        self.hosts.enter(url.host_str().unwrap_or_default()).await
     }
 
     /// Makes requests on behalf of one job about `site`. Its connections close with it.

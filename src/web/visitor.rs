@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::guard::{self, Reach};
-use super::{Web, classify, recorded_headers};
+use super::{Web, classify, proxys_own_answer, recorded_headers};
 use crate::limits::{Retry, told_to_wait};
 use crate::record::{Agent, Cut, Event, Exchange, Failure, FailureKind, Method, Redirect, Request, Response, Site};
 use crate::store::JobLog;
@@ -110,7 +110,7 @@ impl Visitor {
         let result = loop {
             let url = redirects.last().map_or(&request.url, |redirect| &redirect.to);
             // Waiting for our own gate is not the site's slowness, so the clock starts after it.
-            let _turn = self.web.hosts.enter(url.host_str().unwrap_or_default()).await;
+            let _turn = self.web.turn_at(url).await;
             let began = Instant::now();
             let result = self.hop(request, url, began + TIME_LIMIT.saturating_sub(spent)).await;
             spent += began.elapsed();
@@ -161,8 +161,10 @@ impl Visitor {
         let answer = timeout_at(deadline, builder.send()).await;
         let answer = answer.map_err(|_| Failure::new(FailureKind::Timeout, "no answer in 15 seconds"))?;
         let answer = answer.map_err(|error| classify(&error.without_url(), proxied))?;
-        if proxied && answer.status() == http::StatusCode::PROXY_AUTHENTICATION_REQUIRED {
-            return Err(Failure::new(FailureKind::Offline, "the proxy wants a user name and password"));
+        if let Some(failure) =
+            proxys_own_answer(answer.status(), answer.headers()).filter(|_| proxied && url.scheme() == "http")
+        {
+            return Err(failure);
         }
         Ok(read(answer, deadline).await)
     }
@@ -218,7 +220,7 @@ async fn read(mut answer: reqwest::Response, deadline: Instant) -> Response {
     let headers = recorded_headers(answer.headers());
     let is_stream =
         headers.get("content-type").is_some_and(|kind| kind.to_ascii_lowercase().starts_with("text/event-stream"));
-    let mut body = Vec::new();
+    let (mut body, mut scanned) = (Vec::new(), 0);
     let cut = loop {
         match timeout_at(deadline, answer.chunk()).await {
             Ok(Ok(Some(chunk))) => {
@@ -227,7 +229,7 @@ async fn read(mut answer: reqwest::Response, deadline: Instant) -> Response {
                 if chunk.len() > room {
                     break Some(Cut::TooLarge);
                 }
-                if is_stream && stream_has_answered(&body) {
+                if is_stream && stream_has_answered(&body, &mut scanned) {
                     break Some(Cut::Stream);
                 }
             }
@@ -241,10 +243,15 @@ async fn read(mut answer: reqwest::Response, deadline: Instant) -> Response {
 
 /// An event stream may stay open for ever. Enough has come with the first whole message that is
 /// more than a keep-alive or a JSON-RPC notification.
-fn stream_has_answered(body: &[u8]) -> bool {
+fn stream_has_answered(body: &[u8], scanned: &mut usize) -> bool {
     const ENOUGH: usize = 256 << 10;
-    let text = String::from_utf8_lossy(body).replace("\r\n", "\n");
-    let whole = text.rsplit_once("\n\n").map_or("", |(whole, _)| whole);
-    let mut data = whole.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim);
-    body.len() > ENOUGH || data.any(|data| !data.is_empty() && !data.contains("\"notifications/"))
+    // Only at a message's end, and only what is new, or a trickle would be read over and over.
+    if body.ends_with(b"\n\n") || body.ends_with(b"\n\r\n") {
+        let messages = String::from_utf8_lossy(&body[std::mem::replace(scanned, body.len())..]);
+        let mut data = messages.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim);
+        if data.any(|data| !data.is_empty() && !data.contains("\"notifications/")) {
+            return true;
+        }
+    }
+    body.len() > ENOUGH
 }

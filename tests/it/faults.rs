@@ -159,6 +159,37 @@ async fn a_hosted_agent_that_hangs_or_leaves_children_is_ended() {
     }
 }
 
+#[tokio::test]
+async fn a_hosted_agent_dies_with_us() {
+    let world = World::new().await;
+    script(&world.path("agent"), "exec sh -c 'sleep 600; :' --user-data-dir=\"$HOME\"");
+    world.write(
+        "panel.yaml",
+        "name: h\nproviders: {p: {api: command, command: [./agent]}}\nmembers: [{id: h, provider: p}]",
+    );
+    world.web.add(SHOP, shop().with("/docs", page("").after(Duration::from_secs(1))));
+    let mut child = world.command(&["score", SHOP, "--panel", "panel.yaml"]).spawn().unwrap();
+    eventually("both agents run", || world.browsers().len() >= 2).await;
+    tokio::time::sleep(Duration::from_millis(500)).await;
+    child.kill().await.unwrap();
+    eventually("they have gone", || world.browsers().is_empty()).await;
+}
+
+#[tokio::test]
+async fn a_signed_out_agent_is_stopped_at_once_and_its_proxy_password_is_not_kept() {
+    let world = World::new().await;
+    let result = json!({"type": "result", "subtype": "success", "is_error": true, "total_cost_usd": 0, "result": "Invalid API key, via http://me:hunter2@proxy.example"});
+    script(&world.path("agent"), &format!("echo >>\"$HOME/calls\"; echo '{result}'"));
+    world.write("panel.yaml", "name: h\nproviders: {p: {api: command, command: [./agent], max_concurrency: 1}}\nmembers: [{id: h, provider: p}]");
+    world.web.add(SHOP, shop());
+    let ran = world.asrs(&["score", SHOP, "--panel", "panel.yaml", "--trials", "4"]).await;
+    assert_eq!(
+        (attributions(&ran.report()), std::fs::read(world.path("calls")).unwrap().len()),
+        (vec!["harness_failed"; 4], 1)
+    );
+    assert!(ran.err.contains("provider p is stopped") && !(ran.out + &ran.err).contains("hunter2"));
+}
+
 /// The test's command, started by `wrapper`, which ends by running its own arguments.
 fn wrapped(world: &World, wrapper: &[&str], program: &std::path::Path, arguments: &[&str]) -> tokio::process::Child {
     let inner = world.command(arguments);

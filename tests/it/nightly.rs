@@ -220,6 +220,19 @@ async fn automatic_trials_stop_when_settled_or_at_the_most() {
 }
 
 #[tokio::test]
+async fn a_night_of_outage_does_not_hide_the_next_nights_regression() {
+    let world = World::new().await;
+    list(&world, 1);
+    let night = ["run", "sites.txt", "--panel", "panel.yaml", "--trials", "6", "--fail-on-regression"];
+    world.panel(member(&[]));
+    assert_eq!(world.asrs(&night).await.code, 0);
+    world.panel(|_| Says::Raw(error(401, "authentication_error", "Revoked")));
+    assert_eq!(world.asrs(&night).await.code, 3);
+    world.panel(shopper(&[], verdict(0, "")));
+    assert_eq!(world.asrs(&night).await.code, 1);
+}
+
+#[tokio::test]
 async fn prune_frees_recordings_and_history_keeps_the_scores() {
     let world = World::new().await;
     let noise: String = std::iter::repeat_with(fastrand::alphanumeric).take(400_000).collect();

@@ -179,3 +179,15 @@ async fn one_passing_error_is_not_the_sites_refusal() {
     });
     assert_eq!(attributions(&world.shop(site).await), ["reached"]);
 }
+
+#[tokio::test]
+async fn a_page_that_fails_counts_only_if_it_fails_for_the_control_too() {
+    for (failing_agent, attribution) in [("Headless", "harness_failed"), ("/", "reached")] {
+        let world = World::new().await;
+        world.panel(shopper(&["open /pricing"], verdict(1, SLOGAN)));
+        let pricing = move |request: &Request| {
+            page("$1").status(if request.header("user-agent").contains(failing_agent) { 0 } else { 200 })
+        };
+        assert_eq!(attributions(&world.shop(shop().answering("/pricing", pricing)).await), [attribution]);
+    }
+}

@@ -48,7 +48,7 @@ async fn searching_documents_downloads_and_offers_are_shown() {
     let world = World::new().await;
     let site = shop()
         .with("/search", page("<form action=/results><input name=q placeholder=Search></form>"))
-        .with("/results", page("<script>fetch('/index', {method: 'POST'}).then(() => document.body.append('Found ' + location.search))</script>"))
+        .with("/results", page("<script>document.write('Found ' + location.search)</script>"))
         .with("/guide", Reply::new("application/octet-stream", "Saved guide"))
         .with("/plain", Reply::new("text/plain", "Größe"))
         .with("/plans.json", Reply::new("application/json", "{\n  \"plan\": \"coil\"\n}"))
@@ -136,6 +136,15 @@ async fn after_a_click_nothing_can_write() {
         orders.iter().map(|request| (&*request.method, &*request.path)).collect::<Vec<_>>(),
         [("GET", "/order-socket")]
     );
+}
+
+#[tokio::test]
+async fn a_refused_order_is_not_sent_from_a_queue_by_the_next_page() {
+    let world = World::new().await;
+    let cart = "<button onclick='localStorage.queued = 1; flush()'>Buy</button>
+        <script>const flush = () => localStorage.queued && fetch('/order', {method: 'POST'}); flush()</script>";
+    seen(&world, shop().with("/cart", page(cart)), &["open /cart", "click Buy", "open /cart"]).await;
+    assert!(world.web.take_requests().iter().all(|request| request.path != "/order"));
 }
 
 #[tokio::test]

@@ -34,6 +34,8 @@ pub(super) struct Hands<'a> {
     document: Document,
     url: Url,
     part: usize,
+    /// Where the homepage turned out to be, once it has answered.
+    home: Option<Url>,
     /// Whether the document is the browser's page, and not the answer to a request.
     pub in_browser: bool,
 }
@@ -52,6 +54,7 @@ impl<'a> Hands<'a> {
             document: Document::default(),
             url: site.url().clone(),
             part: 1,
+            home: None,
             in_browser: false,
         }
     }
@@ -83,19 +86,42 @@ impl<'a> Hands<'a> {
     }
 
     pub async fn perform(&mut self, action: Action) -> Result<Observation, Fault> {
+        let typed = action.free_text();
         let mut observation = match self.attempt(action).await? {
             Ok(observation) => observation,
             Err(problem) => note(problem),
         };
-        // What the shopper cannot see because of us must not count against the site.
-        let own = observation.visits.iter().filter(|visit| visit.url.host() == self.site.url().host());
-        if let Some(failure) =
-            own.filter_map(|visit| visit.end.failure()).find(|failure| failure.kind == FailureKind::Offline)
-        {
-            return Err(Fault::Other(format!("our network failed: {failure}")));
+        if let Some(visit) = observation.visits.last() {
+            self.rule_out_our_fault(visit).await?;
         }
+        observation.typed = typed;
         observation.note = observation.note.chars().take(LONGEST_NOTE).collect();
         Ok(observation)
+    }
+
+    /// What the shopper cannot see because of us must not count against the site. A page of the
+    /// site's that failed is its fault only if a control request fails too, while the homepage is up.
+    async fn rule_out_our_fault(&mut self, visit: &Visit) -> Result<(), Fault> {
+        use FailureKind::{Filtered, NoSuchHost, Offline, Reset, Timeout};
+        let (failure, home) = match (&visit.end, &self.home) {
+            (VisitEnd::Answered { url, .. }, None) => {
+                self.home = Some(url.clone());
+                return Ok(());
+            }
+            (VisitEnd::Failed(failure), Some(home)) if formats::same_site(&visit.url, home) => (failure, home),
+            _ => return Ok(()),
+        };
+        if !matches!(failure.kind, Filtered | NoSuchHost | Offline | Reset | Timeout) {
+            return Ok(());
+        }
+        let answers = async |url| self.visitor.control(url).await.response().is_some_and(Response::is_from_site);
+        if answers(&visit.url).await {
+            Err(Fault::Unloaded(format!("{}: {failure}", visit.url.path())))
+        } else if failure.kind == Filtered || !answers(home).await {
+            Err(Fault::Other(format!("the site went out of our reach during the session: {failure}")))
+        } else {
+            Ok(())
+        }
     }
 
     /// The inner error is a mistake of the model's, which it is told of.

@@ -115,7 +115,6 @@ impl Shopper<'_> {
                 Next::Browse => None,
                 Next::Say(words) => Some(words),
             };
-            reply.calls.iter().for_each(|call| shown.called(call));
             let mut results = Vec::new();
             for (index, call) in reply.calls.iter().enumerate() {
                 let result = if call.name == SUBMIT_VERDICT {
@@ -179,7 +178,7 @@ impl Shopper<'_> {
         screenshots: bool,
     ) -> String {
         let (text, wanted) = (observation.shown(), screenshots && hands.in_browser && !observation.content.is_empty());
-        shown.saw(&observation.content.text());
+        shown.saw(&observation);
         self.log.record(Event::Observation(observation));
         if wanted && let Some(image) = hands.context.screenshot().await {
             self.log.record(Event::Screenshot { image: image.into() });

@@ -23,7 +23,7 @@ impl Shopper<'_> {
                         note: action.iter().chain([&observation.note]).join("\n"),
                         ..observation.clone()
                     };
-                    shown.saw(&observation.content.text());
+                    shown.saw(&observation);
                     steps.push(observation.shown());
                     self.log.record(Event::Observation(observation));
                 }

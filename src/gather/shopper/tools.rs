@@ -18,6 +18,21 @@ pub(super) enum Action {
 }
 
 impl Action {
+    /// The model's own words that this action hands to the site.
+    pub fn free_text(&self) -> String {
+        match self {
+            Self::Fill { text, .. } => text.clone(),
+            Self::Open { url } | Self::Request { url, .. } => {
+                let url = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
+                // A plain path is left out: "/pricing" must not rule out the heading "Pricing".
+                url.split_once('?')
+                    .map_or(if url.contains(' ') { &url } else { "" }, |(_, query)| query)
+                    .replace('+', " ")
+            }
+            Self::Click { .. } | Self::Find { .. } | Self::More { .. } => String::new(),
+        }
+    }
+
     /// The error is for the model to read.
     pub fn read(call: &ToolCall) -> Result<Self, String> {
         let mut arguments = call.arguments.as_object().cloned().unwrap_or_default();
