@@ -165,6 +165,9 @@ async fn a_worker_runs_only_the_programs_of_its_own_panels() {
     let pid = rustix::process::Pid::from_raw(wary.id().unwrap() as i32).unwrap();
     rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
     assert!(wary.wait().await.unwrap().success());
+    // A damaged file in the exchange does not stop a resume.
+    let run = std::fs::read_dir(rig.world.path(FOLDER)).unwrap().next().unwrap().unwrap().path();
+    std::fs::write(run.join("site-0.asrs"), "cut sho").unwrap();
     let _willing = rig.worker("--panel panel.yaml");
     assert_eq!(attributions(&rig.submit(&format!("{BEHAVIORAL} --resume")).await.report()), ["reached"]);
 }

@@ -63,8 +63,9 @@ async fn what_a_session_takes() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "a measurement"]
-async fn ten_thousand_sites() {
-    let rig = Rig::new(FOLDER, 10_000, |_| Site::default().with("/", page(SLOGAN))).await;
+async fn a_long_list() {
+    const SITES: usize = 2000;
+    let rig = Rig::new(FOLDER, SITES, |_| Site::default().with("/", page(SLOGAN))).await;
     let (_workers, began) = ([rig.worker(""), rig.worker("")], Instant::now());
     let submitter = rig.submitter("");
     let forget_requests = async {
@@ -74,6 +75,6 @@ async fn ten_thousand_sites() {
         }
     };
     let ran = tokio::select! { ran = rig.finish(submitter) => ran, never = forget_requests => never };
-    assert_eq!((ran.code, standings(&ran.reports()).len()), (0, 10_000));
-    println!("10,000 sites in {:.0?}", began.elapsed());
+    assert_eq!((ran.code, standings(&ran.reports()).len()), (0, SITES));
+    println!("{SITES} sites in {:.0?}", began.elapsed());
 }

@@ -92,9 +92,15 @@ impl Remote for Fleet {
             if report == Some(true) {
                 return Ok(Probed::Heard);
             }
-            // The worker redoes only what this lacks. A recording that is there already is the newer one.
+            // The worker redoes only what this lacks. A sound recording that is there already is the newer one.
+            let (folder, file) = (self.exchange.folder(&place.run), File::Recording(place.position));
+            let turn = runner.probe_turns.acquire().await;
+            if let Err(FleetError::Recording(_)) = folder.fetch(file).await {
+                folder.remove(file).await?;
+            }
             let so_far = runner.with_recording(place, entry, Recording::clone).await?;
-            self.exchange.folder(&place.run).send(File::Recording(place.position), so_far, PutMode::Create).await?;
+            folder.send(file, so_far, PutMode::Create).await?;
+            drop(turn);
             self.queue(runner, place, AllowDuplicate).await?;
             self.collect(runner, place).await
         }

@@ -28,7 +28,7 @@ const REST: Duration = Duration::from_secs(60);
 /// How long a run's browser and scratch store are kept after its last site.
 const LINGER: Duration = Duration::from_secs(120);
 const HEARTBEAT: Duration = HEARTBEAT_TIMEOUT.checked_div(6).unwrap();
-/// How soon the others take over a ledger whose worker has died.
+/// How soon the others take over a workflow whose worker has died.
 const HANDOVER: Duration = Duration::from_secs(2);
 const WORKFLOW_TASKS_AT_ONCE: usize = 16;
 
@@ -195,8 +195,8 @@ impl Gatherer {
             .nexus_task_slot_supplier(FixedSizeSlotSupplier::new(1));
         let options = temporalio_sdk::WorkerOptions::new(self.workplace.fleet.task_queue.clone())
             .tuner(slots.build())
-            // A site's history is tiny, and without a cache no workflow is tied to a worker that may die.
-            .max_cached_workflows(0)
+            // A worker's own queue lets a finished site overtake the backlog of those that have yet to begin.
+            .sticky_queue_schedule_to_start_timeout(HANDOVER)
             .max_eager_activity_reservations_per_workflow_task(0)
             .max_heartbeat_throttle_interval(HEARTBEAT)
             .register_activities(self)
