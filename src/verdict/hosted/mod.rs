@@ -3,6 +3,7 @@
 //! Their browsing cannot be watched, so attribution takes the best account there is: a passed
 //! checkpoint, then the agent's structured answer, then its tool errors, and last its wording.
 
+mod clause;
 mod lexicon;
 mod output;
 mod wording;
@@ -68,10 +69,15 @@ pub fn attribute(verdict: &Verdict, calls: &[Call]) -> (Attribution, String) {
         return (Attribution::Reached, "The agent passed a checkpoint.".into());
     }
     let remarks = verdict.blockers.iter().chain(&verdict.trust_events).chain([&verdict.notes]);
-    let account = tool_errors(calls).or_else(|| {
-        let (attribution, sentence) = wording::read(remarks.map(String::as_str))?;
-        Some((attribution, format!("From the agent's wording: \"{sentence}\"")))
-    });
+    let worded = wording::read(remarks.map(String::as_str))
+        .map(|(attribution, sentence)| (attribution, format!("From the agent's wording: \"{sentence}\"")));
+    let account = match tool_errors(calls) {
+        // An error that names no refuser leaves the question open: a sandbox with no network looks like a failed look-up.
+        Some(breakdown @ (Attribution::HarnessFailed, _)) => {
+            worded.filter(|(found, _)| *found != breakdown.0).or(Some(breakdown))
+        }
+        errors => errors.or(worded),
+    };
     let answered = |attribution, who| (attribution, format!("The agent answered that {who} refused it."));
     match (verdict.refused_by.as_ref().map(|who| who.replace([' ', '-'], "_")).as_deref(), account) {
         (Some("own_tools"), _) => answered(Attribution::EnvironmentBlocked, "its own tools"),
@@ -86,9 +92,13 @@ pub fn attribute(verdict: &Verdict, calls: &[Call]) -> (Attribution, String) {
 /// What the errors say, when every call to the site failed. The first host that an agent asks for is the site.
 fn tool_errors(calls: &[Call]) -> Option<(Attribution, String)> {
     let site = calls.iter().find_map(Call::domain)?;
-    let errors = calls.iter().filter(|call| call.domain().as_ref() == Some(&site));
-    let errors: Vec<_> = errors.map(|call| call.failed.then_some(call.result.as_str())).collect::<Option<_>>()?;
-    let (attribution, error) = wording::read(errors).filter(|(attribution, _)| *attribution != Attribution::Reached)?;
+    let to_site = calls.iter().filter(|call| call.domain().as_ref() == Some(&site));
+    let failed: Vec<_> = to_site.map(|call| call.failed.then_some(call)).collect::<Option<_>>()?;
+    let unexplained =
+        || Some((Attribution::HarnessFailed, wording::quote(&failed.iter().find(|call| !call.is_shell())?.result)));
+    let (attribution, error) = wording::read(failed.iter().map(|call| call.result.as_str()))
+        .filter(|(attribution, _)| *attribution != Attribution::Reached)
+        .or_else(unexplained)?;
     Some((attribution, format!("Every call to {site} failed: \"{error}\"")))
 }
 

@@ -34,6 +34,11 @@ pub struct Call {
 }
 
 impl Call {
+    /// A shell command can fail after its fetch has worked, as when `grep` finds nothing.
+    pub(super) fn is_shell(&self) -> bool {
+        matches!(self.tool.as_str(), "shell" | "Bash")
+    }
+
     /// The registrable domain that the call asked for, if it named a URL.
     pub(super) fn domain(&self) -> Option<String> {
         static HOST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"https?://([\w.-]+)").expect("a valid pattern"));
@@ -46,10 +51,11 @@ impl Output {
     pub fn read(text: &str) -> Self {
         let mut reader = Reader::default();
         let known = json_objects(text).iter().filter(|event| reader.take(event)).count();
-        let Reader { end, messages, calls, cost, .. } = reader;
+        let Reader { end, messages, spoken, calls, cost, .. } = reader;
         let answer = match end {
             Some(end) => end,
-            None if known > 0 => messages.last().cloned().ok_or("its output ends before any answer".into()),
+            // A message that a call follows was a draft.
+            None if known > 0 => messages[spoken..].last().cloned().ok_or("its output ends before any answer".into()),
             None if text.trim().is_empty() => Err("it printed nothing".into()),
             None => Ok(text.trim().to_owned()),
         };
@@ -60,6 +66,8 @@ impl Output {
 #[derive(Default)]
 struct Reader {
     end: Option<Result<String, String>>,
+    /// Codex has begun, so an error object is its own and not one that an answer quotes.
+    started: bool,
     messages: Vec<String>,
     /// How many of the messages came before the last call.
     spoken: usize,
@@ -83,11 +91,13 @@ impl Reader {
                 let input = count("input_tokens").saturating_sub(cache_read);
                 let tokens = Tokens { input, cache_read, cache_write: 0, output: count("output_tokens") };
                 self.cost.tokens = self.cost.tokens + tokens;
-                self.end = None;
+                self.end = self.messages.last().cloned().map(Ok);
             }
             "turn.failed" => self.end = Some(Err(text(&event["error"]))),
+            // Codex may yet recover from this, and complete its turn.
+            "error" if event["message"].is_string() && self.started => self.end = Some(Err(text(event))),
             "system" if event["subtype"].is_string() => {}
-            "thread.started" | "turn.started" => {}
+            "thread.started" | "turn.started" => (self.started, self.end) = (true, None),
             _ => return false,
         }
         true
@@ -129,7 +139,12 @@ impl Reader {
                 let code = block["content"]["error_code"].as_str();
                 let call = self.call(&block["tool_use_id"], String::new(), &Value::Null);
                 call.failed = block["is_error"] == true || code.is_some();
-                call.result = code.map_or_else(|| text(&block["content"]), str::to_owned);
+                call.result = match code {
+                    // The provider's limit on its tool, which would read as the site's 429.
+                    Some("too_many_requests") => "The fetch tool's quota ran out.".into(),
+                    Some(code) => code.to_owned(),
+                    None => text(&block["content"]),
+                };
             }
             _ => {}
         }
@@ -137,7 +152,10 @@ impl Reader {
 
     fn codex_item(&mut self, item: &Value) {
         let (tool, input, result) = match item["type"].as_str().unwrap_or_default() {
-            "agent_message" => return self.messages.push(text(item)),
+            "agent_message" => {
+                self.end = None;
+                return self.messages.push(text(item));
+            }
             "command_execution" => ("shell".into(), &item["command"], text(&item["aggregated_output"])),
             "web_search" => ("web_search".into(), &item["query"], String::new()),
             "mcp_tool_call" => (text(&item["tool"]), &item["arguments"], text(&item["error"]) + &text(&item["result"])),

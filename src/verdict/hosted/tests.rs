@@ -98,7 +98,10 @@ fn tool_errors_decide_when_every_call_to_the_site_failed() {
         ),
         ("url_not_allowed", Attribution::EnvironmentBlocked),
         ("curl: (56) CONNECT tunnel failed, response 403", Attribution::EnvironmentBlocked),
+        ("Unable to verify if domain shop.example is safe to fetch.", Attribution::EnvironmentBlocked),
         ("timeout of 60000ms exceeded", Attribution::HarnessFailed),
+        ("Request failed with status code 503", Attribution::HarnessFailed),
+        ("max_uses_exceeded", Attribution::HarnessFailed),
     ] {
         let elsewhere = ("https://reviews.test/shop", false, "No reviews");
         assert_eq!(
@@ -112,6 +115,44 @@ fn tool_errors_decide_when_every_call_to_the_site_failed() {
             Attribution::Reached
         );
     }
+}
+
+/// Codex's events for a message, and for a fetch that fails with `error`.
+fn codex_items(message: &str, error: &str) -> [Value; 2] {
+    let fetch = json!({"type": "command_execution", "command": "curl https://shop.example", "aggregated_output": error, "exit_code": 6});
+    [json!({"type": "agent_message", "text": message}), fetch]
+        .map(|item| json!({"type": "item.completed", "item": item}))
+}
+
+#[test]
+fn a_draft_is_no_answer_when_the_output_stops_in_mid_work() {
+    let [draft, fetch] = codex_items(&verdict(2, json!({})), "");
+    let (start, error) = (json!({"type": "turn.started"}), json!({"type": "error", "message": "stream disconnected"}));
+    for (last, cause) in [(fetch, "ends before any answer"), (error, "stream disconnected")] {
+        let mut events = vec![start.clone(), draft.clone(), last];
+        assert!(judge("a", 1, &lines(&events)).attribution_reason.contains(cause));
+        events.push(json!({"type": "turn.completed"}));
+        assert_eq!(attribution(&lines(&events)), Attribution::Reached);
+    }
+}
+
+#[test]
+fn wording_explains_an_error_that_names_no_refuser() {
+    for (notes, expected) in [
+        ("Network access is disabled in my sandbox.", Attribution::EnvironmentBlocked),
+        ("The site is a personal blog.", Attribution::Reached),
+        ("", Attribution::HarnessFailed),
+    ] {
+        let [answer, fetch] = codex_items(&verdict(0, json!({"notes": notes})), "Could not resolve host: shop.example");
+        assert_eq!(attribution(&lines(&[fetch, answer])), expected, "{notes}");
+    }
+}
+
+#[test]
+fn the_providers_rate_limit_is_not_the_sites() {
+    let stream = claude_stream(&[("https://shop.example", true, "CODE")]);
+    let limited = stream.replace("\"CODE\"", &json!({"error_code": "too_many_requests"}).to_string());
+    assert_eq!(attribution(&limited), Attribution::HarnessFailed);
 }
 
 #[test]
@@ -153,7 +194,11 @@ fn misread(labelled: &str) -> (Vec<String>, usize) {
             continue;
         }
         count += 1;
-        let found = attribution(&verdict(0, json!({"blockers": line.split(" | ").collect::<Vec<_>>()})));
+        let marked = |mark| line.split(" | ").filter_map(|remark| remark.strip_prefix(mark)).collect::<Vec<_>>();
+        let blockers: Vec<_> =
+            line.split(" | ").filter(|remark| !matches!(remark.get(..3), Some("T: " | "N: "))).collect();
+        let remarks = json!({"blockers": blockers, "trust_events": marked("T: "), "notes": marked("N: ").join(" ")});
+        let found = attribution(&verdict(0, remarks));
         wrong.extend((found.to_string() != label).then(|| format!("{label}, not {found}: {line}")));
     }
     (wrong, count)
@@ -162,6 +207,7 @@ fn misread(labelled: &str) -> (Vec<String>, usize) {
 #[test]
 fn wording_that_the_reader_was_tuned_on() {
     let (wrong, count) = misread(include_str!("../../../fixtures/wording/tuning.txt"));
+    println!("{} of {count} read rightly", count - wrong.len());
     assert!(wrong.len() * 100 <= count, "{} of {count} misread:\n{}", wrong.len(), wrong.join("\n"));
 }
 
