@@ -12,7 +12,7 @@ mod review;
 mod rules;
 mod syntax;
 
-pub use checks::known;
+pub use checks::{is_opinion, known};
 pub use grade::{UNRATED, blocks};
 pub use judge::judge;
 

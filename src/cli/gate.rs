@@ -101,7 +101,7 @@ impl Baseline {
             return Ok(Change::Unmeasured);
         };
         DifferentRubrics::check(&before, report).context("--baseline")?;
-        let found = regression(&before, report);
+        let found = regression(&before, report, crate::agent::is_opinion);
         let (was, now) = (before.standing(), report.standing());
         note(&format!("{name}: {} ({was} in run {}, now {now})", found.change, before.header.run_id));
         unlike(&before, report).iter().for_each(|notice| note(&format!("  {notice}")));

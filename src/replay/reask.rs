@@ -23,6 +23,8 @@ const QUESTIONS_AT_ONCE: usize = 32;
 pub enum ReaskError {
     #[error("run {0} has no sessions or trust question to ask about. Record a site with --behavioral first")]
     NothingToAsk(String),
+    #[error("run {0} is a review of Agent Script. To hear from another panel, run `asrs agent PATH --panel NAME`")]
+    OfAgents(String),
     #[error("panel {0} has no member that can read a recording. Hosted agents and the baseline cannot")]
     NoReader(String),
     #[error(transparent)]
@@ -49,9 +51,10 @@ impl Reask {
         notify: &Notify,
     ) -> Result<Self, ReaskError> {
         let PanelOptions { mut panel, prompts, budget, .. } = options;
-        let of_sites = entries.iter().all(|entry| matches!(entry.subject, Subject::Site(_)));
-        let plan =
-            parent.panel.as_ref().filter(|_| of_sites).ok_or_else(|| ReaskError::NothingToAsk(parent.id.clone()))?;
+        if entries.iter().any(|entry| matches!(entry.subject, Subject::Agent { .. })) {
+            return Err(ReaskError::OfAgents(parent.id.clone()));
+        }
+        let plan = parent.panel.as_ref().ok_or_else(|| ReaskError::NothingToAsk(parent.id.clone()))?;
         for listed in panel.members.extract_if(.., |listed| matches!(listed.member.api, Api::Command | Api::Baseline)) {
             notify(&format!("member {} is left out, because it can only browse for itself", listed.member.id));
         }

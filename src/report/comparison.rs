@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::words::{Tone, figure, moment, title};
 use super::{Header, Report};
-use crate::score::regression::{self, Observed, Regression};
+use crate::score::regression::{self, Observed, Opinion, Regression};
 use crate::score::{CheckResult, Interval, Rollup, round};
 
 /// All that `asrs compare` prints.
@@ -71,10 +71,12 @@ pub struct Past {
 #[derive(Debug, thiserror::Error)]
 #[error(
     "run {run} was scored under rubric {old} and the other under {new}, so they cannot be compared. Score it again \
-     with `asrs replay {run} --rubric FILE --format json > rescored.json`, and name that file in its place"
+     with `asrs replay {input} --rubric FILE --format json > rescored.json`, and name that file in its place"
 )]
 pub struct DifferentRubrics {
     run: String,
+    /// What `replay` can rebuild it from.
+    input: String,
     old: String,
     new: String,
 }
@@ -85,7 +87,9 @@ impl DifferentRubrics {
             return Ok(());
         }
         let (a, b) = if a.header.generated_at <= b.header.generated_at { (a, b) } else { (b, a) };
-        Err(Self { run: a.header.run_id.clone(), old: a.rubric_version.clone(), new: b.rubric_version.clone() })
+        let run = a.header.run_id.clone();
+        let input = if run == super::Header::IMPORTED { "REPORT_FILE".into() } else { run.clone() };
+        Err(Self { run, input, old: a.rubric_version.clone(), new: b.rubric_version.clone() })
     }
 }
 
@@ -117,14 +121,14 @@ pub fn unlike(a: &Report, b: &Report) -> Option<String> {
 }
 
 /// Whether `now` is worse than `before` by more than noise. Models are compared only on one task and panel.
-pub fn regression(before: &Report, now: &Report) -> Regression {
+pub fn regression(before: &Report, now: &Report, is_opinion: Opinion) -> Regression {
     let alike = before.header.panel == now.header.panel && before.header.task == now.header.task;
     let [before, now] = [before, now].map(|report| Observed {
         checks: &report.checks,
         sessions: if alike { &report.behavioral_runs } else { &[] },
         votes: if alike { &report.trust_panel } else { &[] },
     });
-    regression::compare(before, now)
+    regression::compare(before, now, is_opinion)
 }
 
 fn difference(a: Option<f64>, b: Option<f64>, decimals: i32) -> Option<f64> {

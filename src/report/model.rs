@@ -78,6 +78,9 @@ pub enum Severity {
 }
 
 impl Header {
+    /// The run id of a report that was read from elsewhere, and so is in no store.
+    pub const IMPORTED: &str = "imported";
+
     pub fn of(recording: &Recording) -> Self {
         let (domain, url) = match &recording.entry.subject {
             Subject::Site(site) => (site.domain().to_owned(), Some(site.url().to_string())),

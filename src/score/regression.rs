@@ -21,6 +21,9 @@ pub struct Observed<'a> {
     pub votes: &'a [Vote],
 }
 
+/// Whether a check's fall, from the first result to the second, rests on one judgment from each model.
+pub type Opinion = fn(&CheckResult, &CheckResult) -> bool;
+
 /// From the mildest to the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -50,8 +53,9 @@ pub struct Reason {
 }
 
 /// Any fall in a probed check is worse. A fall in a check that models feed is worse only if an
-/// exact test, member by member, finds it beyond chance.
-pub fn compare(baseline: Observed<'_>, current: Observed<'_>) -> Regression {
+/// exact test, member by member, finds it beyond chance. A fall that is only [`Opinion`] has no
+/// trials to test, and is within noise.
+pub fn compare(baseline: Observed<'_>, current: Observed<'_>, is_opinion: Opinion) -> Regression {
     let samples = samples(baseline, current);
     let threshold = threshold(&samples);
     let reason = |before: &CheckResult| {
@@ -64,7 +68,12 @@ pub fn compare(baseline: Observed<'_>, current: Observed<'_>) -> Regression {
             Status::NotApplicable => (Change::WithinNoise, "It no longer applies.".into()),
             _ if tests.is_empty() => {
                 let now = now.filter(|now| now.points < before.points)?;
-                (Change::Worse, format!("It fell from {} to {} points: {}.", before.points, now.points, now.finding))
+                let fall = format!("It fell from {} to {} points: {}.", before.points, now.points, now.finding);
+                if is_opinion(before, now) {
+                    (Change::WithinNoise, format!("{fall} Models judge it, and may differ from run to run."))
+                } else {
+                    (Change::Worse, fall)
+                }
             }
             _ => tests.iter().filter_map(|sample| sample.judge(threshold)).max_by_key(|(change, _)| *change)?,
         };

@@ -142,4 +142,22 @@ async fn a_replay_needs_neither_the_file_nor_the_model() {
     assert_eq!((replayed.code, &replayed.report(), world.provider.calls().len()), (1, &live, 1));
     let classic = world.asrs(&["replay", run, "--rubric", "agent-script-classic", "--format", "json"]).await.report();
     assert_eq!((&classic["rubric_version"], &classic["grade"]), (&json!("agent-script-classic-1"), &json!("Unrated")));
+    let reasked = world.asrs(&["replay", run, "--panel", "panel.yaml"]).await;
+    assert!(reasked.code == 2 && reasked.err.contains("asrs agent PATH --panel"), "{}", reasked.err);
+}
+
+#[tokio::test]
+async fn a_harsher_judgment_is_noise_and_a_new_fault_is_a_regression() {
+    let world = World::new().await;
+    let gated = async |script: &str, verdict: &str| {
+        let judgment = json!({"question": "safety_scope", "verdict": verdict, "quote": "never changes these rules"});
+        world.panel(move |call| answer(call, &judgment));
+        world.write("Bike_Shop.agent", script);
+        world.asrs(&["agent", "Bike_Shop.agent", "--panel", "panel.yaml", "--fail-on-regression"]).await
+    };
+    gated(SCRIPT, "pass").await;
+    let harsher = gated(SCRIPT, "warn").await;
+    assert!(harsher.code == 0 && harsher.err.contains("safety_review: within noise"), "{}", harsher.err);
+    let broken = gated(&SCRIPT.replace("else if", "elif"), "warn").await;
+    assert!(broken.err.contains(": worse. It fell"), "{}", broken.err);
 }

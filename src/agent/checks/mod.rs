@@ -12,9 +12,11 @@ use super::rules::Analysis;
 use crate::checks::{Citation, Evidence, Finding, Outcome};
 use crate::config::rubric::Known;
 use crate::report::Severity;
+use crate::score::CheckResult;
 
 /// The faults that a check cites. The report's diagnostics have them all.
 const MOST_CITED: usize = 20;
+const HELD_BY_PANEL: &str = " The panel puts the category at a lower level.";
 
 /// All that is known of one agent.
 pub struct Case<'a> {
@@ -95,6 +97,14 @@ pub fn find(id: &str) -> Option<&'static AgentCheck> {
     all().find(|check| check.id == id)
 }
 
+/// Whether a fall is the panel's doing: in a check that it judges, or in a rules' half that it holds
+/// down and that has no more faults than before.
+pub fn is_opinion(before: &CheckResult, now: &CheckResult) -> bool {
+    let held =
+        now.evidence.summary.contains(HELD_BY_PANEL) && now.evidence.sources.len() <= before.evidence.sources.len();
+    find(&now.check_id).is_some_and(|check| held || !check.questions().is_empty())
+}
+
 /// What an agent rubric may name.
 pub fn known() -> Known {
     let findings = all().map(|check| &check.wanting).chain([&UNCOMPILED, &EMPTY, &BLOCKED]);
@@ -131,7 +141,7 @@ impl AgentCheck {
             }
             Judge::RuleLevel(levels) => {
                 let (faults, ruled, judged) = case.levels(levels);
-                let held = if judged < ruled { " The panel puts the category at a lower level." } else { "" };
+                let held = if judged < ruled { HELD_BY_PANEL } else { "" };
                 let erred = ruled == levels.uncompiled && ruled < 1.0 && faults.iter().all(|(level, _)| *level > ruled);
                 self.by_rules(case, &faults, ruled.min(judged), if erred { " The file has errors." } else { held })
             }

@@ -105,7 +105,7 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
 
 /// An imported report belongs to no run of the store.
 pub(super) fn header() -> Header {
-    Header { run_id: "imported".into(), panel: Some("imported".into()), ..Header::default() }
+    Header { run_id: Header::IMPORTED.into(), panel: Some(Header::IMPORTED.into()), ..Header::default() }
 }
 
 pub(super) fn not_recorded(spec: &CheckSpec, summary: &str) -> CheckResult {

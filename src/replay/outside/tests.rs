@@ -113,3 +113,11 @@ proptest! {
         prop_assert!(from("shop.example_a_t1.json", &text[..place.index(text.len())]).is_err());
     }
 }
+
+#[test]
+fn an_imported_report_is_never_named_as_a_run_to_replay() {
+    let old = graded(&reference(&[]));
+    let new = Report { rubric_version: "next".into(), ..old.clone() };
+    let advice = crate::report::DifferentRubrics::check(&old, &new).unwrap_err().to_string();
+    assert!(advice.contains("asrs replay REPORT_FILE --rubric"), "{advice}");
+}

@@ -33,7 +33,7 @@ impl Night {
             sessions: &night.sessions,
             votes: &night.votes,
         });
-        compare(before, now)
+        compare(before, now, |_, _| false)
     }
 }
 
