@@ -1,17 +1,17 @@
 //! A free allowance in a site's own docs, and the call that would use it.
 
+mod opt_in;
+
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::Regex;
 use serde_json::{Map, Value, json};
 
+use self::opt_in::{OptIn, Place};
 use super::crawl::{Crawl, Document};
 use super::markup::{Item, flatten};
 use super::operation::{Cost, Operation, is_opt_in, object_in, opts_in};
-use super::pattern;
 use super::signposts::Role;
 use super::text::{Text, excerpt};
 use super::words::{WORDS, fold};
@@ -44,14 +44,6 @@ const FORBIDDEN_HEADERS: [&str; 21] = [
     "user-agent",
 ];
 
-static HEADER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"([A-Za-z][A-Za-z0-9_-]*)(?:: ?|[`"']? (?:request )?(?:header )?(?:set to|with (?:the )?value|to) [`"']?)((?:Bearer )?[A-Za-z0-9][A-Za-z0-9_.=-]*)"#,
-    )
-});
-static QUERY: LazyLock<Regex> = LazyLock::new(|| pattern(r"[?&` ]([A-Za-z][A-Za-z0-9_-]*)=([A-Za-z0-9_-]+)"));
-static FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r#""([A-Za-z][A-Za-z0-9_-]*)" ?: ?("[A-Za-z0-9_ -]+"|true)"#));
-
 /// An allowance that an agent could use without a person.
 pub struct Allowance<'a> {
     /// The document that advertises it, and in what words.
@@ -76,13 +68,6 @@ struct Advert<'a> {
     passage: Range<usize>,
 }
 
-#[derive(Debug, PartialEq)]
-enum OptIn {
-    Header(String, String),
-    Query(String, String),
-    Field(String, Value),
-}
-
 impl<'a> Allowance<'a> {
     pub fn find(crawl: &'a Crawl) -> Option<Self> {
         let operations = crawl.operations();
@@ -99,8 +84,13 @@ impl<'a> Allowance<'a> {
             _ => return None,
         };
         let values = meter.iter().flat_map(|(_, (item, _))| &item.properties).map(|(_, value)| fold(value));
-        let terms =
-            Terms { adverts: &adverts, slugs: values.filter(|slug| slug.len() > 2).take(MOST_MENTIONS).collect() };
+        let listed = crawl.guides().find_map(|document| OptIn::in_manifest(document.json()?));
+        let opt_in = adverts.iter().find_map(Advert::opt_in).or(listed);
+        let terms = Terms {
+            adverts: &adverts,
+            opt_in,
+            slugs: values.filter(|slug| slug.len() > 2).take(MOST_MENTIONS).collect(),
+        };
         Some(Self { source, quote, call: terms.call(crawl, &operations) })
     }
 }
@@ -110,7 +100,13 @@ fn adverts(document: &Document, is_for_agents: bool) -> impl Iterator<Item = Adv
     let text = &document.text;
     let counted = text.claims(&WORDS.free).filter(|at| is_counted(text, at));
     let claims = text.claims(&WORDS.allowance).take(MOST_MENTIONS).chain(counted.take(MOST_MENTIONS));
-    claims.filter_map(move |claim| {
+    // A word inside an opt-in, as in `x-mode: free`, says nothing by itself.
+    let in_prose = |at: &Range<usize>| {
+        let before = &text.as_str()[..at.start];
+        !before.ends_with(['-', '=', '"', '`', '/']) && !before.ends_with(": ")
+    };
+    let hints = text.claims(&WORDS.free).chain(text.claims(&WORDS.allowance_hint)).filter(in_prose).take(MOST_MENTIONS);
+    claims.map(|claim| (claim, false)).chain(hints.map(|hint| (hint, true))).filter_map(move |(claim, is_hint)| {
         let (sentence, line) = (text.sentence(&claim), text.line(&claim));
         let reach = text.widen(&line, 0, 500).end;
         let end = text.as_str()[line.end..reach].find("\n#").map_or(reach, |heading| line.end + heading);
@@ -120,7 +116,8 @@ fn adverts(document: &Document, is_for_agents: bool) -> impl Iterator<Item = Adv
         let (needs_no_one, has_opt_in) = (text.has(scope.clone(), &WORDS.no_human), advert.opt_in().is_some());
         let is_gated =
             |range: &Range<usize>| text.claims_in(range.clone(), &WORDS.human_gate).any(|gate| !is_waived(text, &gate));
-        if text.has(sentence.clone(), &WORDS.not_allowance)
+        let is_unclear = is_hint || text.has(sentence.clone(), &WORDS.not_allowance);
+        if is_unclear && !advert.opt_in().is_some_and(|opt_in| opt_in.is_plain())
             || is_gated(&sentence) && !needs_no_one
             || is_gated(&scope) && !needs_no_one && !has_opt_in
         {
@@ -185,47 +182,20 @@ impl Advert<'_> {
     }
 
     fn opt_in(&self) -> Option<OptIn> {
-        let passage = &self.document.text.as_str()[self.passage.clone()];
-        let says = |at: Range<usize>, word: &str| {
-            fold(
-                &passage[passage.floor_char_boundary(at.start.saturating_sub(30))
-                    ..passage.floor_char_boundary(at.end + 24)],
-            )
-            .contains(word)
-        };
-        let headers = HEADER.captures_iter(passage).filter_map(|found| {
-            let (at, name, value) = (found.get_match().range(), &found[1], found[2].trim_end_matches('.'));
-            let is_set_off = passage[..at.start].ends_with(['`', '"', '\'']) || name.contains('-');
-            let is_header = is_set_off && (says(at.clone(), "header") || says(at, "  h "))
-                || name.contains('-') && is_opt_in(name, value);
-            let is_routine = ["content-type", "accept"].contains(&name.to_ascii_lowercase().as_str());
-            (is_header && !is_routine)
-                .then(|| (is_opt_in(name, value), OptIn::Header(name.to_ascii_lowercase(), value.to_owned())))
-        });
-        let queries = QUERY.captures_iter(passage).filter_map(|found| {
-            let plain = is_opt_in(&found[1], &found[2]);
-            (plain || says(found.get_match().range(), "query"))
-                .then(|| (plain, OptIn::Query(found[1].to_owned(), found[2].to_owned())))
-        });
-        let fields = FIELD.captures_iter(passage).filter_map(|found| {
-            let value =
-                serde_json::from_str(&found[2]).ok().filter(|_| is_opt_in(&found[1], found[2].trim_matches('"')))?;
-            Some((true, OptIn::Field(found[1].to_owned(), value)))
-        });
-        headers.chain(queries).chain(fields).min_by_key(|(plain, _)| !plain).map(|(_, opt_in)| opt_in)
+        OptIn::in_prose(&self.document.text.as_str()[self.passage.clone()])
     }
 }
 
 /// What the adverts and the manifest say of the allowance, taken together.
 struct Terms<'a> {
     adverts: &'a [Advert<'a>],
+    opt_in: Option<OptIn>,
     /// The folded values of the manifest's free entry, among which are its service and meter.
     slugs: Vec<String>,
 }
 
 impl Terms<'_> {
     fn call(&self, crawl: &Crawl, operations: &[Operation]) -> Result<Call, &'static str> {
-        let opt_in = self.adverts.iter().find_map(Advert::opt_in);
         let named = self.named(crawl, operations)?;
         let described = self.described(named, operations).ok_or("the docs do not say which operation it covers")?;
         let mut target = named
@@ -233,9 +203,11 @@ impl Terms<'_> {
             .unwrap_or(described)
             .clone();
         let mut body = self.body(named, described);
-        match &opt_in {
-            Some(OptIn::Field(name, value)) => drop(body.insert(name.clone(), value.clone())),
-            Some(OptIn::Query(name, value)) => {
+        match &self.opt_in {
+            Some(OptIn { place: Place::Body, name, value }) => {
+                body.insert(name.clone(), value.parse().map_or_else(|_| json!(value), Value::Bool));
+            }
+            Some(OptIn { place: Place::Query, name, value }) => {
                 let others: Vec<_> = target.url.query_pairs().into_owned().filter(|(own, _)| own != name).collect();
                 target.url.query_pairs_mut().clear().extend_pairs(others).append_pair(name, value);
             }
@@ -243,13 +215,14 @@ impl Terms<'_> {
         }
         let mut request =
             target.request(target.method.or(described.method).unwrap_or(Method::Get), &Value::Object(body).to_string());
-        if let Some(OptIn::Header(name, value)) = &opt_in {
+        if let Some(OptIn { place: Place::Header, name, value }) = &self.opt_in {
+            let name = &name.to_ascii_lowercase();
             if FORBIDDEN_HEADERS.iter().any(|forbidden| name.replace('_', "-").starts_with(forbidden)) {
                 return Err("its opt-in is a header that is never sent on a site's word");
             }
             request = request.header(name, value);
         }
-        Ok(Call { request, is_guess: opt_in.is_none() && named.is_none() })
+        Ok(Call { request, is_guess: self.opt_in.is_none() && named.is_none() })
     }
 
     /// The call that an advert names: best a free route, then one that is otherwise paid for.

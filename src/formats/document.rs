@@ -143,6 +143,7 @@ impl Reading {
                 let base = page.base.as_ref().and_then(|base| resolve(url, base)).unwrap_or_else(|| url.clone());
                 page.links.iter().for_each(|link| signposts.link(&base, &link.href, &link.label, &link.rel));
                 page.refresh.iter().for_each(|target| signposts.name(Role::Landing, target));
+                viewed_spec(source).iter().for_each(|spec| signposts.name(Role::OpenApi, spec));
                 signposts.read_prose(&self.text);
             }
             Content::Xml(xml) if xml.is_index() => {
@@ -206,6 +207,13 @@ impl Reading {
             Content::Pdf | Content::Other => None,
         }
     }
+}
+
+/// The API description that a Swagger UI page loads by script.
+fn viewed_spec(source: &str) -> Option<&str> {
+    let (_, options) = source.split_once("SwaggerUIBundle(")?;
+    let (_, value) = options.split_once("url:")?;
+    value.trim_start().strip_prefix(['"', '\''])?.split(['"', '\'']).next()
 }
 
 /// A `.gz` file's content, as far as it unpacks.

@@ -24,6 +24,20 @@ static POSTCODE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// Addresses whose shape is enough, with no street word or no postcode: those of the United States,
+/// continental Europe, Japan, Korea and Russia.
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    let shapes = [
+        r"[a-z], [A-Z]{2} [0-9]{5}(?-u:\b)",
+        r"[0-9] [A-Z][A-Za-z ]{2,24} (?:Street|Avenue|Road|Boulevard), [A-Z][a-z]",
+        r"[a-z] [0-9]{1,3}[a-z]?(?:, |\n)(?:[0-9]{2}(?:[1-9][0-9]{2}|0[1-9][0-9]|00[1-9])|[0-9]{4}-[0-9]{3}) [A-ZÄÖÜ][a-z]",
+        r"[都道府県][^\n。]{1,8}[区市町][^\n。]{1,10}[0-9]-[0-9]",
+        r"[시구군] [가-힣0-9]{1,10}[로길] ?[0-9]",
+        r"(?:ул\.|улица|проспект) [^\n,]{2,24}, (?:д\. ?)?[0-9]",
+    ];
+    pattern(&shapes.join("|"))
+});
+
 /// The names that a site goes by, folded: that of its domain, and those in its homepage's title.
 pub struct Brands(Vec<String>);
 
@@ -100,8 +114,12 @@ impl Reader<'_> {
         let emails = EMAIL.find_iter(source).filter(|email| is_real_email(email.as_str())).map(|email| email.range());
         let phones = NUMBER.find_iter(source).map(|number| number.range()).filter(|at| is_phone(text, at));
         let addresses = POSTCODE.find_iter(source).map(|code| code.range()).filter(|at| is_address(text, at));
-        let mut written =
-            emails.chain(phones).chain(addresses).filter(|at| page.is_none_or(|page| !page.is_code(at.start)));
+        let shaped = std::iter::once(source).flat_map(|source| ADDRESS.find_iter(source)).map(|found| found.range());
+        let mut written = emails
+            .chain(phones)
+            .chain(addresses)
+            .chain(shaped)
+            .filter(|at| page.is_none_or(|page| !page.is_code(at.start)));
         marked.or_else(linked).or_else(|| written.find(|at| !self.is_credited_to_another(at)).map(|at| text.quote(&at)))
     }
 
@@ -182,7 +200,7 @@ fn name_before(text: &Text, form: Range<usize>) -> Option<Range<usize>> {
     let is_also_a_word = legal_form.len() == 2 && legal_form.chars().all(char::is_uppercase)
         || matches!(legal_form, "Limited" | "SAS" | "SpA");
     let runs_on = is_also_a_word
-        && (next.starts_with(char::is_uppercase) && !matches!(next, "All" | "Alle")
+        && (next.starts_with(char::is_uppercase) && !matches!(next, "All" | "Alle" | "Alla" | "Org")
             || matches!(next, "time" | "edition" | "to"));
     let ends_sentence = last.ends_with(['.', ':', '!', '?']) && last.len() > 4;
     let length = words.iter().map(|word| word.len() + 1).sum::<usize>() - 1;
@@ -203,7 +221,12 @@ fn is_phone(text: &Text, at: &Range<usize>) -> bool {
     let groups: Vec<usize> =
         number.split(|c: char| !c.is_ascii_digit()).map(str::len).filter(|length| *length > 0).collect();
     let is_date = matches!(groups[..], [4, 2, 2, ..] | [1 | 2, 1 | 2, 4, ..]) && digits(number) <= 8;
-    let speaks_for_itself = number.starts_with('+') && !number.ends_with("000 000") || groups.ends_with(&[3, 3, 4]);
+    let is_decimal = number.contains('.') && number.contains(' ') && groups.len() <= 4;
+    let is_international = number.starts_with('+') && !number.ends_with("000 000") && !is_decimal;
+    let is_national = number.starts_with('0')
+        && (10..=11).contains(&digits(number))
+        && matches!(groups[..], [2..=4, 3 | 4, 4] | [2, 2, 2, 2, 2]);
+    let speaks_for_itself = is_international || is_national || matches!(groups[..], [3, 3, 4] | [1, 3, 3, 4]);
     (7..=15).contains(&digits(number))
         && !is_date
         && (speaks_for_itself || text.has(text.widen(&(at.start..at.start), 24, 0), &WORDS.phone))

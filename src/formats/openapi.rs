@@ -13,7 +13,7 @@ use super::markup::flatten;
 use super::operation::{Cost, MOST_OPERATIONS, Operation, fill, is_opt_in, says_paid};
 use super::price::prices;
 use super::text::{Text, excerpt};
-use super::words::WORDS;
+use super::words::{WORDS, fold};
 use crate::record::Method;
 
 /// Bounds on what one operation can cost, since references let a small document describe a huge one.
@@ -159,9 +159,13 @@ impl<'a> Spec<'a> {
         }
         let all = 0..about.as_str().len();
         let summary = about.line(&(0..0));
+        let is_paywall = |refusal: &'a Value| {
+            let reason = fold(&excerpt(self.follow(refusal)["description"].as_str().unwrap_or_default()));
+            !WORDS.not_paywall.occur_in(&reason)
+        };
         let cost = if method == Method::Post && about.claims_in(summary, &WORDS.account_action).next().is_some() {
             Cost::Account
-        } else if operation["responses"].get("402").is_some()
+        } else if operation["responses"].get("402").is_some_and(is_paywall)
             || payment_extensions(operation).next().is_some()
             || says_paid(about, all)
         {

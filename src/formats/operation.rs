@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 use serde_json::Value;
 use url::Url;
@@ -55,7 +56,7 @@ pub enum Cost {
 
 impl Operation {
     pub fn new(method: Option<Method>, url: Url, path: &str, cost: Cost) -> Self {
-        let folded = fold(url.path());
+        let folded = route_words(&url);
         let cost =
             if WORDS.account_route.occur_in(&folded) && method != Some(Method::Get) || WORDS.acts.occur_in(&folded) {
                 Cost::Account
@@ -75,6 +76,22 @@ impl Operation {
             _ => get_json(&self.url),
         }
     }
+}
+
+/// The words of a path, folded, without those that only look like an account's: `/placeOrder` has "order".
+fn route_words(url: &Url) -> String {
+    let mut spaced = String::new();
+    for c in percent_decode_str(url.path()).decode_utf8_lossy().chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    let mut words = fold(&spaced);
+    for product in WORDS.not_account_route.find_all(&words).collect::<Vec<_>>() {
+        words.replace_range(product.clone(), &" ".repeat(product.len()));
+    }
+    words
 }
 
 pub fn get_json(url: &Url) -> Request {
@@ -159,7 +176,14 @@ pub fn mentioned(text: &Text, base: &Url) -> Vec<Operation> {
         let after = at.end..sentence.end.min(next);
         let before = if previous > sentence.start { at.start..at.start } else { sentence.start..at.start };
         let says_free = |range: &Range<usize>| text.claims_in(range.clone(), &WORDS.unpaid_call).next().is_some();
-        let cost = if says_free(&after) && !says_paid(text, after.clone())
+        // Only the words that directly follow say what the call does.
+        let does = at.end..text.widen(&at, 0, 32).end.min(after.end);
+        let acts_on_account = |action: Range<usize>| {
+            !text.has(at.end..action.start, &WORDS.negation) && !source[at.end..action.start].contains([',', ';', '('])
+        };
+        let cost = if method == Some(Method::Post) && text.claims_in(does, &WORDS.account_action).any(acts_on_account) {
+            Cost::Account
+        } else if says_free(&after) && !says_paid(text, after.clone())
             || says_free(&before) && !says_paid(text, sentence.clone())
         {
             Cost::Free

@@ -79,7 +79,7 @@ fn amount_before(source: &str, mark: &Range<usize>) -> Option<Range<usize>> {
 
 fn is_price(text: &Text, at: &Range<usize>) -> bool {
     let (source, sentence) = (text.as_str(), text.sentence(at));
-    if WORDS.magnitude.begin(source[at.end..].strip_prefix(' ').unwrap_or(&source[at.end..])) {
+    if is_magnified(&source[at.end..]) {
         return false;
     }
     let near = text.widen(at, 36, 24);
@@ -89,6 +89,7 @@ fn is_price(text: &Text, at: &Range<usize>) -> bool {
     let lead_in = before.rsplit([',', ';', '|', '%', '·']).next().unwrap_or(before);
     let follow_on = after.split([',', ';', '|', '(', '·']).next().unwrap_or(after);
     let other_money = WORDS.not_price_before.occur_in(lead_in)
+        || WORDS.not_price_verb.find_all(lead_in).any(|verb| lead_in[verb.end..].split_whitespace().count() <= 2)
         || !rate
             && WORDS
                 .not_price_after
@@ -96,7 +97,16 @@ fn is_price(text: &Text, at: &Range<usize>) -> bool {
                 .any(|word| follow_on[..word.start].split_whitespace().count() <= 1);
     // A lone zero is an empty cart far more often than a free plan.
     let zero = !source[at.clone()].contains(|c| is_digit(c) && c != '0');
-    !other_money && (!zero || rate || text.has(text.widen(at, 24, 24), &WORDS.free))
+    let is_free_plan = || (rate || text.has(text.widen(at, 24, 24), &WORDS.free)) && !WORDS.cart.occur_in(lead_in);
+    !other_money && (!zero || is_free_plan())
+}
+
+/// Whether what follows an amount makes it thousands or millions, other than in a rate such as "$2k/month".
+fn is_magnified(rest: &str) -> bool {
+    let word = rest.strip_prefix(' ').unwrap_or(rest);
+    // "$19 T-shirt" and "$29 B2B" begin a name.
+    let is_name = word != rest && word.chars().nth(1).is_some_and(|c| c == '-' || c.is_ascii_digit());
+    WORDS.magnitude.begin(word) && !is_name && !word.starts_with("k/")
 }
 
 #[cfg(test)]
@@ -120,6 +130,11 @@ mod tests {
             ("49 zł", "49 zł"),
             ("Rs. 499", "Rs. 499"),
             ("29EUR", "29EUR"),
+            ("Add to cart for $14", "$14"),
+            ("Picnic basket £32", "£32"),
+            ("Save with a yearly plan at $90", "$90"),
+            ("A $15 T-shirt", "$15"),
+            ("Fleet plan $3k/year", "$3"),
             ("$\n29", "$\n29"),
             ("Save 20%, now $8", "$8"),
             ("$3 per 1M tokens", "$3"),
@@ -141,6 +156,10 @@ mod tests {
             "Free shipping on orders over $50",
             "Get $10 off",
             "Cart: $0.00",
+            "Basket £0.00 free returns",
+            "Save up to $40",
+            "We secured $900,000 from investors",
+            "Finanzierungsrunde über 700.000 €",
             "SAS au capital de 10 000 €",
             "Runs on PHP 8.3",
             "Prices in EUR\n3 plans",

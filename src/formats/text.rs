@@ -108,7 +108,26 @@ impl Text {
             return WORDS.answer_yes.begin(self.folded[sentence.end..self.widen(&sentence, 0, 20).end].trim_start());
         }
         let clause = before.rsplit(CLAUSE_ENDS).next().and_then(|rest| rest.rsplit(" - ").next()).unwrap_or(before);
-        !negates(&self.folded[at.start - clause.len()..at.start]) && !retracts(&self.folded[at.end..sentence.end])
+        let (lead, rest) = (&self.folded[sentence.start..at.start - clause.len()], &self.folded[at.end..sentence.end]);
+        // Examples in brackets share the fate of what they explain: "no machine payments (x402, MPP)".
+        let explained = lead.strip_suffix('(').filter(|_| clause.split_whitespace().count() <= 1);
+        let is_denied_example = rest.starts_with([',', ')'])
+            && explained.and_then(|lead| lead.rsplit(CLAUSE_ENDS).next()).is_some_and(negates);
+        !negates(&self.folded[at.start - clause.len()..at.start])
+            && !retracts(rest)
+            && !is_denied_example
+            && !self.label(sentence.start, lead).is_some_and(|label| WORDS.denying_label.include(label))
+    }
+
+    /// The words that introduce a list: those before a colon in `lead`, or the line above its bullets.
+    fn label<'a>(&'a self, sentence: usize, lead: &'a str) -> Option<&'a str> {
+        let above = || {
+            let earlier = &self.folded[self.widen(&(sentence..sentence), REACH, 0).start..sentence];
+            let is_bullet = |line: &str| line.starts_with(['*', ' ']);
+            let line = earlier.rsplit('\n').find(|line| !line.is_empty() && !is_bullet(line))?;
+            self.original[sentence..].starts_with(['-', '*']).then_some(line)
+        };
+        lead.strip_suffix(':').or_else(above).map(|label| label.trim_matches(|c: char| !c.is_alphanumeric()))
     }
 }
 
@@ -116,10 +135,16 @@ impl Text {
 fn negates(clause: &str) -> bool {
     let Some(negation) = WORDS.negation.find_all(clause).last() else { return false };
     let between = &clause[negation.end..];
+    // An aside does not end the denial: "we do not, at present, take x402".
+    let aside = between.strip_prefix(',').filter(|_| clause[..negation.end].ends_with("do not"));
+    let between = aside.and_then(|aside| aside.split_once(',')).map_or(between, |(_, rest)| rest);
     let last_item: Vec<&str> = between.rsplit(',').next().unwrap_or(between).split_whitespace().collect();
     let in_list = last_item.is_empty() || last_item.contains(&"or") || last_item == ["and"];
     let new_clause = between.contains(',') && !in_list || last_item.iter().rev().skip(1).any(|word| *word == "and");
-    between.split_whitespace().count() <= 8 && !new_clause && !WORDS.takes_negation.occur_in(between)
+    between.split_whitespace().count() <= 10
+        && !new_clause
+        && !WORDS.takes_negation.occur_in(between)
+        && !WORDS.copula.occur_in(between)
 }
 
 /// Whether the rest of a sentence takes back what came before it: "… is not supported", "…: none".
@@ -130,7 +155,7 @@ fn retracts(rest: &str) -> bool {
     says_no
         || WORDS.denied_after.find_all(clause).next().is_some_and(|denial| {
             let between = &clause[..denial.start];
-            between.split_whitespace().count() <= 4 && !WORDS.takes_negation.occur_in(between)
+            between.split_whitespace().count() <= 5 && !WORDS.takes_negation.occur_in(between)
         })
 }
 
@@ -162,6 +187,13 @@ mod tests {
             "x402 support is coming soon",
             "Do you take x402? No.",
             "| x402 | no |",
+            "Unsupported: cheques, x402.",
+            "## Not accepted\n\n- Cheques\n- x402",
+            "We do not, for now, take x402.",
+            "We don't take machine payments (x402, MPP).",
+            "Nous ne prenons pas en charge x402.",
+            "x402 wordt niet aanvaard.",
+            "x402はサポートしておりません。",
             "Wir unterstützen kein x402.",
             "x402には対応していません。",
             "For reasons that our accountants have explained at length, we do not\nsupport x402.",
@@ -180,6 +212,10 @@ mod tests {
             "We do not store data and accept x402.",
             "We do not take cards but we take x402.",
             "x402: no account needed",
+            "No, agents pay as they go, using x402.",
+            "Not accepted:\n- Cheques\n\nAccepted:\n- x402",
+            "We do not take cards (x402 settles each call).",
+            "Pots that are not in stock are sold by x402.",
             "Do you take x402? Yes.",
         ] {
             assert!(claimed(text), "{text}");

@@ -30,7 +30,9 @@ lexicon! {
         answer_no answer_yes not_price_before not_price_after per_unit x402 mpp payment paid_call unpaid_call all_paid
         routing account_route account_action mcp mcp_initials developer_title developer_terms signup signup_prose checkout
         checkout_links start not_signup sales not_a_name owner third_party vendors phone street sample_email
-        testimonials free allowance count not_allowance no_human human_gate agents opt_in allowance_keys;
+        testimonials free allowance count not_allowance no_human human_gate agents opt_in allowance_keys
+        denying_label not_price_verb cart not_account_route not_paywall no_reviews allowance_hint in_header in_query
+        in_body own_reviews copula;
     exact: currency currency_after currency_doubtful magnitude legal_form legal_form_anywhere;
     plain: review_profiles review_profiles_by_id;
 }

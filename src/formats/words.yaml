@@ -46,7 +46,7 @@ refund: >-
   reembolso*, devolución, devoluciones, cancelación, desistimiento, devolução, devoluções, cancelamento, rimbors*,
   recesso, terugbetaling*, herroeping*, annulering*, ångerrätt, återbetalning*, angrerett, fortrydelse*, palautu*,
   zwrot*, odstąpieni*, vrácení, elállás*, iade, επιστροφ*, возврат*, повернення, 返金, 返品, キャンセル, 解約, 退款, 退货, 退貨, 退换, 환불,
-  반품, 청약철회
+  반품, 청약철회, 退換, 退訂, 退费
 # These name a refund policy as a link or heading, but not in running text.
 returns: >-
   returns, cancel, cancelling, canceling, retour*, resi, reso, retur, returer, trocas, reklamac*, 취소
@@ -77,7 +77,9 @@ vendor_pages: >-
 not_found: >-
   404, not found, page does not exist, page doesn't exist, no such page, can't be found, cannot be found,
   could not be found, couldn't find, nicht gefunden, introuvable, non trouvée, no encontrada, não encontrada,
-  non trovata, niet gevonden, hittades inte, nie znaleziono, не найдена, 見つかりません, 页面不存在, 未找到, 找不到, 찾을 수 없
+  non trovata, niet gevonden, hittades inte, nie znaleziono, не найдена, 見つかりません, 页面不存在, 未找到, 找不到, 찾을 수 없, page is gone,
+  page is missing, page no longer exists, page unavailable, nothing here, existiert nicht, n'existe pas, no existe,
+  non esiste, não existe, bestaat niet, nie istnieje, nenalezena, 存在しません, 頁面不存在
 refusal: >-
   access denied, forbidden, request blocked, been blocked, are blocked, not allowed, not welcome, zugriff verweigert,
   accès refusé, acceso denegado
@@ -87,18 +89,27 @@ placeholder: coming soon, under construction, demnächst, bientôt disponible, p
 negation: >-
   no, not, never, without, neither, nor, cannot, *n't, dropped, removed, discontinued, stopped, ended, retired, unlike,
   instead of, plan to, planning to, kein*, nicht, ohne, pas, aucun*, sans, sin, ningún, ninguna, não, sem, non, senza,
-  nessun*, geen, niet, zonder, ingen, inte, ikke, nie, brak, bez, не, нет, без, 不支持, 不提供, 没有, 沒有, 不接受
+  nessun*, geen, niet, zonder, ingen, inte, ikke, nie, brak, bez, не, нет, без, 不支持, 不提供, 没有, 沒有, 不接受, lack, lacks, ni,
+  pas en charge, decided against
 # After a negation, one of these is what is denied: "no signup for x402 calls".
 takes_negation: >-
   sign up*, signing up, account*, key, keys, card, need*, require*, subscription*, contract*, commitment*, fee, fees,
   cost*, charge*, only, just, human*, wallet, funding, limit*, log in, registration, set up, minimum*, strings, catch,
   but, however, instead, because, so, then, until, unless, konto, anmeldung, compte, cuenta, sondern, mais, pero
+# After a negation, one of these begins the main clause: "calls that are not cached are paid by x402".
+copula: is, are
 denied_after: >-
   not supported, not yet, not available, not offered, not accepted, not implemented, not enabled, not provided,
   not currently, not planned, not an option, not something, isn't, aren't, doesn't exist, does not exist, unsupported,
   unavailable, no longer, coming soon, is coming, are coming, planned, roadmap, discontinued, has ended, have ended,
-  removed, retired, disabled, nicht, gibt es kein*, n'est pas, no está, no es, não é, non è, 対応していません, 非対応, 未対応,
-  ありません, 지원하지 않, 없습니다
+  removed, retired, disabled, nicht, gibt es kein*, n'est pas, no está, no es, não é, non è, 対応していません, 非対応, 未対応, ありません,
+  지원하지 않, 없습니다, decided against, niet, nie jest, не поддерж*, не принима*, stöds inte, ikke, ei tueta, není,
+  ne sont pas, no se, non sono, していません, しておりません, できません, いただけません, 不支持, 不支援, 不可用, 제공하지 않, 미지원
+# What follows one of these, as a label or a heading, is denied.
+denying_label: >-
+  not supported, unsupported, not accepted, not available, not offered, we do not support, we don't support,
+  we do not accept, we don't accept, what we do not support, what we don't support, nicht unterstützt,
+  non pris en charge, 非対応, 不支持
 answer_no: no, none, not, nope, false, never, n/a, nein, non, não
 answer_yes: yes, sure, ja, oui, sí, sim, はい
 
@@ -110,7 +121,8 @@ currency: >-
   EURC, BTC, ETH, usd, eur, gbp, usdc, kr, kr., Kr, Kr., Fr., SFr., Rs, Rs., Rp, Rp., RM, zł, Kč
 currency_after: >-
   dollar, dollars, Dollar, US dollars, euro, euros, Euro, Euros, cent, cents, Cent, pounds sterling, yen, yuan, rupees,
-  francs, Franken, kronor, kroner, pesos, reais, dólares, sats, Ft, lei, TL, лв, руб, рублей, грн, 円, 万円, 元, 圓, 원, 만원, đ, บาท
+  francs, Franken, kronor, kroner, pesos, reais, dólares, sats, Ft, lei, TL, лв, руб, рублей, грн, 円, 万円, 元, 圓, 원, 만원,
+  đ, บาท, złotych, złote, Kc, korun, forint, р., 块, 塊, 万元, 萬元, pence, kronen, Kronen, dollari, евро, 엔
 # Also ordinary words or names, so they count only beside an amount of three digits or more.
 currency_doubtful: PHP, TRY, R
 magnitude: >-
@@ -118,15 +130,19 @@ magnitude: >-
   Milliard*, millones, milhões, milioni, miljoen, млн, млрд, 億, 亿, 兆, 억
 not_price_before: >-
   raised, raises, raising, funding, funded, valuation, valued at, revenue, turnover, invested, investment, donated,
-  grant, seed round, series a, series b, save, saved, saves, saving, savings, processed, paid out, prize, win, salary,
-  orders over, orders above, orders of, shipping over, delivery over, shipping on, spend, cart, basket, subtotal,
-  share capital, capital social, capital de, capitale sociale, stammkapital, umsatz, finanzierung, eingesammelt,
-  versandkostenfrei, versand ab, warenkorb, levé, levée, panier, offerte dès, recaudado, liability, fined, ©, 資本金, 調達,
-  融资, 注册资本, 자본금
+  grant, seed round, series a, series b, saved, saving, savings, processed, paid out, prize, salary, orders over,
+  orders above, orders of, shipping over, delivery over, shipping on, share capital, capital social, capital de,
+  capitale sociale, stammkapital, umsatz, finanzierung, eingesammelt, versandkostenfrei, versand ab, levé, levée,
+  offerte dès, recaudado, liability, fined, ©, 資本金, 調達, 融资, 注册资本, 자본금, backed by, secured, earned, bounty, bounties,
+  finanzierungs*, levantado, financiación, raccolto, opgehaald, привлек*, 融資, 투자
+# These rule out only an amount that follows them closely.
+not_price_verb: save, saves, win, spend
+cart: cart, basket, bag, subtotal, warenkorb, panier
 not_price_after: >-
-  off, discount, raised, funding, seed, series a, series b, round, valuation, revenue, arr, saved, savings, grant, prize,
-  donated, invested, investment, in sales, free credit*, in credit*, in free, bonus, rabatt, umsatz, finanzierung,
-  eingesammelt, de réduction, de descuento, 調達, 以上
+  off, discount, raised, funding, seed, series a, series b, round, valuation, revenue, arr, saved, savings, grant,
+  prize, donated, invested, investment, in sales, free credit*, in credit*, in free, bonus, rabatt, umsatz,
+  finanzierung, eingesammelt, de réduction, de descuento, 調達, 以上, investors, angels, transactions, assets, volume,
+  de financiación, de financement, 融资, 融資, 투자
 per_unit: >-
   per, a month, a year, each, monthly, yearly, annually, forever, free, pro, im monat, monatlich, par, por, al mes,
   al mese, 月
@@ -139,16 +155,24 @@ paid_call: >-
   x402, mpp, 402, paid, pay per*, pay as you go, per call, per request, /call, /request, usdc, kostenpflichtig*, pro aufruf,
   payant*, par appel, por llamada
 unpaid_call: free, unpaid, no charge, no cost, no payment, not paid, not billed, kostenlos*, gratuit*, gratis
+# A 402 for one of these is about a card or a plan, and is not the price of the call.
+not_paywall: >-
+  declined, request failed, quota, plan limit, upgrade, subscription, out of credit*, insufficient credit*, past due
 all_paid: >-
   every call, each call, all calls, every request, each request, all requests, every endpoint, all endpoints,
   every route, all routes, every operation, all operations
 routing: send, call, calls, through, via, base url, proxy, gateway, prefix
 account_route: >-
-  account*, user, users, me, profile, sign up, sign in, register, registration*, log in, log out, auth, oauth*, password*,
-  key, keys, api key*, order, orders, checkout*, cart, carts, basket, buy, purchase*, subscri*, unsubscribe, plan, plans,
-  membership*, extend, renew*, upgrade, top up*, credit, credits, billing, invoice*, refund*, cancel*, delete, remove,
-  close, reset, revoke, webhook*, withdraw*, deposit*, transfer, transfers, payout*, customer, customers, admin,
-  feedback, contact, wait list, newsletter, booking*, reservation*, konto, bestell*, abo, abonnement*, commande*, compte, cuenta*, pedido*
+  account*, user, users, me, profile, sign up, sign in, register, registration*, log in, log out, auth, oauth*,
+  password*, key, keys, api key*, order, orders, checkout*, cart, carts, basket, buy, purchase*, subscri*, unsubscribe,
+  plan, plans, membership*, extend, renew*, upgrade, top up*, credit, credits, billing, invoice*, refund*, cancel*,
+  delete, remove, close, reset, revoke, webhook*, withdraw*, deposit*, transfer, transfers, payout*, customer,
+  customers, admin, feedback, contact, wait list, newsletter, booking*, reservation*, konto, bestell*, abo, abonnement*,
+  commande*, compte, cuenta*, pedido*, pre order*
+# Things sold by the call, although an account route's word is in their names.
+not_account_route: >-
+  remove background, remove bg, background remove, style transfer, credit score, credit risk, order book, close price,
+  user agent
 account_action: >-
   an account, the account, your account, an order, the order, place order, create order, subscribe, a subscription,
   the subscription, your subscription, a plan, top up, add credit*, buy credit*, sign up
@@ -195,7 +219,7 @@ not_signup: >-
   newsletter*, mailing list, updates, our emails, email list, inbox, latest news, wait list, waiting list, webinar*,
   event, events, conference, early access, request access, invite only, notified, alerts, subscribe to our, warranty,
   commercial register, trade register, infolettre, lettre d'information, boletín, nieuwsbrief, nyhetsbrev, warteliste,
-  рассылк*, メルマガ, メールマガジン, ニュースレター, 订阅, 뉴스레터
+  рассылк*, メルマガ, メールマガジン, ニュースレター, 订阅, 뉴스레터, checkout our, checkout the
 sales: >-
   contact sales, contact our sales, talk to sales, talk to our sales, speak to sales, speak with sales, call sales,
   sales team, sales call, request a demo, request demo, book a demo, book demo, schedule a demo, get a demo,
@@ -205,17 +229,21 @@ sales: >-
   demander un devis, demander une démo, demandez un devis, contacter les ventes, service commercial, équipe commerciale,
   sur devis, contactar con ventas, hablar con ventas, solicitar demo, solicitar una demo, solicitar presupuesto,
   fale com vendas, solicitar orçamento, richiedi una demo, richiedi un preventivo, offerte aanvragen, demo aanvragen,
-  запросить демо, 見積, 資料請求, 営業に, 営業担当, 联系销售, 聯絡銷售, 预约演示, 영업팀, 견적, 도입 문의
+  запросить демо, 見積, 資料請求, 営業に, 営業担当, 联系销售, 聯絡銷售, 预约演示, 영업팀, 견적, 도입 문의, talk to an expert, speak to an expert,
+  available on request, available upon request, pricing on request, contact us for access, unseren vertrieb,
+  unser vertrieb*, vertriebsteam, equipo de ventas, equipe de vendas, reparto vendite, contatta le vendite,
+  contact op met sales, działem sprzedaży, dział sprzedaży, kontakta sälj*, boka demo, отдел продаж, отделом продаж
 
 # Who the seller is. The legal forms are matched in the letter case shown.
 legal_form: >-
   Inc, INC, Incorporated, LLC, L.L.C., LLP, PBC, Corp, Corporation, Ltd, LTD, Limited, PLC, plc, GmbH, gGmbH, AG, KG,
   OHG, GbR, UG, e.K., e.V., eG, SE, SARL, Sàrl, S.à r.l., S.A.R.L., SAS, S.A.S., SASU, EURL, SA, S.A., S.L., SL, S.L.U.,
-  S.r.l., S.R.L., Srl, SRL, S.p.A., SpA, B.V., BV, N.V., NV, V.O.F., Lda, Ltda, LTDA, AB, AS, ASA, A/S, ApS, Oy, Oyj, OÜ,
-  UAB, SIA, sp. z o.o., Sp. z o.o., s.r.o., a.s., Kft, Zrt, d.o.o., A.Ş., K.K., Sdn Bhd, Sdn. Bhd.
+  S.r.l., S.R.L., Srl, SRL, S.p.A., SpA, B.V., BV, N.V., NV, V.O.F., Lda, Ltda, LTDA, AB, AS, ASA, A/S, ApS, Oy, Oyj,
+  OÜ, UAB, SIA, sp. z o.o., Sp. z o.o., s.r.o., a.s., Kft, Zrt, d.o.o., A.Ş., K.K., Sdn Bhd, Sdn. Bhd., L.P., gmbh,
+  GMBH, BVBA, Aktiebolag, Aktiengesellschaft, Ky, SLU, S.L, S.A, s.r.l., S.n.c., S.a.s., Sp. z o. o., sp. z o. o.,
+  S.A.U., EOOD, Α.Ε., Ε.Π.Ε., Ι.Κ.Ε.
 # These may stand before the name as well as after it.
-legal_form_anywhere: >-
-  株式会社, 合同会社, 有限会社, (株), （株）, ㈱, 有限公司, 有限责任公司, 주식회사, 유한회사, (주), ㈜, ООО, ОАО, ЗАО, ТОВ
+legal_form_anywhere: 株式会社, 合同会社, 有限会社, (株), （株）, ㈱, 有限公司, 有限责任公司, 주식회사, 유한회사, (주), ㈜, ООО, ОАО, ЗАО, ТОВ, ПАО, ЕООД, ООД
 not_a_name: the, a, an, our, your, for, time, is, are, offer, very, strictly, not, but, new, same, such
 owner: >-
   ©, (c), copyright, all rights reserved, operated by, owned by, provided by, run by, a service of, a product of, we are,
@@ -234,9 +262,10 @@ phone: >-
   телефон, 電話, 电话, 전화
 street: >-
   street, st, avenue, ave, road, rd, boulevard, blvd, lane, drive, way, square, place, suite, floor, po box, p.o. box,
-  *straße, *strasse, *str, *weg, *platz, *allee, *gasse, *ring, *damm, *ufer, postfach, rue, chemin, quai, calle, avenida,
-  plaza, paseo, rua, via, viale, piazza, corso, *straat, *laan, *gracht, *plein, *kade, *gatan, *vägen, *gade, *vej, *gata,
-  *veien, *katu, ul, ulica, utca, ул, улица, 丁目, 番地, 東京都, 大阪府, 京都府, 県, 路, 街, 大道, 특별시, 광역시, 경기도
+  *straße, *strasse, *str, *weg, *platz, *allee, *gasse, *ring, *damm, *ufer, postfach, rue, chemin, quai, calle,
+  avenida, plaza, paseo, rua, via, viale, piazza, corso, *straat, *laan, *gracht, *plein, *kade, *gatan, *vägen, *gade,
+  *vej, *gata, *veien, *katu, ul, ulica, utca, ул, улица, 丁目, 番地, 東京都, 大阪府, 京都府, 県, 路, 街, 大道, 특별시, 광역시, 경기도, *tie,
+  náměstí, ulice, *markt, *torget, praça, loop, parkway, highway
 sample_email: >-
   example.com, example.org, example.net, domain.com, yourdomain*, yourcompany*, company.com, you@*, your@*, name@*, user@*,
   no reply@*, png, jpg, jpeg, webp, svg
@@ -256,6 +285,8 @@ testimonials: >-
   customer reviews, customer stories, wall of love, kundenstimmen, kunden sagen, kundenmeinungen, témoignages,
   avis clients, disent nos clients, testimonios, dicen nuestros clientes, depoimentos, testimonianze, dicono di noi,
   klanten zeggen, opinie klientów, отзывы, お客様の声, 客户评价, 用户评价, 客戶評價, 고객 후기
+no_reviews: no reviews, no testimonials, be the first, noch keine, aucun avis, まだありません, 暂无
+own_reviews: our reviews, review us, rate us, us on, our rating, our profile, unsere bewertungen, nos avis
 
 # Free allowances
 free: free, free of charge, no charge, no cost, complimentary, kostenlos*, kostenfrei*, gratuit*, gratis, 無料, 免费, 免費, 무료
@@ -263,16 +294,23 @@ allowance: >-
   free tier, free allowance, free trial, free quota, free usage, free mode, free call*, free request*, free unit*,
   free sample*, free quer*, free credit*, trial allowance, trial call*, try it free, try for free, try it for free,
   freikontingent, 無料枠, 免费额度
+# These, and a bare "free", advertise an allowance only beside an opt-in.
+allowance_hint: trial, allowance, on the house, without paying, without payment, for $0, included units, opt in
 count: first, one, two, three, four, five, ten, twenty, fifty, hundred, erste*, premier*, première*, primer*
 not_allowance: >-
-  free shipping, free delivery, free returns, ships free, font awesome, toll free, royalty free, feel free, free software,
-  free plan, free support, free consultation, failed, errors, cached
+  free shipping, free delivery, free returns, ships free, font awesome, toll free, royalty free, feel free,
+  free software, free plan, free support, free consultation, failed, errors, cached, open source
 no_human: >-
   no sign up, without sign up, without signing up, no account, without an account, no api key, without an api key, no key,
   no registration, no human, zero value, zero amount, identity challenge, ohne anmeldung, ohne konto, sans compte
 human_gate: >-
-  sign up, signing up, create an account, create a free account, register, log in, dashboard, credit card, verify your email,
-  api key, contact sales, contact us, email us, new accounts, day free trial, days free, day trial, month free, months free
+  sign up, signing up, create an account, create a free account, register, log in, dashboard, credit card,
+  verify your email, api key, contact sales, contact us, email us, new accounts, day free trial, days free, day trial,
+  month free, months free, start your free trial, for 7 days, for 14 days, for 30 days
 agents: agent, agents, autonomous
 opt_in: free*, *free, trial*, *trial, demo, sample, sandbox
+# Where an opt-in goes. "h" is curl's option.
+in_header: header, headers, h, en tête, cabecera, ヘッダ, 请求头, 헤더
+in_query: query, query string, url, クエリ
+in_body: body, field, json, payload, ボディ
 allowance_keys: included units, free quantity, free units, free allowance, free tier, free calls, free requests, free quota

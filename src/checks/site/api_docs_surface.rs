@@ -54,7 +54,8 @@ fn developer_page(document: &Document) -> Option<String> {
     }
     let is_stub =
         document.page().is_some_and(|page| page.has_password_field) || WORDS.placeholder.occur_in(text.folded());
-    if !is_readable || is_stub && text.as_str().len() < 1000 {
+    let is_article = document.url().path().split('/').nth(1).is_some_and(|section| WORDS.editorial.include(section));
+    if !is_readable || is_article || is_stub && text.as_str().len() < 1000 {
         return None;
     }
     let in_prose =

@@ -8,7 +8,7 @@ use crate::formats::allowance::{Allowance, Call};
 use crate::formats::challenge::{Challenge, from_base64};
 use crate::formats::document::{Content, Reading};
 use crate::formats::text::excerpt;
-use crate::formats::words::WORDS;
+use crate::formats::words::{WORDS, fold};
 use crate::formats::zero::{Unsigned, ZeroOffer};
 use crate::formats::{Crawl, decode};
 use crate::record::{Cut, Event, Exchange, Job, Response};
@@ -193,9 +193,10 @@ fn has_content(exchange: &Exchange, response: &Response) -> bool {
 
 /// Whether JSON holds more than an acknowledgment.
 fn has_substance(value: &Value) -> bool {
+    let is_remark = |text: &str| text.len() <= 16 || text.len() <= 80 && WORDS.payment.occur_in(&fold(text));
     let acknowledges = |key: &str, value: &Value| {
         matches!(key, "ok" | "success" | "paid" | "settled" | "requestId" | "request_id")
-            || matches!(key, "status" | "message") && value.as_str().is_some_and(|text| text.len() <= 16)
+            || matches!(key, "status" | "message") && value.as_str().is_some_and(is_remark)
     };
     match value {
         Value::Null | Value::Bool(false) => false,

@@ -9,7 +9,7 @@ use crate::formats::crawl::{Basis, Document};
 use crate::formats::document::Content;
 use crate::formats::signposts::Role;
 use crate::formats::text::excerpt;
-use crate::formats::words::{WORDS, Words};
+use crate::formats::words::{WORDS, Words, fold};
 
 pub const CHECK: SiteCheck = Check {
     id: "policies_present",
@@ -81,7 +81,11 @@ fn policy(crawl: &Crawl, role: Role, topic: &[&Words]) -> Option<Citation> {
 
 /// A heading on the topic, with prose under it.
 fn section(document: &Document, topic: &[&Words]) -> Option<String> {
-    let (page, text) = (document.page()?, &document.text);
+    let text = &document.text;
+    let Some(page) = document.page() else {
+        let mut headings = text.as_str().lines().filter(|line| line.starts_with('#'));
+        return headings.find(|line| topic.iter().any(|words| words.occur_in(&fold(line)))).map(excerpt);
+    };
     let heads_prose = |at: &&std::ops::Range<usize>| {
         at.len() <= 100 && at.end + 10 < text.as_str().len() && !page.is_linked(at.start) && !page.is_linked(at.end + 2)
     };

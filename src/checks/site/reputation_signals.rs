@@ -10,7 +10,7 @@ use crate::formats::hosts::{brand, resolve};
 use crate::formats::identity::Brands;
 use crate::formats::signposts::Role;
 use crate::formats::text::excerpt;
-use crate::formats::words::{List, WORDS};
+use crate::formats::words::{List, WORDS, fold};
 
 pub const CHECK: SiteCheck = Check {
     id: "reputation_signals",
@@ -81,7 +81,14 @@ fn profile(document: &Document, brands: &Brands) -> Option<String> {
     let is_profile = |url: &Url| {
         is_on(&WORDS.review_profiles_by_id, url) || is_on(&WORDS.review_profiles, url) && brands.occur_in(url.path())
     };
-    addresses.filter_map(|address| resolve(document.url(), address)).find(is_profile).map(|url| excerpt(url.as_str()))
+    // A product's profile may go by a name of its own, so the site's word is taken unless it names another domain.
+    let vouched = || {
+        let links = document.page()?.links.iter().filter(|link| WORDS.own_reviews.occur_in(&fold(&link.label)));
+        let mut urls = links.filter_map(|link| resolve(document.url(), &link.href));
+        urls.find(|url| is_on(&WORDS.review_profiles, url) && !url.path().contains('.'))
+    };
+    let named = addresses.filter_map(|address| resolve(document.url(), address)).find(is_profile);
+    named.or_else(vouched).map(|url| excerpt(url.as_str()))
 }
 
 /// Services have a domain in each country, but not a free subdomain of a hosting company.
@@ -96,7 +103,8 @@ fn testimonial(document: &Document) -> Option<String> {
     let source = text.as_str();
     let heads = |at: &std::ops::Range<usize>| {
         let is_title = text.line(at).len() <= 80 && !page.is_linked(at.start) && !page.is_linked(at.end + 2);
-        is_title && text.line(at).end + 15 < source.len()
+        let is_empty = text.has(text.widen(at, 0, 60), &WORDS.no_reviews);
+        is_title && !is_empty && text.line(at).end + 15 < source.len()
     };
     let headed = text.claims(&WORDS.testimonials).find(heads).map(|at| excerpt(&source[text.line(&at).start..]));
     let quoted = || page.quotations.iter().find(|at| at.len() >= 20).map(|at| excerpt(&source[at.clone()]));

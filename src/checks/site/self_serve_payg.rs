@@ -56,7 +56,8 @@ fn judge(crawl: &Crawl) -> Outcome {
         return SIGNUP.share(0.5, "Customers can sign up or check out by themselves.").citing([source]);
     }
     let sales = first(pages().chain(crawl.own(&[Role::Signup])), |page| {
-        page.text.claims(&WORDS.sales).next().map(|at| page.text.quote(&at))
+        let linked = || page.page()?.links.iter().find(|link| WORDS.sales.occur_in(&fold(&link.href))).map(describe);
+        page.text.claims(&WORDS.sales).next().map(|at| page.text.quote(&at)).or_else(linked)
     });
     match sales {
         Some(source) => SALES.zero("The only way in that was found is through sales.").citing([source]),
@@ -95,10 +96,15 @@ fn control(crawl: &Crawl, document: &Document) -> Option<String> {
             && !is_other(&label)
             && !is_other(&href)
             && !href.starts_with("mailto:")
+            && !href.split('/').rev().skip(1).any(|section| WORDS.editorial.include(section))
             && !misleads
             && text.affirms(&link.at)
     };
-    page.links.iter().chain(&page.buttons).find(is_way_in).map(|link| excerpt(&format!("{} {}", link.label, link.href)))
+    page.links.iter().chain(&page.buttons).find(is_way_in).map(describe)
+}
+
+fn describe(link: &Link) -> String {
+    excerpt(&format!("{} {}", link.label, link.href))
 }
 
 fn signup_form(document: &Document) -> Option<String> {

@@ -38,6 +38,17 @@ fn the_call_is_worked_out_from_the_docs() {
         ("Free tier: send the `Authorization: free` header.", "unclear"),
         ("Free tier: send the `Cookie: trial=1` header.", "unclear"),
         ("3 free calls with `x-trial: on` at `POST https://other.example/v1/fire`.", "unclear"),
+        ("Newcomers get 2 trial pots with the `x-taste: free` header.", r#"/v1/fire x-taste: free {"clay":"red"}"#),
+        ("Firing is free to try. Header: x-trial: on", r#"/v1/fire x-trial: on {"clay":"red"}"#),
+        ("2 firings are free, failed ones aside. Use header x-trial=on.", r#"/v1/fire x-trial: on {"clay":"red"}"#),
+        ("Free tier: set the `mode` query parameter to `trial`.", r#"/v1/fire?mode=trial {"clay":"red"}"#),
+        ("Free tier: append `?grade=seconds`.", r#"/v1/fire?grade=seconds {"clay":"red"}"#),
+        ("Free tier: set the body field `mode` to `trial`.", r#"/v1/fire {"clay":"red","mode":"trial"}"#),
+        ("Free tier: put `trial: true` in the JSON.", r#"/v1/fire {"clay":"red","trial":true}"#),
+        (r#"Free tier: add `"grade": "seconds"` to the body."#, r#"/v1/fire {"clay":"red","grade":"seconds"}"#),
+        ("No free tier. We ignore `x-mode: free`.", "none"),
+        ("Try it free for 14 days.", "none"),
+        ("Our 2 SDKs are free and open source.", "none"),
         ("No free tier. Pay with x402.", "none"),
         ("Start a 14-day free trial.", "none"),
         ("Sign up on the dashboard for 100 free calls.", "none"),
@@ -77,6 +88,14 @@ fn a_manifest_picks_the_free_meter() {
 }
 
 #[test]
+fn a_manifest_may_name_the_opt_in() {
+    for opt_in in [json!({"header": "x-trial: on"}), json!({"header": "x-trial", "value": "on"})] {
+        let site = advertising("").on("/manifest.json", data(200, json!({"freeUnits": 2, "optIn": opt_in})));
+        assert_eq!(planned(&site), r#"/v1/fire x-trial: on {"clay":"red"}"#);
+    }
+}
+
+#[test]
 fn the_probes_leave_a_free_route_alone() {
     let job = advertising("Your first call to `GET /v1/heat` is free. So are 3 at https://kiln.example/v1/free/heat.")
         .probe(|_| 0);
@@ -101,6 +120,7 @@ fn each_rung_earns_its_share() {
         (vec![zero.clone(), paywall("9")], Credit::Share(0.4)),
         (vec![zero.clone(), data(200, json!({"ok": true, "data": []}))], Credit::Share(0.8)),
         (vec![zero.clone(), data(200, json!({"error": "the kiln is cold"}))], Credit::Share(0.8)),
+        (vec![zero.clone(), data(200, json!({"message": "Thanks, your payment went through"}))], Credit::Share(0.8)),
         (vec![zero.clone(), reply(200, "image/png", &b"\x89PNG\0"[..])], Credit::Share(1.0)),
         (vec![zero, pot.clone()], Credit::Share(1.0)),
         (vec![pot], Credit::Share(1.0)),

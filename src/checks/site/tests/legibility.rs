@@ -141,6 +141,7 @@ fn other_pages_are_not_docs() {
     for site in [
         shop("").on("/docs", titled("Documents", "Download our brochure.")),
         shop("").on("/docs", titled("API", "Coming soon")),
+        shop("<a href=/careers/developer>Developer</a>").on("/careers/developer", titled("Web developer", "")),
         shop("").on("/openapi.json", data(200, json!({"error": "no openapi here"}))),
         shop("<a href=https://docs.stripe.com/api>API docs</a>")
             .on("https://docs.stripe.com/api", titled("API reference", "")),

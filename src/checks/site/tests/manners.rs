@@ -33,6 +33,16 @@ fn only_calls_that_are_paid_per_call_get_a_post() {
 }
 
 #[test]
+fn an_account_route_is_known_however_it_is_spelled() {
+    let paid = json!({"post": {"responses": {"402": {}}}});
+    let card = json!({"post": {"responses": {"402": {"description": "The card was declined"}}}});
+    let paths = json!({"/placeOrder": paid, "/%6Frders": paid, "/charges": card, "/remove-background": paid});
+    let guide = "With x402, `POST /v1/club` starts a subscription.";
+    let site = shop("").on("/openapi.json", spec(paths)).on("/llms.txt", text(guide));
+    assert_eq!(writes(&site), ["/remove-background {}"]);
+}
+
+#[test]
 fn an_mcp_session_is_ended() {
     let hello = data(200, json!({"jsonrpc": "2.0", "result": {"protocolVersion": "2025-06-18"}}));
     let job = shop("").on("POST /mcp", with(hello, "mcp-session-id", "s1")).probe(|_| 0);

@@ -42,6 +42,9 @@ fn a_paid_call_is_found_however_it_is_documented() {
         shop("").on("/docs", page(table)).on("POST /glaze", paywall("5")),
         shop("<a href=/api/v1/heat>Try it</a>").on("/api/v1/heat", paywall("5")),
         shop("").on("/", paywall("5")),
+        (shop("").on("/docs", titled("Swagger UI", "<script>SwaggerUIBundle({ url: '/s/7' })</script>")))
+            .on("/s/7", spec(json!({"/glaze": {"post": {"responses": {"402": {}}}}})))
+            .on("POST /glaze", paywall("5")),
         (shop("").on("/", moved("https://www.kiln.example/")).on("https://www.kiln.example/", page("")))
             .on("/.well-known/x402", data(200, json!({"resources": ["/glaze"]})))
             .on("/glaze", paywall("5")),
@@ -131,6 +134,8 @@ fn the_way_in_is_read_from_controls_and_prose() {
             ("<a href=/n>Sign up for our newsletter</a>", "no-way-in-found"),
             ("<a href=/signup>Sign up</a> for our newsletter", "no-way-in-found"),
             ("<a href=/signup>Sign up</a> <a href=/n>Newsletter</a>", "self-serve-signup"),
+            ("<a href=/blog/checkout-design>Notes</a>", "no-way-in-found"),
+            ("<a href=/request-demo>See it work</a>", "sales-gated"),
             ("<a href=/waitlist>Sign up</a>", "no-way-in-found"),
             ("You cannot create an account yourself. Talk to sales.", "sales-gated"),
             ("<a href=/contact-sales>Get started</a> <a href=/d>Angebot anfordern</a>", "sales-gated"),

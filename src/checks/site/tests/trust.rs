@@ -50,6 +50,12 @@ fn identity_is_the_sellers_own() {
             ("8 rue des Fours, 75011 Paris", contact),
             ("〒100-0001 東京都千代田区1-1", contact),
             ("post [at] kiln.example", contact),
+            ("Am Ofen 4, 56203 Grenzhausen", contact),
+            ("9 Potters Green<br>Austin, TX 78701", contact),
+            ("경기도 이천시 도자예술로 62", contact),
+            ("愛知県瀬戸市蔵所町1-1", contact),
+            ("05 55 12 34 56", contact),
+            ("Tier 2, 10000 Requests, firmware 10.200.300.4000, at +50.4371 7.6690", missing),
             (&brand, missing),
             ("Powered by Cartly Inc.", missing),
             ("Stands for the iPhone SE, shipped from Adelaide, SA.", missing),
@@ -69,6 +75,7 @@ fn policies_may_be_sections_files_or_hosted_elsewhere() {
     let links = "<a href=/a>利用規約</a> <a href=https://policies.example/9>Privacy policy</a>";
     let site = shop(links).on("https://policies.example/9", reply(200, "application/pdf", "%PDF-1.7 privacy"));
     site.clone().on("/a", page("<h2>7. Refunds</h2><p>Broken pots are replaced.")).finds(POLICIES, "policies-complete");
+    site.clone().on("/a", text("# Terms\n\n## Returns\n\nWithin a month.")).finds(POLICIES, "policies-complete");
     let dead_link = site.on("/a", page("<p>Be kind.</p><a href=/gone>Refunds</a>"));
     assert_eq!(dead_link.finds(POLICIES, "policies-incomplete"), Credit::Share(2.0 / 3.0));
     let hub = "<h2>Terms</h2><p>Be kind to the pots.<h2>Privacy</h2><p>We keep nothing.<h2>Returns</h2><p>Within thirty days.";
@@ -102,6 +109,8 @@ fn a_review_profile_must_be_the_sites_own() {
             ("<blockquote>The bowls outlived the restaurant.<cite>Ana</cite></blockquote>", praised),
             ("<p>“The bowls outlived the restaurant itself.”<p>Ana, chef", praised),
             ("<a href=https://www.trustpilot.com/review/rival.example>x</a>", missing),
+            ("<a href=https://www.g2.com/products/glazer/reviews>Rate us</a>", rated),
+            ("<h2>Customer reviews</h2><p>No reviews have been written so far.", missing),
             ("<a href=https://www.trustpilot.com/>x</a>", missing),
             ("<a href=https://trustpilot.com.other.example/review/kiln.example>x</a>", missing),
             ("<a href=https://trustpilot.github.io/review/kiln.example>x</a>", missing),
