@@ -1,6 +1,6 @@
 //! A run against a real model server, which `scripts/try-local-model` starts on port 8080.
 
-#[allow(dead_code, reason = "shared with the main suite, which uses the rest")]
+#[allow(dead_code, unused_imports, reason = "shared with the main suite, which uses the rest")]
 #[path = "it/support/mod.rs"]
 mod support;
 

@@ -34,6 +34,10 @@ impl Budget {
         Self { cap: cap.unwrap_or(f64::INFINITY), ledger: watch::Sender::new(Ledger { spent, ..Ledger::default() }) }
     }
 
+    pub fn is_capped(&self) -> bool {
+        self.cap.is_finite()
+    }
+
     pub fn spent(&self) -> f64 {
         self.ledger.borrow().spent
     }

@@ -33,6 +33,8 @@ pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
 pub enum PanelError {
     #[error("no member of panel {panel:?} can run: {needs}. Or use --panel baseline, which needs no model")]
     NobodyLeft { panel: String, needs: String },
+    #[error("--budget cannot be kept, because member {0} has no price. Give it one in the panel file")]
+    NoPrice(String),
     #[error("the client for model providers cannot be set up")]
     Client(#[from] reqwest::Error),
 }
@@ -44,7 +46,7 @@ impl Seats {
     /// A member whose key or program is missing is left out, with a notice.
     pub fn new(
         panel: &Panel,
-        budget: Arc<Budget>,
+        budget: Budget,
         environment: Environment<'_>,
         notify: &Notify,
     ) -> Result<Self, PanelError> {
@@ -86,11 +88,14 @@ impl Seats {
             let needs = needs.into_iter().map(|(_, need)| need).collect::<Vec<_>>().join(", or ");
             return Err(PanelError::NobodyLeft { panel: panel.name.clone(), needs });
         }
-        let mut seats = Vec::new();
+        let (mut seats, budget) = (Vec::new(), Arc::new(budget));
         for listed in &panel.members {
             if let Some((_, need)) = needs.iter().find(|(name, _)| **name == listed.provider) {
                 notify(&format!("member {} is left out; to include it, {need}", listed.member.id));
                 continue;
+            }
+            if budget.is_capped() && listed.member.price.is_none() {
+                return Err(PanelError::NoPrice(listed.member.id.clone()));
             }
             let halt = Halt::new(format!("member {}", listed.member.id), notify.clone());
             seats.push(Seat::new(listed.clone(), services[&listed.provider].clone(), budget.clone(), halt));

@@ -61,12 +61,10 @@ impl Reask {
         if panel.members.is_empty() {
             return Err(ReaskError::NoReader(panel.name));
         }
-        let seats = Seats::new(&panel, Arc::new(Budget::new(budget, 0.0)), &|name| std::env::var(name).ok(), notify)
+        let seats = Seats::new(&panel, Budget::new(budget, 0.0), &|name| std::env::var(name).ok(), notify)
             .map_err(RunError::from)?;
         let members = seats.members();
-        if let Some(unpriced) = members.iter().find(|member| budget.is_some() && member.price.is_none()) {
-            return Err(RunError::NoPrice(unpriced.id.clone()).into());
-        }
+
         let sessions = plan.trials.most().saturating_mul(plan.with_role(Role::Shopper).count() as u32);
         let started_at = jiff::Timestamp::now();
         let run = Run {

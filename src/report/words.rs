@@ -273,7 +273,7 @@ impl Report {
         let (rollup, failures) = (&self.rollup, self.harness_failures.len());
         let remarks = [
             self.header.label.clone(),
-            self.why_unscored().map(str::to_owned),
+            self.why_unscored().map(|why| why.trim_end_matches('.').to_owned()),
             rollup.caps_applied.first().map(|finding| format!("capped by {finding}")),
             (rollup.scored && rollup.coverage.percent < 100.0)
                 .then(|| format!("coverage {}%", rollup.coverage.percent)),

@@ -37,11 +37,9 @@ impl Crew {
     ) -> Result<Self, RunError> {
         let watcher = watcher.clone();
         let notify: Notify = Arc::new(move |notice| watcher.notice(notice));
-        let budget = Arc::new(Budget::new(options.budget, spent));
+        let budget = Budget::new(options.budget, spent);
         let seats = Seats::new(&options.panel, budget, &|name| std::env::var(name).ok(), &notify)?;
-        if let Some(seat) = seats.iter().find(|seat| options.budget.is_some() && seat.member().price.is_none()) {
-            return Err(RunError::NoPrice(seat.member().id.clone()));
-        }
+
         let browses = |seat: &&Seat| seat.member().api != Api::Command && seat.member().roles.contains(&Role::Shopper);
         let sharers = seats.iter().filter(browses).map(Seat::provider).unique().count();
         let mut browser = None;

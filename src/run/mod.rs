@@ -46,8 +46,7 @@ pub enum RunError {
     Panel(#[from] PanelError),
     #[error(transparent)]
     Browser(#[from] BrowserError),
-    #[error("--budget cannot be kept, because member {0} has no price. Give it one in the panel file")]
-    NoPrice(String),
+
     #[error("this computer's network or proxy seems to be down ({0}), so the sites that did not answer are not graded")]
     NetworkDown(String),
     /// A fault of the fleet that the run was sent to.

@@ -10,4 +10,5 @@ mod replay;
 mod reports;
 mod setup;
 mod shopper;
+mod stored;
 mod support;

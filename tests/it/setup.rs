@@ -6,7 +6,8 @@ use crate::support::*;
 
 #[tokio::test]
 async fn the_demo_tells_its_two_shops_apart() {
-    let ran = World::new().await.asrs(&["demo", "--format", "json"]).await;
+    let world = World::new().await;
+    let ran = world.asrs(&["demo", "--format", "json"]).await;
     let mut reports = ran.reports();
     reports.sort_by_key(|report| report["domain"].to_string());
     let [ready, people] = &reports[..] else { panic!("{}", ran.out) };
@@ -23,7 +24,10 @@ async fn the_demo_tells_its_two_shops_apart() {
         (findings, &check(people, "bhv_no_human_gate")["finding"]),
         ([json!("fail"), json!("pass")], &json!("human-gate-required"))
     );
-    assert!(ready["notices"][0].as_str().unwrap().contains("baseline"));
+    world.write("ready.json", ready.to_string());
+    for report in [ready, &world.asrs(&["replay", "ready.json", "--format", "json"]).await.report()] {
+        assert!(report["notices"][0].as_str().unwrap().contains("baseline"));
+    }
 }
 
 #[tokio::test]

@@ -10,8 +10,21 @@ use crate::support::*;
 fn essentials(ran: &Ran) -> Vec<Value> {
     assert_eq!(ran.code, 0, "{}", ran.err);
     let essentials = |report: &Value| {
-        let sessions = report["behavioral_runs"].as_array().unwrap().iter().map(|session| &session["checkpoints"]).collect::<Vec<_>>();
-        serde_json::json!([report["domain"], report["run_id"], report["generated_at"], report["overall_score"], sessions, report["trust_panel"], report["cost"]])
+        let sessions = report["behavioral_runs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|session| &session["checkpoints"])
+            .collect::<Vec<_>>();
+        serde_json::json!([
+            report["domain"],
+            report["run_id"],
+            report["generated_at"],
+            report["overall_score"],
+            sessions,
+            report["trust_panel"],
+            report["cost"]
+        ])
     };
     ran.reports().iter().map(essentials).collect()
 }
@@ -21,7 +34,8 @@ async fn format_1_opens_whole() {
     let (world, fixtures) = (World::new().await, Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/stored/1"));
     std::fs::create_dir(world.path(".asrs")).unwrap();
     std::fs::copy(fixtures.join("asrs.sqlite"), world.path(".asrs/asrs.sqlite")).unwrap();
-    let then = Ran { code: 0, out: std::fs::read_to_string(fixtures.join("reports.jsonl")).unwrap(), err: String::new() };
+    let then =
+        Ran { code: 0, out: std::fs::read_to_string(fixtures.join("reports.jsonl")).unwrap(), err: String::new() };
     let (reports, run_file) = (then.reports(), fixtures.join("run.asrs"));
     let run = reports[0]["run_id"].as_str().unwrap();
     for source in [run, run_file.to_str().unwrap()] {

@@ -66,7 +66,9 @@ fn content(crawl: &Crawl, judge: fn(&Crawl) -> Outcome) -> Outcome {
 }
 
 fn closed(crawl: &Crawl) -> Outcome {
-    CLOSED.cant_test("A browser could not get the homepage.").citing(crawl.homepage().map(cite))
+    let why =
+        if crawl.homepage().is_some() { "A browser could not get the homepage." } else { "The site was not probed." };
+    CLOSED.cant_test(why).citing(crawl.homepage().map(cite))
 }
 
 /// The outcome of a check that earned nothing: zero, unless what was named for one of `roles` is unknown.

@@ -32,6 +32,17 @@ struct File {
     checks: Vec<Recorded>,
     trust_panel: Option<Vec<Value>>,
     behavioral_runs: Option<Vec<Value>>,
+    #[serde(flatten)]
+    own: Option<Own>,
+}
+
+/// What only our own reports have, and no new judgment changes.
+#[derive(Deserialize)]
+struct Own {
+    notices: Vec<String>,
+    harness_failures: Vec<String>,
+    other_tasks: Vec<crate::report::OtherTask>,
+    cost: crate::verdict::Cost,
 }
 
 #[derive(Deserialize)]
@@ -100,6 +111,10 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
     let failure =
         |session: &Session| format!("{} trial {}: {}", session.model, session.trial, session.attribution_reason);
     report.harness_failures = failed.map(failure).collect();
+    if let Some(Own { notices, harness_failures, other_tasks, cost }) = file.own {
+        report.notices.splice(..0, notices);
+        report = Report { harness_failures, other_tasks, cost, ..report };
+    }
     Ok(report)
 }
 
