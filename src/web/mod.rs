@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 pub use failure::{classify, proxys_own_answer};
 pub use proxy::Proxies;
+use rustls::crypto::CryptoProvider;
+use rustls::crypto::aws_lc_rs::{default_provider, kx_group};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 pub use visitor::{BODY_LIMIT, Contact, Visitor};
@@ -65,7 +67,9 @@ impl Web {
         proxies: Proxies,
         has_own_authority: bool,
     ) -> Result<Arc<Self>, NetworkError> {
-        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        // A browser's order. The default puts P-384 second, which costs a tenth of a site's processor time.
+        let kx_groups = vec![kx_group::X25519MLKEM768, kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
+        let provider = Arc::new(CryptoProvider { kx_groups, ..default_provider() });
         let builder = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         let mut tls = builder.with_root_certificates(roots).with_no_client_auth();
         tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
