@@ -8,7 +8,7 @@ use async_openai::middleware::HttpRequestFactory;
 use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::IgnoredAny;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::record::{Api, Response};
 use crate::web::recorded_headers;
@@ -36,7 +36,7 @@ impl From<reqwest::Error> for NoAnswer {
 }
 
 impl HttpEndpoint {
-    pub async fn post(&self, api: Api, body: &Value) -> Result<Response, NoAnswer> {
+    pub async fn post(&self, api: Api, body: &RawValue) -> Result<Response, NoAnswer> {
         let key = self.key.as_ref().map_or("none", ExposeSecret::expose_secret);
         if api == Api::Anthropic {
             let request = self.client.post(format!("{}/messages", self.base_url)).json(body);

@@ -23,9 +23,6 @@ use crate::record::{Api, Member};
 /// Hosted agents are heavy programs, so few run at once unless the panel says otherwise.
 const COMMANDS_AT_ONCE: u32 = 4;
 
-/// Reads an environment variable. Tests and embedders pass their own.
-pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
-
 /// Hears what the user should be told at once.
 pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
 
@@ -44,24 +41,18 @@ pub struct Seats(Vec<Seat>);
 
 impl Seats {
     /// A member whose key or program is missing is left out, with a notice.
-    pub fn new(
-        panel: &Panel,
-        budget: Budget,
-        environment: Environment<'_>,
-        notify: &Notify,
-    ) -> Result<Self, PanelError> {
-        let key = |provider: &Provider| provider.key(environment);
+    pub fn new(panel: &Panel, budget: Budget, notify: &Notify) -> Result<Self, PanelError> {
         let secrets: Arc<[_]> = panel
             .providers
             .values()
-            .filter_map(key)
-            .chain(AGENT_KEYS.iter().filter_map(|name| secret(environment, name)))
+            .filter_map(Provider::key)
+            .chain(AGENT_KEYS.into_iter().filter_map(secret))
             .collect();
         let (mut gates, mut services, mut needs) = (HashMap::new(), HashMap::new(), Vec::new());
         for (name, provider) in
             panel.providers.iter().filter(|(name, _)| panel.members.iter().any(|member| member.provider == **name))
         {
-            if let Some(need) = provider.need(environment) {
+            if let Some(need) = provider.need() {
                 needs.push((name, need));
                 continue;
             }
@@ -73,7 +64,7 @@ impl Seats {
                 Endpoint::Http { base_url } => Transport::Http(http::HttpEndpoint {
                     client: client(base_url)?,
                     base_url: base_url.clone(),
-                    key: key(provider),
+                    key: provider.key(),
                 }),
                 Endpoint::Command { program, arguments } => Transport::Command(command::Command {
                     program: which::which(program).unwrap_or_default(),
@@ -133,8 +124,8 @@ const AGENT_KEYS: [&str; 7] = [
     "TEMPORAL_API_KEY",
 ];
 
-fn secret(environment: Environment<'_>, name: &str) -> Option<SecretString> {
-    environment(name).map(|key| key.trim().to_owned()).filter(|key| !key.is_empty()).map(Into::into)
+fn secret(variable: &str) -> Option<SecretString> {
+    std::env::var(variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty()).map(Into::into)
 }
 
 impl Provider {
@@ -143,13 +134,13 @@ impl Provider {
         (&self.endpoint, self.api == Api::Anthropic, self.api_key_env.as_deref())
     }
 
-    fn key(&self, environment: Environment<'_>) -> Option<SecretString> {
-        secret(environment, self.api_key_env.as_ref()?)
+    fn key(&self) -> Option<SecretString> {
+        secret(self.api_key_env.as_ref()?)
     }
 
     /// What the user must do before this provider can be called, if anything.
-    pub fn need(&self, environment: Environment<'_>) -> Option<String> {
-        match (&self.api_key_env, self.key(environment), &self.endpoint) {
+    pub fn need(&self) -> Option<String> {
+        match (&self.api_key_env, self.key(), &self.endpoint) {
             (Some(name), None, _) => Some(format!("set {name}")),
             (Some(name), Some(key), _) if !key.expose_secret().bytes().all(|byte| byte.is_ascii_graphic()) => {
                 Some(format!("remove the spaces and special characters from {name}"))

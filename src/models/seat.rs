@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
+use serde_json::value::RawValue;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -156,7 +157,8 @@ impl Seat {
     pub async fn turn(&self, conversation: &Conversation, log: &JobLog) -> Result<Answer, CallError> {
         let Member { api, model, .. } = self.member();
         let request = conversation.request(*api, model.as_deref().unwrap_or_default(), self.listed.max_output_tokens);
-        let size = request.to_string().len() as u64;
+        let request = serde_json::value::to_raw_value(&request).expect("a value is always JSON");
+        let size = request.get().len() as u64;
         let (mut outages, mut overloads, mut rate_limits) = (Retry::OUTAGE, Retry::OVERLOAD, Retry::RATE_LIMIT);
         loop {
             let admitted = self.service.gate.admit_then(size / 4, self.reserve(size, size / 4));
@@ -174,11 +176,15 @@ impl Seat {
             }
             let began = Instant::now();
             let result = self.send(conversation, &request).await;
-            let reply = result.as_ref().ok().and_then(|answer| self.reply_in(answer));
+            let reply = result
+                .as_ref()
+                .ok()
+                .filter(|answer| answer.status < 300)
+                .and_then(|answer| Reply::read(*api, &answer.body));
             let usd = match (&result, &reply) {
-                (Ok(answer), Some(_)) => {
+                (_, Some(reply)) => {
                     // A server that reports no usage may still bill.
-                    let Cost { tokens, usd } = Cost::of_reply(self.member(), &answer.body);
+                    let Cost { tokens, usd } = Cost::of_reply(self.member(), reply);
                     usd.filter(|_| *api == Api::Command || tokens.total() > 0).unwrap_or(reserved)
                 }
                 (Ok(Response { status: 300.., .. }) | Err(NoAnswer { sent: false, .. }), _) => 0.0,
@@ -279,7 +285,7 @@ impl Seat {
         Ok((reservation, receipt, most))
     }
 
-    async fn send(&self, conversation: &Conversation, request: &serde_json::Value) -> Result<Response, NoAnswer> {
+    async fn send(&self, conversation: &Conversation, request: &RawValue) -> Result<Response, NoAnswer> {
         let service = &self.service;
         let printed =
             |body: Vec<u8>| Response { status: 200, headers: Headers::default(), body: body.into(), cut: None };
@@ -302,14 +308,6 @@ impl Seat {
             Ok(answer) => Ok(Response { body: Body::from(service.scrub(&answer.body.text())), ..answer }),
             Err(failure) => Err(NoAnswer { cause: service.scrub(&failure.cause), ..failure }),
         }
-    }
-
-    /// All that a hosted agent prints is a reply, because its errors are evidence too.
-    fn reply_in(&self, answer: &Response) -> Option<Reply> {
-        let api = self.member().api;
-        Reply::read(api, &answer.body)
-            .filter(|_| answer.status < 300)
-            .or_else(|| (api == Api::Command).then(Reply::default))
     }
 }
 

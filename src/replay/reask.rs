@@ -61,8 +61,7 @@ impl Reask {
         if panel.members.is_empty() {
             return Err(ReaskError::NoReader(panel.name));
         }
-        let seats = Seats::new(&panel, Budget::new(budget, 0.0), &|name| std::env::var(name).ok(), notify)
-            .map_err(RunError::from)?;
+        let seats = Seats::new(&panel, Budget::new(budget, 0.0), notify).map_err(RunError::from)?;
         let members = seats.members();
 
         let sessions = plan.trials.most().saturating_mul(plan.with_role(Role::Shopper).count() as u32);

@@ -38,7 +38,7 @@ impl Crew {
         let watcher = watcher.clone();
         let notify: Notify = Arc::new(move |notice| watcher.notice(notice));
         let budget = Budget::new(options.budget, spent);
-        let seats = Seats::new(&options.panel, budget, &|name| std::env::var(name).ok(), &notify)?;
+        let seats = Seats::new(&options.panel, budget, &notify)?;
 
         let browses = |seat: &&Seat| seat.member().api != Api::Command && seat.member().roles.contains(&Role::Shopper);
         let sharers = seats.iter().filter(browses).map(Seat::provider).unique().count();

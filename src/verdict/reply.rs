@@ -12,6 +12,8 @@ pub struct Reply {
     /// The provider's own safety layer stopped the model, which says nothing about the site.
     pub safety_stop: bool,
     pub tokens: Tokens,
+    /// What a hosted agent says that it spent.
+    pub own_usd: Option<f64>,
     /// What the next request sends back as the model's turn.
     pub echo: Vec<Value>,
 }
@@ -33,10 +35,12 @@ impl Reply {
             Api::OpenaiResponses => responses(&json()?),
             Api::OpenaiChat | Api::Baseline => chat(&json()?),
             Api::Command => {
-                let output = String::from_utf8_lossy(body);
+                let hosted::Output { answer, cost, .. } = hosted::Output::read(&String::from_utf8_lossy(body));
+                // All that a hosted agent prints is a reply, because its errors are evidence too.
                 Some(Self {
-                    text: hosted::answer_text(&output)?,
-                    tokens: hosted::cost(&output).tokens,
+                    text: answer.unwrap_or_default(),
+                    tokens: cost.tokens,
+                    own_usd: cost.usd,
                     ..Self::default()
                 })
             }
@@ -62,20 +66,12 @@ impl Cost {
         Self { tokens: Tokens { input: 0, cache_read: 0, cache_write: 0, output: 0 }, usd: Some(0.0) };
 
     /// What one reply cost. A hosted agent's own figure outranks the panel file's.
-    pub fn of_reply(member: &Member, body: &[u8]) -> Self {
-        let cost = match member.api {
-            Api::Command => hosted::cost(&String::from_utf8_lossy(body)),
-            api => Self { tokens: Reply::read(api, body).unwrap_or_default().tokens, usd: None },
-        };
-        Self { usd: cost.usd.or(member.price.map(|price| cost.tokens.priced(price))), ..cost }
+    pub fn of_reply(member: &Member, reply: &Reply) -> Self {
+        Self { tokens: reply.tokens, usd: reply.own_usd.or(member.price.map(|price| reply.tokens.priced(price))) }
     }
 
     pub fn of_job(member: &Member, job: &Job) -> Self {
-        let costs = job.events.iter().filter_map(|event| match event {
-            Event::Reply { body, .. } => Some(Self::of_reply(member, body)),
-            _ => None,
-        });
-        costs.sum()
+        Reply::all(job).map(|reply| Self::of_reply(member, &reply)).sum()
     }
 
     /// Counts every attempt, since one that was redone was still paid for.
@@ -161,6 +157,7 @@ fn anthropic(body: &Value) -> Option<Reply> {
             output: count(&usage["output_tokens"]),
         },
         // The API rejects a turn with no content.
+        own_usd: None,
         echo: if blocks.is_empty() { Vec::new() } else { vec![json!({"role": "assistant", "content": blocks})] },
     })
 }
@@ -177,6 +174,7 @@ fn responses(body: &Value) -> Option<Reply> {
         safety_stop: parts().any(|part| part["type"] == "refusal")
             || body["incomplete_details"]["reason"] == "content_filter",
         tokens: openai_tokens(&usage["input_tokens"], &usage["input_tokens_details"], &usage["output_tokens"]),
+        own_usd: None,
         echo: output[..whole].to_vec(),
     })
 }
@@ -210,6 +208,7 @@ fn chat(body: &Value) -> Option<Reply> {
         safety_stop: choice["finish_reason"] == "content_filter"
             || message["refusal"].as_str().is_some_and(|why| !why.is_empty()),
         tokens: openai_tokens(&usage["prompt_tokens"], &usage["prompt_tokens_details"], &usage["completion_tokens"]),
+        own_usd: None,
         echo: vec![echo],
     })
 }

@@ -45,7 +45,7 @@ impl PanelBrief {
                     "it does not trust provider {name:?}. Start it with --panel and a file whose provider has the same api, base_url or command, and api_key_env"
                 ));
             }
-            if let Some(need) = provider.need(&|name| std::env::var(name).ok()) {
+            if let Some(need) = provider.need() {
                 return Err(format!("it cannot call member {}. On that machine, {need}", listed.member.id));
             }
         }

@@ -10,21 +10,11 @@ mod wording;
 
 pub use output::{Call, Output};
 
-use super::{Attribution, Checkpoint, Cost, Session, Step, Verdict, verdict_in_text};
+use super::{Attribution, Checkpoint, Session, Step, Verdict, verdict_in_text};
 
 /// Judges everything that a hosted agent printed in one session.
 pub fn judge(member: &str, trial: u32, output: &str) -> Session {
     Output::read(output).judge(member, trial)
-}
-
-/// The agent's final message, unless it failed or gave none.
-pub fn answer_text(output: &str) -> Option<String> {
-    Output::read(output).answer.ok()
-}
-
-/// What the agent says that it used.
-pub fn cost(output: &str) -> Cost {
-    Output::read(output).cost
 }
 
 impl Output {

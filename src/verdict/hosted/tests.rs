@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::verdict::Tokens;
+use crate::verdict::{Cost, Tokens};
 
 fn verdict(passed: usize, extra: Value) -> String {
     let claims: Value = Checkpoint::ALL.iter().enumerate().map(|(at, name)| (name.to_string(), at < passed)).collect();
@@ -57,8 +57,8 @@ fn codex_events_give_the_last_message_and_uncached_tokens() {
         message(verdict(5, json!({}))),
         json!({"type": "turn.completed", "usage": usage}),
     ]);
-    assert_eq!(answer_text(&output), Some(verdict(5, json!({}))));
-    assert_eq!(cost(&output).tokens, Tokens { input: 3, cache_read: 7, cache_write: 0, output: 2 });
+    assert_eq!(Output::read(&output).answer, Ok(verdict(5, json!({}))));
+    assert_eq!(Output::read(&output).cost.tokens, Tokens { input: 3, cache_read: 7, cache_write: 0, output: 2 });
 }
 
 #[test]
