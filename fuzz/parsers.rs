@@ -66,7 +66,7 @@ fn served_by_a_site(bytes: &[u8]) {
             answer("/.well-known/x402", 402, "www-authenticate"),
         ],
     );
-    asrs::gather::free_tier::plan(&Crawl::new(&SITE, &probes));
+    asrs::checks::site::FreeTier::of(&Crawl::new(&SITE, &probes));
     report(Subject::Site(SITE.clone()), probes, &RUBRIC);
 }
 

@@ -49,6 +49,8 @@ pub struct Reading {
     pub text: Text,
     pub wall: Option<&'static str>,
     pub challenge: Option<Challenge>,
+    /// A readable offer in a 402 answer.
+    pub live_offer: Option<String>,
     pub signposts: Vec<Signpost>,
     /// The calls that it documents.
     pub operations: Vec<Operation>,
@@ -77,15 +79,14 @@ impl Reading {
         let unpacked = gunzip(response);
         let source = decode(unpacked.as_ref().unwrap_or(response));
         let wall = wall(response.status, &response.headers, &source);
-        let mut reading = Self { wall, challenge: Challenge::read(response), ..Self::default() };
-        // An agent's copy of a page matters only if it is a short refusal.
-        if request.agent != Agent::Browser && source.len() > 16 << 10 {
-            return reading;
-        }
-        (reading.content, reading.text) = classify(&source, response, url);
+        let challenge = Challenge::read(response);
+        let live_offer = challenge.as_ref().and_then(Challenge::readable_offer);
+        let mut reading = Self { wall, challenge, live_offer, ..Self::default() };
+        // An agent's copy of a page is nearly always the browser's, and is skimmed only when it is not.
         if request.agent != Agent::Browser {
             return reading;
         }
+        (reading.content, reading.text) = classify(&source, response, url);
         let frame = reading.heading();
         reading.frame = Bag::of([frame.as_str()]);
         let raw = if matches!(reading.content, Content::Xml(_) | Content::Pdf) { &source } else { "" };
@@ -98,6 +99,12 @@ impl Reading {
             reading.offer = reading.find_offer(&source);
         }
         reading
+    }
+
+    /// Reads only the content and the text.
+    pub fn skim(response: &Response, url: &Url) -> Self {
+        let (content, text) = classify(&decode(response), response, url);
+        Self { content, text, ..Self::default() }
     }
 
     pub fn page(&self) -> Option<&Page> {
@@ -124,11 +131,6 @@ impl Reading {
             Content::Plain => brief(text.lines().next().unwrap_or_default()),
             _ => String::new(),
         }
-    }
-
-    /// A readable offer in a 402 answer.
-    pub fn live_offer(&self) -> Option<String> {
-        self.challenge.as_ref()?.readable_offer()
     }
 
     fn find_signposts(&self, exchange: &Exchange, response: &Response, source: &str) -> Vec<Signpost> {

@@ -5,10 +5,8 @@ use url::Url;
 /// Whether two addresses share a registrable domain. Hosts that have none, such as IP addresses,
 /// must agree in host and port.
 pub fn same_site(a: &Url, b: &Url) -> bool {
-    match (registrable(a), registrable(b)) {
-        (Some(a), Some(b)) => a == b,
-        _ => a.has_host() && a.host() == b.host() && a.port() == b.port(),
-    }
+    a.has_host() && a.host() == b.host() && a.port() == b.port()
+        || registrable(a).is_some_and(|domain| registrable(b) == Some(domain))
 }
 
 /// The registrable domain by the public suffix list, private section included.

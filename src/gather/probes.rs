@@ -1,6 +1,7 @@
 //! Sends the requests that a site's signposts call for, each as soon as it is known.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
@@ -16,40 +17,56 @@ const BUDGET: usize = 100;
 /// A larger body is parsed away from the async runtime.
 const HEAVY: usize = 32 << 10;
 
-/// Probes a site. Every exchange goes to the visitor's job.
-pub async fn probe(site: &Site, visitor: &Visitor) {
+/// Probes a site. Every exchange goes to the visitor's job, which must have none yet, and the crawl
+/// is the one that [`Crawl::new`] would make of that job.
+pub async fn probe(site: &Site, visitor: &Visitor) -> Crawl {
     visitor.limit_requests(BUDGET);
     let mut crawl = Crawl::begin(site, &format!("{:016x}", fastrand::u64(..)));
     let (mut asked, mut busy) = (HashSet::new(), HashMap::<String, usize>::new());
-    let mut running = FuturesUnordered::new();
+    let recorded = AtomicUsize::new(0);
+    let (mut running, mut arrived) = (FuturesUnordered::new(), Vec::new());
     let host = |request: &Request| request.url.host_str().unwrap_or_default().to_owned();
     loop {
+        let mut has_backlog = false;
         for request in crawl.wanted() {
+            if asked.contains(request) {
+                continue;
+            }
             let busy = busy.entry(host(request)).or_default();
-            let affordable = visitor.requests_sent() + running.len() < BUDGET;
-            if *busy < IN_FLIGHT_PER_HOST && affordable && asked.insert(request.clone()) {
+            if *busy < IN_FLIGHT_PER_HOST && visitor.requests_sent() + running.len() < BUDGET {
                 *busy += 1;
-                running.push(fetch(visitor, request.clone()));
+                asked.insert(request.clone());
+                running.push(fetch(visitor, request.clone(), &recorded));
+            } else {
+                has_backlog = true;
             }
         }
-        let Some(first) = running.next().await else { return };
-        let mut arrived = vec![first];
-        arrived.extend(std::iter::from_fn(|| running.next().now_or_never().flatten()));
-        for document in &arrived {
+        let Some(first) = running.next().await else { break };
+        for document in std::iter::successors(Some(first), |_| running.next().now_or_never().flatten()) {
             busy.entry(host(&document.exchange.request)).and_modify(|busy| *busy -= 1);
+            arrived.push(document);
         }
+        // A 404 has no signposts, so the leads are not worked out again for it while others wait to be sent.
+        if !has_backlog || arrived.iter().any(|document| document.status() != Some(404)) {
+            crawl.extend(arrived.drain(..));
+        }
+    }
+    if !arrived.is_empty() {
         crawl.extend(arrived);
     }
+    crawl
 }
 
-async fn fetch(visitor: &Visitor, request: Request) -> Document {
+async fn fetch(visitor: &Visitor, request: Request, recorded: &AtomicUsize) -> Document {
     let exchange = visitor.fetch(request).await;
+    // Counted as it is recorded, since a heavy page is overtaken while it is parsed.
+    let index = recorded.fetch_add(1, Ordering::Relaxed);
     let is_heavy = exchange
         .response()
         .is_some_and(|response| response.body.len() > HEAVY || response.body.starts_with(&[0x1f, 0x8b]));
     if !is_heavy {
-        return Document::read(exchange);
+        return Document::read(index, exchange);
     }
-    let parsed = tokio::task::spawn_blocking(|| Document::read(exchange)).await;
+    let parsed = tokio::task::spawn_blocking(move || Document::read(index, exchange)).await;
     parsed.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

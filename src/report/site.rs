@@ -1,11 +1,11 @@
 //! From a site's recording to its report: the one path that a live run and a replay share.
 
 use super::{Header, OtherTask, Report};
-use crate::checks::{panel, site};
+use crate::checks::{Outcome, panel, site};
 use crate::config::Rubric;
 use crate::config::rubric::Known;
 use crate::formats::Crawl;
-use crate::record::{Api, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Site};
+use crate::record::{Api, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Run, Site};
 use crate::score::CheckResult;
 use crate::verdict::{Attribution, Cost, Reply, Session, Step, Verdict, Vote, judge_session, read_vote, session_steps};
 
@@ -26,11 +26,38 @@ pub fn is_static(check_id: &str) -> bool {
     site::CHECKS.iter().any(|check| check.id == check_id)
 }
 
-pub fn judge(site: &Site, recording: &Recording, rubric: &Rubric) -> Report {
+/// All that a report needs of a site's probes. It is small, so the pages can be let go while sessions run.
+pub struct Statics {
+    /// In the order of [`site::CHECKS`].
+    outcomes: Vec<Outcome>,
+    /// Looked for only when a panel takes part.
+    pub free_tier: Option<site::FreeTier>,
+}
+
+impl Statics {
+    pub fn of(crawl: &Crawl, run: &Run) -> Self {
+        Self {
+            outcomes: site::CHECKS.iter().map(|check| (check.judge)(crawl)).collect(),
+            free_tier: run.panel.is_some().then(|| site::FreeTier::of(crawl)),
+        }
+    }
+
+    /// Parses the recorded probes, which a live run has no need to do.
+    pub fn recorded(site: &Site, recording: &Recording) -> Self {
+        Self::of(&crawl(site, recording), &recording.run)
+    }
+}
+
+/// The site as its recorded probes saw it.
+pub fn crawl(site: &Site, recording: &Recording) -> Crawl {
+    recording.latest(&JobKey::Probes).map_or_else(|| Crawl::begin(site, ""), |probes| Crawl::new(site, probes))
+}
+
+/// `statics` stand for the exchanges of the recording's probes, which are not read.
+pub fn judge(site: &Site, statics: &Statics, recording: &Recording, rubric: &Rubric) -> Report {
     let never_run =
         Job { key: JobKey::Probes, started_at: recording.run.started_at, state: JobState::Started, events: Vec::new() };
     let probes = recording.latest(&JobKey::Probes).unwrap_or(&never_run);
-    let crawl = Crawl::new(site, probes);
     let plan = recording.run.panel.as_ref();
     let mut account = Account::default();
     account.unfinished(probes);
@@ -40,11 +67,11 @@ pub fn judge(site: &Site, recording: &Recording, rubric: &Rubric) -> Report {
 
     let evidence = panel::Panel { sessions: &sessions, votes: &votes };
     let checks = rubric.checks.iter().filter_map(|spec| {
-        let outcome = match site::CHECKS.iter().find(|check| check.id == spec.id) {
-            Some(check) => (check.judge)(&crawl),
+        let outcome = match site::CHECKS.iter().position(|check| check.id == spec.id) {
+            Some(place) => statics.outcomes[place].clone(),
             None if plan.is_none() => return None,
             None if spec.id == site::FREE_TIER.id => {
-                (site::FREE_TIER.judge)(&crawl, recording.latest(&JobKey::FreeTier))
+                (site::FREE_TIER.judge)(statics.free_tier.as_ref()?, recording.latest(&JobKey::FreeTier))
             }
             None => (panel::CHECKS.iter().find(|check| check.id == spec.id)?.judge)(&evidence),
         };

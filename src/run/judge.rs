@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::agent;
 use crate::config::{ConfigError, Rubric, Source};
 use crate::record::{Recording, Subject};
-use crate::report::{Scorecard, site};
+use crate::report::Scorecard;
+use crate::report::site::{self, Statics};
 
 /// Reads a rubric for the kind of subject that it is to grade.
 pub fn rubric_for(subject: &Subject, source: Source<'_>) -> Result<Arc<Rubric>, ConfigError> {
@@ -18,9 +19,20 @@ pub fn rubric_for(subject: &Subject, source: Source<'_>) -> Result<Arc<Rubric>, 
 
 /// Judges a recording. `with_steps` adds each session's steps, for the formats that show them.
 pub fn judge(recording: &Recording, rubric: &Arc<Rubric>, with_steps: bool) -> Scorecard {
-    let report = match &recording.entry.subject {
-        Subject::Site(site) => site::judge(site, recording, rubric),
-        Subject::Agent { .. } => agent::judge(recording, rubric),
+    judge_with(None, recording, rubric, with_steps)
+}
+
+/// `statics` are those of the recording's probes, if they have already been worked out.
+pub(super) fn judge_with(
+    statics: Option<&Statics>,
+    recording: &Recording,
+    rubric: &Arc<Rubric>,
+    with_steps: bool,
+) -> Scorecard {
+    let report = match (&recording.entry.subject, statics) {
+        (Subject::Site(site), Some(statics)) => site::judge(site, statics, recording, rubric),
+        (Subject::Site(site), None) => site::judge(site, &Statics::recorded(site, recording), recording, rubric),
+        (Subject::Agent { .. }, _) => agent::judge(recording, rubric),
     };
     let steps = if with_steps { site::steps(recording, &report) } else { Vec::new() };
     Scorecard { report, rubric: rubric.clone(), steps }

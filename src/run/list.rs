@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::site::Probed;
+use super::site::{Gathered, Probed};
 use super::{RunError, Runner};
 use crate::record::{Entry, Subject};
 use crate::report::Scorecard;
@@ -108,12 +108,15 @@ impl Reports {
             // That one worker's network is up says nothing of another's, so a fleet tries the site again.
             if let Some((place, entry)) = released.take_if(|_| self.trust_silence || runner.remote.is_none()) {
                 self.working.spawn(async move {
-                    Ok(Ended::Reported(Box::new(runner.report(&place, &entry, with_steps).await?)))
+                    Ok(Ended::Reported(Box::new(runner.report(&place, &entry, None, with_steps).await?)))
                 });
             } else if let Some((place, entry)) = released.or_else(|| self.waiting.next()) {
                 self.working.spawn(async move {
-                    Ok(match runner.gather(&place, &entry).await? {
-                        Probed::Heard => Ended::Reported(Box::new(runner.report(&place, &entry, with_steps).await?)),
+                    let Gathered { probed, statics } = runner.gather(&place, &entry).await?;
+                    Ok(match probed {
+                        Probed::Heard => {
+                            Ended::Reported(Box::new(runner.report(&place, &entry, statics, with_steps).await?))
+                        }
                         Probed::Unproven { offline } => Ended::Held(Box::new(Held { place, entry, offline })),
                     })
                 });

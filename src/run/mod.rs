@@ -16,12 +16,13 @@ use std::sync::Arc;
 
 use crew::Crew;
 pub use estimate::{Estimate, MemberEstimate, PlannedSite};
+use judge::judge_with;
 pub use judge::{judge, rubric_for};
 pub use list::Reports;
 pub use options::{DEFAULT_TASK, Options, PanelOptions};
 use remote::{Claims, Remote};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use site::{Probed, SiteRun};
+use site::{Gathered, Probed, SiteRun};
 use tokio::sync::Semaphore;
 
 use crate::browser::BrowserError;
@@ -30,10 +31,11 @@ use crate::gather::Fault;
 use crate::models::PanelError;
 use crate::record::{Entry, JobKey, Recording, Run, Site, Subject};
 use crate::report::Scorecard;
+use crate::report::site::Statics;
 use crate::store::{Place, RunLock, Store, StoreError};
 use crate::web::Web;
 
-/// Sites probed at once. Each holds its pages in memory until it is judged.
+/// Sites probed at once. Each holds its pages in memory until its static checks are judged.
 const SITES_PROBED_AT_ONCE: u64 = 128;
 /// Six connections to each of a few hosts.
 const FILES_PER_SITE: u64 = 32;
@@ -164,23 +166,43 @@ impl Runner {
         Ok(Reports::new(self, entries, with_steps))
     }
 
-    async fn gather(&self, place: &Place, entry: &Entry) -> Result<Probed, RunError> {
-        if let Some(remote) = &self.remote {
-            return remote.gather(self, place, entry).await;
-        }
-        match &entry.subject {
-            Subject::Site(site) => SiteRun { runner: self, site, place, entry }.run().await,
-            Subject::Agent { path } => self.gather_agent(place, path.into()).await.map(|()| Probed::Heard),
-        }
+    async fn gather(&self, place: &Place, entry: &Entry) -> Result<Gathered, RunError> {
+        let probed = match (&self.remote, &entry.subject) {
+            (Some(remote), _) => remote.gather(self, place, entry).await?,
+            (None, Subject::Site(site)) => return SiteRun { runner: self, site, place, entry }.run().await,
+            (None, Subject::Agent { path }) => self.gather_agent(place, path.into()).await.map(|()| Probed::Heard)?,
+        };
+        Ok(Gathered { probed, statics: None })
     }
 
-    /// Judges what the store holds, as a replay would, and keeps the report.
-    async fn report(&self, place: &Place, entry: &Entry, with_steps: bool) -> Result<Scorecard, RunError> {
-        let rubric = self.rubric.clone();
-        let card = self.with_recording(place, entry, move |recording| judge(recording, &rubric, with_steps)).await?;
+    /// Judges an entry, and keeps the report.
+    async fn report(
+        &self,
+        place: &Place,
+        entry: &Entry,
+        statics: Option<Arc<Statics>>,
+        with_steps: bool,
+    ) -> Result<Scorecard, RunError> {
+        let card = self.judge(place, entry, statics, with_steps).await?;
         self.store.put_report(place, &card.report)?;
         self.store.commit().await?;
         Ok(card)
+    }
+
+    /// Judges what the store holds, as a replay would. With `statics`, the site's pages are not read back.
+    async fn judge(
+        &self,
+        place: &Place,
+        entry: &Entry,
+        statics: Option<Arc<Statics>>,
+        with_steps: bool,
+    ) -> Result<Scorecard, RunError> {
+        let read = if statics.is_some() { Store::recording_without_pages } else { Store::recording };
+        let rubric = self.rubric.clone();
+        self.read_back(read, place, entry, move |recording| {
+            judge_with(statics.as_deref(), recording, &rubric, with_steps)
+        })
+        .await
     }
 
     async fn with_recording<T: Send + 'static>(
@@ -189,8 +211,18 @@ impl Runner {
         entry: &Entry,
         work: impl FnOnce(&Recording) -> T + Send + 'static,
     ) -> Result<T, RunError> {
+        self.read_back(Store::recording, place, entry, work).await
+    }
+
+    async fn read_back<T: Send + 'static>(
+        &self,
+        read: fn(&Store, &Arc<Run>, &Place, &Entry) -> Result<Recording, StoreError>,
+        place: &Place,
+        entry: &Entry,
+        work: impl FnOnce(&Recording) -> T + Send + 'static,
+    ) -> Result<T, RunError> {
         let (store, run, place, entry) = (self.store.clone(), self.run.clone(), place.clone(), entry.clone());
-        Ok(blocking(move || store.recording(&run, &place, &entry).map(|recording| work(&recording))).await?)
+        Ok(blocking(move || read(&store, &run, &place, &entry).map(|recording| work(&recording))).await?)
     }
 }
 

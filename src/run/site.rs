@@ -9,11 +9,13 @@ use url::Url;
 use super::crew::Crew;
 use super::outage::Network;
 use super::{RunError, Runner, blocking};
+use crate::checks::site::FreeTier;
 use crate::formats::Crawl;
 use crate::gather::shopper::Shopper;
 use crate::gather::{Fault, conclude, free_tier, probes, trust};
 use crate::limits::Retry;
 use crate::record::{Api, Entry, Event, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Site, Trials};
+use crate::report::site::{Statics, crawl};
 use crate::store::{JobLog, Place, StoreError};
 use crate::verdict::{Attribution, judge_session};
 
@@ -25,6 +27,22 @@ const BARE_HOMEPAGE: usize = 200;
 struct Leads {
     homepage: Option<String>,
     post_targets: Arc<[Url]>,
+}
+
+impl Leads {
+    fn of(crawl: &Crawl) -> Self {
+        Self {
+            homepage: crawl.homepage_text().map(|text| trust::excerpt(&text)),
+            post_targets: crawl.post_targets().into(),
+        }
+    }
+}
+
+/// How the gathering of an entry ended.
+pub(super) struct Gathered {
+    pub probed: Probed,
+    /// Set if the site's pages were judged while they were at hand.
+    pub statics: Option<Arc<Statics>>,
 }
 
 /// What became of the probes.
@@ -50,29 +68,38 @@ struct Earlier {
 }
 
 impl SiteRun<'_> {
-    pub async fn run(&self) -> Result<Probed, RunError> {
-        let earlier = self.earlier().await?;
+    pub async fn run(&self) -> Result<Gathered, RunError> {
+        let (earlier, run) = (self.earlier().await?, self.runner.run.clone());
         let (Some(crew), Some(plan)) = (&self.runner.crew, &self.runner.run.panel) else {
-            return self.probe(&earlier).await;
+            // A worker's submitter does the judging.
+            let reports = self.runner.claims.is_none();
+            let (probed, statics) =
+                self.probe(&earlier, move |crawl| reports.then(|| Arc::new(Statics::of(crawl, &run)))).await?;
+            return Ok(Gathered { probed, statics: statics.flatten() });
         };
         let (send_leads, leads) = futures::channel::oneshot::channel();
         let leads = leads.map(Result::unwrap_or_default).boxed().shared();
-        let statics = async {
-            let probed = self.probe(&earlier).await?;
-            let (leads, call) = self.with_recording(leads_and_call).await?;
+        let probes_and_free_tier = async {
+            let digest = move |crawl: &Crawl| (Leads::of(crawl), Arc::new(Statics::of(crawl, &run)));
+            let (probed, digested) = self.probe(&earlier, digest.clone()).await?;
+            let (leads, statics) = match digested {
+                Some(digested) => digested,
+                None => self.with_recording(move |site, recording| digest(&crawl(site, recording))).await?,
+            };
             let _ = send_leads.send(Arc::new(leads));
+            let call = statics.free_tier.as_ref().and_then(FreeTier::call).cloned();
             if let Some(call) = call.filter(|_| plan.transact && !earlier.finished.contains(&JobKey::FreeTier)) {
                 match &self.runner.claims {
                     Some(claims) => claims.once(self, call.request.clone(), self.transact(call).boxed()).await?,
                     None => self.transact(call).await?,
                 }
             }
-            Ok(probed)
+            Ok((probed, statics))
         };
         let panel = PanelRun { site: self, crew, plan, earlier: &earlier, leads: &leads, rendered: Default::default() };
-        let (probed, ..) = tokio::try_join!(biased; statics, panel.trials(1..=earlier.trials, 0..1), panel.other_tasks(), panel.votes())?;
-        panel.until_settled().await?;
-        Ok(probed)
+        let ((probed, statics), ..) = tokio::try_join!(biased; probes_and_free_tier, panel.trials(1..=earlier.trials, 0..1), panel.other_tasks(), panel.votes())?;
+        panel.until_settled(&statics).await?;
+        Ok(Gathered { probed, statics: Some(statics) })
     }
 
     async fn earlier(&self) -> Result<Earlier, RunError> {
@@ -92,17 +119,21 @@ impl SiteRun<'_> {
         .await
     }
 
-    async fn probe(&self, earlier: &Earlier) -> Result<Probed, RunError> {
+    /// Probes the site unless an earlier attempt did. Only what `digest` makes of the pages outlives the turn.
+    async fn probe<T: Send + 'static>(
+        &self,
+        earlier: &Earlier,
+        digest: impl FnOnce(&Crawl) -> T + Send + 'static,
+    ) -> Result<(Probed, Option<T>), RunError> {
         if earlier.finished.contains(&JobKey::Probes) {
-            return Ok(Probed::Heard);
+            return Ok((Probed::Heard, None));
         }
         let Runner { web, witnesses, probe_turns, .. } = self.runner;
         let _turn = probe_turns.acquire().await;
         let log = self.begin(JobKey::Probes);
-        let contact = {
+        let (crawl, contact) = {
             let visitor = web.visitor(self.site, log.clone());
-            probes::probe(self.site, &visitor).await;
-            visitor.contact()
+            (probes::probe(self.site, &visitor).await, visitor.contact())
         };
         let network = witnesses.assess(self.site, &contact, web, &log).await;
         let offline = contact.offline.map(|failure| failure.detail);
@@ -112,8 +143,10 @@ impl SiteRun<'_> {
             conclude(&log, &Err(Fault::Other(down.to_string()))).await?;
             return Err(down);
         }
-        self.end(&JobKey::Probes, &log, &Ok(())).await?;
-        Ok(if matches!(network, Network::Up) { Probed::Heard } else { Probed::Unproven { offline } })
+        let (ended, digested) =
+            tokio::join!(self.end(&JobKey::Probes, &log, &Ok(())), blocking(move || digest(&crawl)));
+        ended?;
+        Ok((if matches!(network, Network::Up) { Probed::Heard } else { Probed::Unproven { offline } }, Some(digested)))
     }
 
     async fn transact(&self, call: free_tier::Call) -> Result<(), RunError> {
@@ -159,14 +192,6 @@ fn is_finished(site: &Site, recording: &Recording, job: &Job, reported: bool) ->
     }
 }
 
-fn leads_and_call(site: &Site, recording: &Recording) -> (Leads, Option<free_tier::Call>) {
-    let Some(crawl) = recording.latest(&JobKey::Probes).map(|probes| Crawl::new(site, probes)) else {
-        return Default::default();
-    };
-    let homepage = crawl.homepage_text().map(|text| trust::excerpt(&text));
-    (Leads { homepage, post_targets: crawl.post_targets().into() }, free_tier::plan(&crawl))
-}
-
 struct PanelRun<'a> {
     site: &'a SiteRun<'a>,
     crew: &'a Crew,
@@ -194,14 +219,11 @@ impl PanelRun<'_> {
         self.trials(1..=self.plan.trials.first_round(), 1..self.site.entry.tasks.len()).await
     }
 
-    async fn until_settled(&self) -> Result<(), RunError> {
+    async fn until_settled(&self, statics: &Arc<Statics>) -> Result<(), RunError> {
         let Trials::Auto { max } = self.plan.trials else { return Ok(()) };
         for trial in self.earlier.trials + 1..=max {
-            let rubric = self.site.runner.rubric.clone();
-            let report = self
-                .site
-                .with_recording(move |site, recording| crate::report::site::judge(site, recording, &rubric))
-                .await?;
+            let SiteRun { runner, place, entry, .. } = self.site;
+            let report = runner.judge(place, entry, Some(statics.clone()), false).await?.report;
             // More trials cannot settle a grade when the last ones told nothing.
             let telling = report
                 .behavioral_runs

@@ -67,17 +67,38 @@ impl Store {
 
     /// All that is recorded at `place`, which holds `entry` of `run`.
     pub fn recording(&self, run: &Arc<Run>, place: &Place, entry: &Entry) -> Result<Recording, StoreError> {
+        self.recording_where(run, place, entry, |_| true)
+    }
+
+    /// The same without the events of probes that finished, which are most of a site's bytes.
+    pub(crate) fn recording_without_pages(
+        &self,
+        run: &Arc<Run>,
+        place: &Place,
+        entry: &Entry,
+    ) -> Result<Recording, StoreError> {
+        self.recording_where(run, place, entry, |job| job.key != JobKey::Probes || job.state != JobState::Done)
+    }
+
+    fn recording_where(
+        &self,
+        run: &Arc<Run>,
+        place: &Place,
+        entry: &Entry,
+        wants_events: fn(&Job) -> bool,
+    ) -> Result<Recording, StoreError> {
         self.read(|connection| {
             let mut select =
                 connection.prepare_cached("SELECT id, key, started_at, state FROM jobs WHERE entry = ? ORDER BY id")?;
             let jobs = select.query_and_then([entry_id(connection, place)?], |row| {
                 let text = |column| row.get::<_, String>(column);
-                Ok(Job {
+                let job = Job {
                     key: serde_json::from_str(&text(1)?)?,
                     started_at: serde_json::from_value(text(2)?.into())?,
                     state: serde_json::from_value(text(3)?.into())?,
-                    events: events(connection, row.get(0)?)?,
-                })
+                    events: Vec::new(),
+                };
+                Ok(if wants_events(&job) { Job { events: events(connection, row.get(0)?)?, ..job } } else { job })
             })?;
             Ok(Recording { run: run.clone(), entry: entry.clone(), jobs: jobs.collect::<Result<_, StoreError>>()? })
         })

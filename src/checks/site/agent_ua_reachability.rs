@@ -6,6 +6,7 @@ use super::{CLOSED, SiteCheck, UNKNOWN, cite, closed};
 use crate::checks::{Check, Finding, Outcome};
 use crate::formats::Crawl;
 use crate::formats::crawl::{Document, Standing};
+use crate::formats::document::Reading;
 use crate::formats::signposts::Role;
 use crate::formats::words::WORDS;
 
@@ -34,6 +35,9 @@ static ALL: Finding = Finding {
 
 const CAVEAT: &str = "The requests were imitations, which a firewall may tell from the real agent.";
 
+/// A larger answer is a page, and not a notice of refusal.
+const LARGEST_NOTICE: usize = 16 << 10;
+
 fn judge(crawl: &Crawl) -> Outcome {
     if !crawl.is_open() {
         return closed(crawl);
@@ -58,15 +62,26 @@ fn judge(crawl: &Crawl) -> Outcome {
 }
 
 fn is_refusal(crawl: &Crawl, answer: &Document) -> bool {
-    let says_no = |page: &Document| {
+    match answer.standing {
+        Standing::Unknown => answer.wall.is_some(),
+        Standing::Present => is_notice(answer, crawl.get(&answer.exchange.request.url)),
+        // An agent that is offered terms it can pay has not been turned away.
+        Standing::Refused | Standing::Absent => answer.status().is_some() && answer.live_offer.is_none(),
+    }
+}
+
+/// Whether a successful answer only says no, where the browser's does not.
+fn is_notice(answer: &Document, browsers: Option<&Document>) -> bool {
+    let says_no = |page: &Reading| {
         page.text.as_str().len() < 600
             && (WORDS.refusal.occur_in(&page.heading())
                 || page.text.as_str().len() < 200 && WORDS.refusal.occur_in(page.text.folded()))
     };
-    match answer.standing {
-        Standing::Unknown => answer.wall.is_some(),
-        Standing::Present => says_no(answer) && !crawl.get(&answer.exchange.request.url).is_some_and(says_no),
-        // An agent that is offered terms it can pay has not been turned away.
-        Standing::Refused | Standing::Absent => answer.status().is_some() && answer.live_offer().is_none(),
-    }
+    let usual = browsers.and_then(|page| page.exchange.response()).map(|response| &response.body);
+    answer.exchange.response().is_some_and(|response| {
+        response.body.len() <= LARGEST_NOTICE
+            && usual != Some(&response.body)
+            && says_no(&Reading::skim(response, answer.url()))
+            && !browsers.is_some_and(|page| says_no(page))
+    })
 }

@@ -14,7 +14,7 @@ use crate::formats::{Crawl, decode};
 use crate::record::{Cut, Event, Exchange, Job, Response};
 
 /// Its job is the recorded transaction, or `None` if that was never run.
-pub const FREE_TIER: Check<fn(&Crawl, Option<&Job>) -> Outcome> = Check {
+pub const FREE_TIER: Check<fn(&FreeTier, Option<&Job>) -> Outcome> = Check {
     id: "bhv_free_tier_transaction",
     why: "An agent tries before it buys. The documented free call is made once, and a challenge for exactly \
         zero is signed with a key made for the attempt. A fifth of the points for advertising the allowance, \
@@ -90,12 +90,39 @@ static NO_REPLY: Finding = Finding {
 static NOT_TRIED: Finding =
     Finding { slug: "free-tier-not-tried", meaning: "An allowance is advertised, but the call was not made.", fix: "" };
 
-fn judge(crawl: &Crawl, job: Option<&Job>) -> Outcome {
-    if !crawl.is_open() {
-        return closed(crawl);
+/// What the probes show of a free tier: all that the check needs of the site's pages.
+pub enum FreeTier {
+    /// There is nothing to try, and so the outcome is already known.
+    Settled(Outcome),
+    Advertised {
+        source: Citation,
+        call: Result<Call, &'static str>,
+    },
+}
+
+impl FreeTier {
+    pub fn of(crawl: &Crawl) -> Self {
+        if !crawl.is_open() {
+            return Self::Settled(closed(crawl));
+        }
+        let Some(Allowance { source, quote, call }) = Allowance::find(crawl) else {
+            let why = "The site's docs advertise no free allowance that an agent can call.";
+            return Self::Settled(NOT_ADVERTISED.not_applicable(why));
+        };
+        // An exchange's number would point into the probes' job, and not into this check's own.
+        Self::Advertised { source: Citation { exchange: None, ..cite(source).quoting(quote) }, call }
     }
-    let Some(Allowance { source, quote, call }) = Allowance::find(crawl) else {
-        return NOT_ADVERTISED.not_applicable("The site's docs advertise no free allowance that an agent can call.");
+
+    /// The call that would use the allowance, if the docs advertise one and say how.
+    pub fn call(&self) -> Option<&Call> {
+        if let Self::Advertised { call, .. } = self { call.as_ref().ok() } else { None }
+    }
+}
+
+fn judge(tier: &FreeTier, job: Option<&Job>) -> Outcome {
+    let (source, call) = match tier {
+        FreeTier::Settled(outcome) => return outcome.clone(),
+        FreeTier::Advertised { source, call } => (source, call),
     };
     let began = job.filter(|job| job.events.iter().any(|event| matches!(event, Event::Intent { .. })));
     let mut outcome = match (call, began) {
@@ -103,11 +130,10 @@ fn judge(crawl: &Crawl, job: Option<&Job>) -> Outcome {
         (Ok(_), None) => NOT_TRIED.cant_test("An allowance is advertised, but this run did not transact."),
         (Ok(call), Some(job)) => {
             let rungs = job.exchanges().enumerate().map(|(index, exchange)| rung(index, exchange));
-            climb(&call, &job.exchanges().collect::<Vec<_>>()).citing(rungs)
+            climb(call, &job.exchanges().collect::<Vec<_>>()).citing(rungs)
         }
     };
-    // An exchange's number would point into the probes' job, and not into this check's own.
-    outcome.evidence.sources.insert(0, Citation { exchange: None, ..cite(source).quoting(quote) });
+    outcome.evidence.sources.insert(0, source.clone());
     outcome
 }
 
@@ -122,9 +148,8 @@ fn rung(index: usize, exchange: &Exchange) -> Citation {
 
 /// The site's own reply, unless it never came or a gateway answered in its place.
 fn reply<'a>(exchange: Option<&&'a Exchange>) -> Option<(&'a Exchange, &'a Response)> {
-    let arrived = |response: &&Response| {
-        !matches!(response.status, 502..=504) && !matches!(response.cut, Some(Cut::Timeout | Cut::Broken))
-    };
+    let arrived =
+        |response: &&Response| response.is_from_site() && !matches!(response.cut, Some(Cut::Timeout | Cut::Broken));
     exchange.and_then(|exchange| Some((*exchange, exchange.response().filter(arrived)?)))
 }
 

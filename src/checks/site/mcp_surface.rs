@@ -38,7 +38,7 @@ fn judge(crawl: &Crawl) -> Outcome {
     let answers = crawl
         .answers(&[Role::Mcp])
         .filter(|answer| answer.standing != Standing::Absent || answer.status() == Some(401));
-    let answered = first(answers.filter(|answer| crawl.is_own(answer.url())), |answer| answer.mcp_proof.clone());
+    let answered = first(answers.filter(|answer| answer.is_own), |answer| answer.mcp_proof.clone());
     let is_gated = crawl.answers(&[Role::Mcp]).any(|answer| answer.status() == Some(401));
     let named = || {
         first(crawl.found(&[Role::McpFile]), |file| {

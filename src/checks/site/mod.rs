@@ -16,7 +16,7 @@ mod self_serve_payg;
 mod sitemap;
 mod x402_probe;
 
-pub use free_tier::FREE_TIER;
+pub use free_tier::{FREE_TIER, FreeTier};
 use itertools::Itertools;
 
 use super::{Check, Citation, Finding, Outcome};

@@ -42,7 +42,7 @@ static NO_SIGN: Finding = Finding {
 };
 
 fn judge(crawl: &Crawl) -> Outcome {
-    if let Some(source) = first(crawl.own_answers(), |answer| answer.live_offer()) {
+    if let Some(source) = first(crawl.own_answers(), |answer| answer.live_offer.clone()) {
         return NO_SIGNUP.full("A live 402 shows that a call can be bought with no account.").citing([source]);
     }
     let pages = || crawl.own(SHOP_WINDOW).chain(crawl.guides());

@@ -44,7 +44,7 @@ static MISSING: Finding = Finding {
 };
 
 fn judge(crawl: &Crawl) -> Outcome {
-    if let Some(source) = first(crawl.own_answers(), |answer| answer.live_offer()) {
+    if let Some(source) = first(crawl.own_answers(), |answer| answer.live_offer.clone()) {
         return LIVE.full("An endpoint asks for payment in terms that an agent can meet.").citing([source]);
     }
     if let Some(answer) =

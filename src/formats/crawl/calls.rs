@@ -42,7 +42,7 @@ impl Crawl {
             self.answered(leads, GUIDES).filter_map(|(_, answer)| answer).filter(|document| document.is_present());
         let (specs, prose): (Vec<_>, Vec<_>) =
             answers.unique_by(|document| document.index).partition(|document| server(document).is_some());
-        let said = Said::in_prose(prose.iter().copied().filter(|document| self.is_own(document.url())).collect());
+        let said = Said::in_prose(prose.iter().copied().filter(|document| document.is_own).collect());
         let mut calls: Vec<_> = specs.iter().chain(&prose).flat_map(|document| said.calls_of(document, most)).collect();
 
         // What an API description shows to be an account route is one, whatever prose says.
@@ -71,12 +71,6 @@ impl Crawl {
             .into_iter()
             .filter(|call| call.method == Some(Method::Post) && call.cost <= Cost::Implied);
         posts.map(|call| call.url).collect()
-    }
-
-    /// Whether a probe may POST to an address. A query is allowed unless it would use an allowance.
-    pub fn may_post(&self, url: &Url) -> bool {
-        let documented = |target: &Url| target[..Position::AfterPath] == url[..Position::AfterPath];
-        self.post_targets().iter().any(documented) && !crate::formats::operation::opts_in(url)
     }
 }
 

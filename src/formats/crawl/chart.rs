@@ -43,7 +43,13 @@ fn quota(role: Role) -> usize {
 }
 
 pub fn leads(crawl: &Crawl) -> Vec<Lead> {
-    let mut chart = Chart { crawl, leads: Vec::new(), followed: 0, services: Vec::new(), mcp_endpoints: Vec::new() };
+    let mut chart = Chart {
+        crawl,
+        leads: Vec::with_capacity(crawl.leads.len()),
+        followed: 0,
+        services: Vec::new(),
+        mcp_endpoints: Vec::new(),
+    };
     if let Some(home) = chart.open() {
         chart.follow();
         chart.guess(home.url());
@@ -68,18 +74,12 @@ struct Chart<'a> {
 
 impl<'a> Chart<'a> {
     fn add(&mut self, role: Role, request: Request, basis: Basis) -> Option<&'a Document> {
-        let answer = self.crawl.answer_to(&request);
+        let answer = self.crawl.by_request.get(&request).copied();
         match self.leads.iter_mut().find(|lead| lead.role == role && lead.request == request) {
             Some(known) => known.basis = known.basis.min(basis),
-            None => self.leads.push(Lead {
-                role,
-                request,
-                basis,
-                label: String::new(),
-                answer: answer.map(|answer| answer.index),
-            }),
+            None => self.leads.push(Lead { role, request, basis, label: String::new(), answer }),
         }
-        answer
+        answer.map(|place| &self.crawl.documents[place])
     }
 
     fn add_path(&mut self, role: Role, host: &Url, path: &str, basis: Basis) -> Option<&'a Document> {
@@ -97,10 +97,8 @@ impl<'a> Chart<'a> {
     }
 
     fn any_own(&self, test: impl Fn(&Document) -> bool) -> bool {
-        let mut answers = self.leads.iter().filter_map(|lead| lead.answer).map(|place| &self.crawl.documents[place]);
-        answers.any(|document| {
-            document.standing != Standing::Absent && test(document) && self.crawl.is_own(document.url())
-        })
+        let mut answers = self.crawl.answered_except(&self.leads, &[]);
+        answers.any(|document| document.standing != Standing::Absent && test(document) && document.is_own)
     }
 
     /// The leads with a role that have loaded or still may.
@@ -136,7 +134,7 @@ impl<'a> Chart<'a> {
         if answered.is_some() && named.scheme() == "http" && root.scheme() == "http" && !crawl.site.is_loopback() {
             self.add(Role::Secure, Request::get(crawl.homepage_over("https")), Basis::Named);
         }
-        answered.filter(|home| home.is_present() || home.status() == Some(404) || home.live_offer().is_some())
+        answered.filter(|home| home.is_present() || home.status() == Some(404) || home.live_offer.is_some())
     }
 
     /// Reads the signposts of each document that has loaded, breadth first.
@@ -145,9 +143,9 @@ impl<'a> Chart<'a> {
             self.followed += 1;
             let (from, answer) = (lead.role, lead.answer.map(|place| &self.crawl.documents[place]));
             let Some(document) = answer.filter(|document| document.is_present()) else { continue };
-            let is_own = self.crawl.is_own(document.url());
             let mut taken = (from, 0);
-            for signpost in document.signposts.iter().filter(|signpost| leads_on(from, is_own, signpost.role)) {
+            for signpost in document.signposts.iter().filter(|signpost| leads_on(from, document.is_own, signpost.role))
+            {
                 // Leave room for what other documents name.
                 taken = if taken.0 == signpost.role { taken } else { (signpost.role, 0) };
                 if taken.1 < quota(signpost.role).saturating_sub(1).max(2) && self.take(signpost, from) {
@@ -220,7 +218,7 @@ impl<'a> Chart<'a> {
 
     /// Tries the conventional paths for whatever the signposts have not led to.
     fn guess(&mut self, home: &Url) {
-        let has_live_offer = self.any_own(|document| document.live_offer().is_some());
+        let has_live_offer = self.any_own(|document| document.live_offer.is_some());
         let has_spec = self.any_own(|document| matches!(document.content, Content::Api(_)));
         let has_offer = self.any_own(|document| document.offer.is_some());
         self.add_path(Role::Guide, home, "/llms-full.txt", Basis::Named);
@@ -291,14 +289,9 @@ impl<'a> Chart<'a> {
 
     /// Asks each further host that has answered how it says that there is nothing.
     fn add_controls(&mut self) {
-        let answers = self
-            .leads
-            .iter()
-            .filter(|lead| lead.role != Role::Control)
-            .filter_map(|lead| lead.answer)
-            .map(|place| &self.crawl.documents[place]);
+        let answers = self.crawl.answered_except(&self.leads, &[Role::Control]);
         let doubtful =
-            answers.filter(|answer| matches!(answer.status(), Some(200..300 | 402)) && answer.live_offer().is_none());
+            answers.filter(|answer| matches!(answer.status(), Some(200..300 | 402)) && answer.live_offer.is_none());
         let mut hosts: Vec<&Url> = doubtful.map(Document::url).collect();
         hosts.sort_by_key(|url| origin(url));
         hosts.dedup_by_key(|url| origin(url));

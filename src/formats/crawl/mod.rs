@@ -23,6 +23,8 @@ pub struct Crawl {
     control_path: String,
     documents: Vec<Document>,
     by_request: HashMap<Request, usize>,
+    /// The place of the attempt at the homepage that counts.
+    home: Option<usize>,
     leads: Vec<Lead>,
 }
 
@@ -32,6 +34,8 @@ pub struct Document {
     pub index: usize,
     pub exchange: Exchange,
     pub standing: Standing,
+    /// Whether one of the site's own hosts gave the answer.
+    pub is_own: bool,
     reading: Reading,
 }
 
@@ -65,9 +69,9 @@ impl std::ops::Deref for Document {
 }
 
 impl Document {
-    /// Parses an exchange. This is the costly step for a heavy page.
-    pub fn read(exchange: Exchange) -> Self {
-        Self { index: 0, standing: Standing::Unknown, reading: Reading::of(&exchange), exchange }
+    /// Parses the exchange at `index` of its job. This is the costly step for a heavy page.
+    pub fn read(index: usize, exchange: Exchange) -> Self {
+        Self { index, standing: Standing::Unknown, is_own: false, reading: Reading::of(&exchange), exchange }
     }
 
     /// The address that answered.
@@ -87,10 +91,13 @@ impl Document {
 impl Crawl {
     /// Reads a recording.
     pub fn new(site: &Site, probes: &Job) -> Self {
-        let paths = probes.exchanges().map(|exchange| exchange.request.url.path());
-        let nonce = paths.filter_map(|path| path.strip_prefix(CONTROL_PREFIX)).min().unwrap_or_default();
+        // A site may link to such a path too, but only after ours has been asked for.
+        let controls = (probes.exchanges()).filter_map(|exchange| {
+            Some((exchange.started_at, exchange.request.url.path().strip_prefix(CONTROL_PREFIX)?))
+        });
+        let (_, nonce) = controls.min().unwrap_or_default();
         let mut crawl = Self::begin(site, nonce);
-        crawl.extend(probes.exchanges().cloned().map(Document::read));
+        crawl.extend(probes.exchanges().enumerate().map(|(index, exchange)| Document::read(index, exchange.clone())));
         crawl
     }
 
@@ -102,19 +109,21 @@ impl Crawl {
             control_path,
             documents: Vec::new(),
             by_request: HashMap::new(),
+            home: None,
             leads: Vec::new(),
         };
         crawl.extend([]);
         crawl
     }
 
-    /// Takes in more answers, and works out afresh what they call for.
+    /// Takes in more answers, in any order, and works out afresh what they call for.
     pub fn extend(&mut self, documents: impl IntoIterator<Item = Document>) {
         let known = self.documents.len();
         for document in documents {
             self.by_request.insert(document.exchange.request.clone(), self.documents.len());
-            self.documents.push(Document { index: self.documents.len(), ..document });
+            self.documents.push(document);
         }
+        self.home = self.find_homepage();
         self.settle(known);
         self.leads = chart::leads(self);
     }
@@ -130,13 +139,13 @@ impl Crawl {
         &self.site
     }
 
-    pub fn answer_to(&self, request: &Request) -> Option<&Document> {
-        self.by_request.get(request).map(|place| &self.documents[*place])
-    }
-
     /// The answer to a browser's GET.
     pub fn get(&self, url: &Url) -> Option<&Document> {
-        self.answer_to(&Request::get(url.clone()))
+        self.place_of(url).map(|place| &self.documents[place])
+    }
+
+    fn place_of(&self, url: &Url) -> Option<usize> {
+        self.by_request.get(&Request::get(url.clone())).copied()
     }
 
     /// The homepage's address in another scheme.
@@ -158,15 +167,20 @@ impl Crawl {
 
     /// The attempt at the homepage that counts, whatever came of it.
     pub fn homepage(&self) -> Option<&Document> {
-        let fallback = self.needs_fallback().then(|| self.get(&self.homepage_over("http"))).flatten();
-        fallback.filter(|plain| plain.status().is_some_and(|status| status < 500)).or_else(|| self.get(self.site.url()))
+        self.home.map(|place| &self.documents[place])
+    }
+
+    fn find_homepage(&self) -> Option<usize> {
+        let fallback = self.needs_fallback().then(|| self.place_of(&self.homepage_over("http"))).flatten();
+        let serves = |plain: &usize| self.documents[*plain].status().is_some_and(|status| status < 500);
+        fallback.filter(serves).or_else(|| self.place_of(self.site.url()))
     }
 
     /// Whether the site's content can be judged. An API may have no page at its root, or charge for it.
     pub fn is_open(&self) -> bool {
         let serves_agents = || self.own(&[Role::Guide, Role::OpenApi, Role::Listing]).next().is_some();
         self.homepage().is_some_and(|home| {
-            home.is_present() || home.live_offer().is_some() || home.status() == Some(404) && serves_agents()
+            home.is_present() || home.live_offer.is_some() || home.status() == Some(404) && serves_agents()
         })
     }
 
@@ -197,6 +211,11 @@ impl Crawl {
         chosen.map(|lead| (lead, lead.answer.map(|place| &self.documents[place])))
     }
 
+    fn answered_except<'a>(&'a self, leads: &[Lead], roles: &[Role]) -> impl Iterator<Item = &'a Document> {
+        let chosen = leads.iter().filter(|lead| !roles.contains(&lead.role));
+        chosen.filter_map(|lead| Some(&self.documents[lead.answer?]))
+    }
+
     /// The answers to the leads with these roles.
     pub fn answers<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a Document> {
         self.leads(roles).filter_map(|(_, answer)| answer)
@@ -209,13 +228,12 @@ impl Crawl {
 
     /// The documents with these roles that loaded from the site's own hosts.
     pub fn own<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a Document> {
-        self.found(roles).filter(|document| self.is_own(document.url()))
+        self.found(roles).filter(|document| document.is_own)
     }
 
     /// Every answer from the site's own hosts that was called for.
     pub fn own_answers(&self) -> impl Iterator<Item = &Document> {
-        let answers = self.leads.iter().filter(|lead| lead.role != Role::AsAgent).filter_map(|lead| lead.answer);
-        answers.map(|place| &self.documents[place]).filter(|document| self.is_own(document.url()))
+        self.answered_except(&self.leads, &[Role::AsAgent]).filter(|document| document.is_own)
     }
 
     /// The pricing page, if one was found.
@@ -225,6 +243,6 @@ impl Crawl {
 
     fn pricing_among(&self, leads: &[Lead]) -> Option<&Document> {
         let plain = self.answered(leads, &[Role::Pricing]).filter(|(lead, _)| lead.basis != Basis::Hinted);
-        plain.map_while(|(_, answer)| answer).find(|page| page.is_present() && self.is_own(page.url()))
+        plain.map_while(|(_, answer)| answer).find(|page| page.is_present() && page.is_own)
     }
 }

@@ -22,7 +22,7 @@ pub enum Standing {
 }
 
 impl Crawl {
-    /// Gives a standing to the documents from `first` on, and to all if a yardstick is among those.
+    /// Works out how the documents from `first` on stand, and all if a yardstick is among those.
     pub(super) fn settle(&mut self, first: usize) {
         let is_yardstick = |document: &Document| {
             document.exchange.request.url.path() == self.control_path
@@ -31,6 +31,7 @@ impl Crawl {
         let first = if self.documents[first..].iter().any(is_yardstick) { 0 } else { first };
         for place in first..self.documents.len() {
             self.documents[place].standing = self.standing(&self.documents[place]);
+            self.documents[place].is_own = self.is_own(self.documents[place].url());
         }
     }
 
@@ -51,7 +52,7 @@ impl Crawl {
             _ if document.wall.is_some() => Standing::Unknown,
             404 | 410 => Standing::Absent,
             408 | 429 | 501.. => Standing::Unknown,
-            402 if document.live_offer().is_some() => Standing::Refused,
+            402 if document.live_offer.is_some() => Standing::Refused,
             _ if matches!(response.cut, Some(Cut::Timeout | Cut::Broken)) => Standing::Unknown,
             _ if request.agent == Agent::Browser && !self.is_homepage(&request.url) && self.is_soft_404(document) => {
                 Standing::Absent

@@ -5,17 +5,10 @@ mod signer;
 use base64::prelude::*;
 pub use signer::TransferWithAuthorization;
 
-use crate::formats::Crawl;
-use crate::formats::allowance::Allowance;
 pub use crate::formats::allowance::Call;
 use crate::formats::challenge::Challenge;
 use crate::formats::zero::ZeroOffer;
 use crate::web::Visitor;
-
-/// The call that would use the site's free allowance, if its docs advertise one and say how.
-pub fn plan(crawl: &Crawl) -> Option<Call> {
-    Allowance::find(crawl).filter(|_| crawl.is_open())?.call.ok()
-}
 
 /// Makes the call, and settles its challenge if that is for zero. Each request is stored before it
 /// leaves, and is never retried or redirected.

@@ -76,7 +76,7 @@ impl Shift {
             runner.store.commit().await?;
         }
         runner.witnesses.adopt(witnesses);
-        let probed = runner.gather(&place, &entry).await?;
+        let probed = runner.gather(&place, &entry).await?.probed;
         let recording = runner.with_recording(&place, &entry, Recording::clone).await?;
         self.folder.send(file, recording, PutMode::Overwrite).await?;
         Ok(match probed {

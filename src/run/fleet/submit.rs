@@ -85,7 +85,8 @@ impl Remote for Fleet {
                 // It ended before this look at it, perhaps long ago, so a failure is worth another try.
                 if let Ok(Probed::Heard) = self.collect(runner, place).await {
                     report = Some(
-                        !runner.resumed || runner.report(place, entry, false).await?.report.harness_failures.is_empty(),
+                        !runner.resumed
+                            || runner.report(place, entry, None, false).await?.report.harness_failures.is_empty(),
                     );
                 }
             }

@@ -1,4 +1,4 @@
-use super::super::FREE_TIER;
+use super::super::{FREE_TIER, FreeTier};
 use super::*;
 use crate::formats::allowance::Allowance;
 
@@ -128,9 +128,9 @@ fn each_rung_earns_its_share() {
         let exchanges = answers.into_iter().map(|answer| Event::Http(shop("").on("/", answer).exchange(&request)));
         let events = [Event::Intent { request: request.clone() }].into_iter().chain(exchanges).collect();
         let job = Job { key: JobKey::FreeTier, started_at: Default::default(), state: JobState::Done, events };
-        let outcome = (FREE_TIER.judge)(&crawl, Some(&job));
+        let outcome = (FREE_TIER.judge)(&FreeTier::of(&crawl), Some(&job));
         assert!(FREE_TIER.findings.contains(&outcome.finding));
         assert_eq!(outcome.credit, credit, "{outcome:#?}");
     }
-    assert_eq!((FREE_TIER.judge)(&crawl, None).finding.slug, "free-tier-not-tried");
+    assert_eq!((FREE_TIER.judge)(&FreeTier::of(&crawl), None).finding.slug, "free-tier-not-tried");
 }

@@ -27,9 +27,7 @@ fn busy() -> Shop {
 #[test]
 fn only_calls_that_are_paid_per_call_get_a_post() {
     assert_eq!(writes(&busy()), ["/v1/fire {}", r#"/v1/fire {"clay":"red"}"#]);
-    let crawl = busy().crawl();
-    let may_post = |path: &str| crawl.may_post(&format!("{HOME}{path}").parse().unwrap());
-    assert!(may_post("v1/fire") && !may_post("v1/fire?tier=free") && !may_post("v1/orders") && !may_post("v1/notes"));
+    assert_eq!(busy().crawl().post_targets(), [format!("{HOME}v1/fire").parse().unwrap()]);
 }
 
 #[test]
@@ -89,6 +87,20 @@ proptest! {
     }
 
     #[test]
+    fn a_crawl_built_as_answers_are_parsed_is_judged_as_its_recording_is(seed in any::<u64>()) {
+        let (site, mut order) = (busy().on("*", titled("Pots", "")), fastrand::Rng::with_seed(seed));
+        let job = site.probe(|wanted| order.usize(..wanted));
+        let mut exchanges: Vec<_> = job.exchanges().cloned().enumerate().collect();
+        order.shuffle(&mut exchanges);
+        let mut live = Crawl::begin(&site.site, NONCE);
+        exchanges.into_iter().for_each(|(index, exchange)| live.extend([Document::read(index, exchange)]));
+        let recorded = Crawl::new(&site.site, &job);
+        for check in CHECKS {
+            prop_assert_eq!((check.judge)(&live), (check.judge)(&recorded));
+        }
+    }
+
+    #[test]
     fn no_content_panics_a_reader(prose in FRAGMENTS, value in any_json(), bytes in any::<Vec<u8>>()) {
         let site = (shop(&format!("{prose}{}", json_ld(value.clone()))).on("/terms", page(&prose)).on("/llms.txt", text(&prose)))
             .on("/robots.txt", text(&prose))
@@ -100,6 +112,6 @@ proptest! {
             .on("POST /v1/a", data(402, value));
         let crawl = site.crawl();
         prop_assert_eq!(findings(&crawl).len(), 14);
-        prop_assert!(!(super::super::FREE_TIER.judge)(&crawl, None).evidence.summary.is_empty());
+        prop_assert!(!(super::super::FREE_TIER.judge)(&super::super::FreeTier::of(&crawl), None).evidence.summary.is_empty());
     }
 }

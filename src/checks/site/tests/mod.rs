@@ -19,6 +19,7 @@ use crate::formats::crawl::Document;
 use crate::record::*;
 
 const HOME: &str = "https://kiln.example/";
+const NONCE: &str = "7f3a";
 const PROSE: &str = "<p>We fire stoneware for restaurants and ship it in straw. Every glaze is mixed by hand.</p>";
 
 type Answer = Result<Response, Failure>;
@@ -141,11 +142,11 @@ impl Shop {
 
     /// Answers one request at a time, the one that `pick` chooses among those wanted.
     fn probe(&self, mut pick: impl FnMut(usize) -> usize) -> Job {
-        let (mut crawl, mut events) = (Crawl::begin(&self.site, "7f3a"), Vec::new());
+        let (mut crawl, mut events) = (Crawl::begin(&self.site, NONCE), Vec::new());
         while let wanted @ [_, ..] = &crawl.wanted()[..] {
             let exchange = self.exchange(wanted[pick(wanted.len())]);
-            events.push(Event::Http(exchange.clone()));
-            crawl.extend([Document::read(exchange)]);
+            crawl.extend([Document::read(events.len(), exchange.clone())]);
+            events.push(Event::Http(exchange));
         }
         Job { key: JobKey::Probes, started_at: Default::default(), state: JobState::Done, events }
     }

@@ -19,16 +19,12 @@ const CALLS_AT_ONCE: usize = 3;
 impl<'a> Chart<'a> {
     /// Calls documented operations until one answers with an offer.
     pub(super) fn elicit_payment(&mut self) {
-        let pages = self
-            .leads
-            .iter()
-            .filter(|lead| lead.role != Role::Control && lead.role != Role::AsAgent)
-            .filter_map(|lead| lead.answer);
-        let paywalled = pages.map(|place| &self.crawl.documents[place]).filter(|page| {
-            page.status() == Some(402) && page.standing == Standing::Refused && self.crawl.is_own(page.url())
-        });
+        let paywalled = self
+            .crawl
+            .answered_except(&self.leads, &[Role::Control, Role::AsAgent])
+            .filter(|page| page.status() == Some(402) && page.standing == Standing::Refused && page.is_own);
         for page in paywalled.take(2).collect::<Vec<_>>() {
-            if page.live_offer().is_some() {
+            if page.live_offer.is_some() {
                 return;
             }
             self.add(Role::Endpoint, get_json(page.url()), Basis::Hinted);
@@ -46,7 +42,7 @@ impl<'a> Chart<'a> {
         let mut waiting = 0;
         for call in calls {
             match self.call(call) {
-                Some(answer) if answer.live_offer().is_some() && self.crawl.is_own(answer.url()) => return,
+                Some(answer) if answer.live_offer.is_some() && answer.is_own => return,
                 Some(_) => {}
                 None if waiting + 1 == CALLS_AT_ONCE => break,
                 None => waiting += 1,
