@@ -9,7 +9,7 @@ use url::Url;
 use super::dial::Dialer;
 use super::events::{Load, Remarks, Watched};
 use super::tab::Tab;
-use super::tunnel::Tunnel;
+use super::tunnel::{Entrance, Tunnel};
 use super::{BrowserError, Running};
 use crate::record::{Failure, FailureKind, Headers, Site, Visit, VisitEnd};
 use crate::web::Web;
@@ -19,6 +19,13 @@ pub struct Context {
     tunnel: Tunnel,
     owner: Owner,
     next_ref: u64,
+}
+
+/// A context that has been nowhere, and so can be made before its site is known.
+pub(super) struct Blank {
+    tab: Tab,
+    entrance: Entrance,
+    owner: Owner,
 }
 
 /// Disposes of the context, which works even when its page does not.
@@ -54,21 +61,31 @@ pub struct Page {
     pub is_new: bool,
 }
 
-impl Context {
-    pub(super) async fn new(running: Arc<Running>, web: Arc<Web>, site: &Site) -> Result<Self, BrowserError> {
-        let remarks = Arc::<Mutex<Remarks>>::default();
-        let tunnel = Tunnel::open(Dialer::new(web.clone(), site.clone()), remarks.clone())
-            .await
-            .map_err(|error| BrowserError::Start(error.to_string()))?;
-        let (proxy_server, proxy_bypass_list) = (Some(tunnel.rules.clone()), Some("<-loopback>".into()));
+impl Blank {
+    pub async fn new(running: Arc<Running>, web: Arc<Web>) -> Result<Self, BrowserError> {
+        let entrance = Entrance::bind().await.map_err(|error| BrowserError::Start(error.to_string()))?;
+        let (proxy_server, proxy_bypass_list) = (Some(entrance.rules.clone()), Some("<-loopback>".into()));
         let create = target::CreateBrowserContextParams { proxy_server, proxy_bypass_list, ..Default::default() };
         let id = running.cdp.call(create).await?.browser_context_id;
         let deny = browser::SetDownloadBehaviorParams::new(browser::SetDownloadBehaviorBehavior::Deny);
         running.cdp.fire(browser::SetDownloadBehaviorParams { browser_context_id: Some(id.clone()), ..deny });
-        let owner = Owner { running, web, id: id.into(), remarks };
-        Ok(Self { tab: owner.new_tab().await?, tunnel, owner, next_ref: 1 })
+        let owner = Owner { running, web, id: id.into(), remarks: Arc::default() };
+        Ok(Self { tab: owner.new_tab().await?, entrance, owner })
     }
 
+    /// Its tab or its browser may have died while it waited.
+    pub fn is_alive(&self) -> bool {
+        !self.owner.running.cdp.is_closed() && !self.tab.state().crashed
+    }
+
+    pub fn for_site(self, site: &Site) -> Context {
+        let Self { tab, entrance, owner } = self;
+        let tunnel = Tunnel::open(entrance, Dialer::new(owner.web.clone(), site.clone()), owner.remarks.clone());
+        Context { tab, tunnel, owner, next_ref: 1 }
+    }
+}
+
+impl Context {
     /// Shows a URL as any visitor would see it. A tab in which the shopper has acted can never
     /// write again, so it gives way to a fresh one.
     pub async fn open(&mut self, url: &Url) -> Result<Step, BrowserError> {
@@ -153,7 +170,9 @@ impl Context {
             Ok(page) => Ok(self.step(View::Page(Page { url: page.url, title: page.title, text: page.text, is_new }))),
             Err(BrowserError::Hung | BrowserError::Protocol(_)) => {
                 // Whatever the server answered, none of it was seen.
-                let mut step = self.step(View::Problem("The page does not respond, and cannot be read.".into()));
+                let mut step = self.step(View::Problem(
+                    "The page does not respond in the browser. request shows it without its scripts.".into(),
+                ));
                 for visit in &mut step.visits {
                     visit.end = VisitEnd::Failed(Failure::new(FailureKind::Unresponsive, "the page does not respond"));
                 }

@@ -50,6 +50,8 @@ const FLAGS: &[&str] = &[
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-back-forward-cache",
+    // One process fewer, and one hop fewer for every byte.
+    "--enable-features=NetworkServiceInProcess2",
     // With a page's frames in one process, one connection reads them all. A context holds no
     // credentials for site isolation to protect.
     "--disable-site-isolation-trials",
@@ -85,7 +87,8 @@ impl Process {
         let mut command = tokio::process::Command::new("/bin/sh");
         command.args(["-c", WRAPPER, "sh"]).arg(profile.path()).arg(program).args(FLAGS);
         command.arg(format!("--user-data-dir={}", profile.path().display()));
-        command.arg(format!("--blink-settings=defaultTextEncodingName=UTF-8,imagesEnabled={pictures}"));
+        // With `imagesEnabled` off instead, Chromium's time grows with the square of a page's images.
+        command.arg(format!("--blink-settings=defaultTextEncodingName=UTF-8,loadsImagesAutomatically={pictures}"));
         if !pictures {
             command.arg("--disable-remote-fonts");
         }

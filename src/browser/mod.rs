@@ -13,9 +13,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::{browser, fetch, target};
+use context::Blank;
 pub use context::{Context, Page, Step, View};
 pub use events::Remarks;
 pub use launch::find;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::record::Site;
 use crate::web::Web;
@@ -46,6 +48,8 @@ pub struct Browser {
     web: Arc<Web>,
     pictures: bool,
     running: tokio::sync::Mutex<Option<Arc<Running>>>,
+    /// The next session's context, which Chromium makes while the last one is at work.
+    spare: parking_lot::Mutex<Option<AbortOnDropHandle<Result<Blank, BrowserError>>>>,
 }
 
 struct Running {
@@ -58,7 +62,7 @@ struct Running {
 impl Browser {
     /// `program` comes from [`find`]. Images and fonts load only with `pictures`.
     pub fn new(program: PathBuf, web: Arc<Web>, pictures: bool) -> Self {
-        Self { program, web, pictures, running: Default::default() }
+        Self { program, web, pictures, running: Default::default(), spare: Default::default() }
     }
 
     /// Starts Chromium if it is not running, and gives its name and version.
@@ -68,13 +72,15 @@ impl Browser {
 
     /// A fresh context for a visit to `site`.
     pub async fn context(&self, site: &Site) -> Result<Context, BrowserError> {
-        let running = self.running().await?;
-        let context = Context::new(running.clone(), self.web.clone(), site).await;
-        if matches!(context, Err(BrowserError::Hung)) {
-            // A browser that cannot make a tab is as good as dead, so the next session starts another.
-            running.cdp.close();
+        let next = AbortOnDropHandle::new(tokio::spawn(self.running().await?.blank(self.web.clone())));
+        let spare = self.spare.lock().replace(next);
+        if let Some(spare) = spare
+            && let Ok(Ok(blank)) = spare.await
+            && blank.is_alive()
+        {
+            return Ok(blank.for_site(site));
         }
-        context
+        Ok(self.running().await?.blank(self.web.clone()).await?.for_site(site))
     }
 
     async fn running(&self) -> Result<Arc<Running>, BrowserError> {
@@ -101,6 +107,17 @@ impl Browser {
         let (version, ..) = ready.map_err(|_| BrowserError::Start(process.last_words()))?;
         process.mark_ready().map_err(failed)?;
         Ok(Running { cdp, router, version: version.product, _process: process })
+    }
+}
+
+impl Running {
+    async fn blank(self: Arc<Self>, web: Arc<Web>) -> Result<Blank, BrowserError> {
+        let blank = Blank::new(self.clone(), web).await;
+        if matches!(blank, Err(BrowserError::Hung)) {
+            // A browser that cannot make a tab is as good as dead, so the next session starts another.
+            self.cdp.close();
+        }
+        blank
     }
 }
 

@@ -25,9 +25,15 @@ use crate::record::{Failure, FailureKind};
 const TLS_HANDSHAKE: u8 = 0x16;
 const MOST_FAILURES_KEPT: usize = 1000;
 
-pub(super) struct Tunnel {
+/// The ports of a tunnel. Nothing passes until it is opened.
+pub(super) struct Entrance {
     /// The value of Chromium's proxy setting.
     pub rules: String,
+    web: TcpListener,
+    sockets: TcpListener,
+}
+
+pub(super) struct Tunnel {
     shared: Arc<Shared>,
     _open: DropGuard,
 }
@@ -41,17 +47,23 @@ struct Shared {
     closing: CancellationToken,
 }
 
-impl Tunnel {
-    pub async fn open(dialer: Dialer, remarks: Arc<Mutex<Remarks>>) -> std::io::Result<Self> {
+impl Entrance {
+    pub async fn bind() -> std::io::Result<Self> {
         let (web, sockets) = (TcpListener::bind("127.0.0.1:0").await?, TcpListener::bind("127.0.0.1:0").await?);
         // Chromium sends WebSockets, and nothing else, to the proxy that is filed under "socks".
         let rules = format!("http={0};https={0};socks=http://{1}", web.local_addr()?, sockets.local_addr()?);
+        Ok(Self { rules, web, sockets })
+    }
+}
+
+impl Tunnel {
+    pub fn open(Entrance { web, sockets, .. }: Entrance, dialer: Dialer, remarks: Arc<Mutex<Remarks>>) -> Self {
         let closing = CancellationToken::new();
         let shared =
             Arc::new(Shared { dialer, remarks, failures: Mutex::default(), era: 0.into(), closing: closing.clone() });
         shared.spawn(shared.clone().serve(web, false));
         shared.spawn(shared.clone().serve(sockets, true));
-        Ok(Self { rules, shared, _open: closing.drop_guard() })
+        Self { shared, _open: closing.drop_guard() }
     }
 
     pub fn shut_sockets(&self) {

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use asrs::browser::{Browser, View};
+use asrs::web::{Proxies, Web};
 use serde_json::json;
 
 use crate::support::*;
@@ -30,7 +32,7 @@ async fn scripts_frames_and_shadow_roots_are_read_and_hidden_text_is_not() {
         Site::default().with("/", page("<button onclick=\"this.after('Framed $3')\">Reveal</button>")),
     );
     let store = "<div id=a><b>slotted</b></div><iframe src=https://widgets.example/></iframe><iframe sandbox srcdoc='Boxed $6'></iframe>
-        <p hidden>Hidden</p><details><summary>Bulk</summary>Folded $4</details><table><tr><td>Coil<td>$<b>5</b></table><img src=/never>
+        <p hidden>Hidden</p><details><summary>Bulk</summary>Folded $4</details><table><tr><td>Coil<td>$<b>5</b></table><img src=/never><p style=background:url(/never)>.</p><link rel=preload as=image href=/never>
         <script>a.attachShadow({mode: 'closed'}).innerHTML = 'Closed $1 <slot></slot>';
         setTimeout(() => fetch('/late').then(r => r.text()).then(t => document.body.append(t)), 700)</script>";
     let site =
@@ -220,4 +222,16 @@ async fn trials_share_no_cookies() {
     let greetings =
         |step| world.provider.calls().iter().filter(|call| call.step == step && call.last.contains("seen=1")).count();
     assert_eq!((greetings(1), greetings(2)), (0, 3));
+}
+
+#[tokio::test]
+async fn a_context_made_ahead_of_time_is_guarded_for_the_site_that_gets_it() {
+    let web = Web::new(Proxies::none(), None).unwrap();
+    let browser = Browser::new(asrs::browser::find(None).unwrap(), web, false);
+    let earlier: asrs::record::Site = serve(|_| page("Earlier")).await.parse().unwrap();
+    let later: asrs::record::Site = serve(|_| page("Later")).await.parse().unwrap();
+    drop(browser.context(&earlier).await.unwrap());
+    let mut context = browser.context(&later).await.unwrap();
+    assert!(matches!(context.open(later.url()).await.unwrap().view, View::Page(page) if page.text.contains("Later")));
+    assert!(matches!(context.open(earlier.url()).await.unwrap().view, View::Nothing));
 }
