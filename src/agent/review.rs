@@ -22,6 +22,13 @@ pub struct Judgment {
     pub quote: Option<(u32, String)>,
 }
 
+impl Judgment {
+    /// The verdict, and the line that it is about.
+    fn place(&self) -> (&'static str, Option<u32>) {
+        (self.verdict.name, self.quote.as_ref().map(|(line, _)| *line))
+    }
+}
+
 /// One member's answers so far.
 pub struct Review {
     member: String,
@@ -51,7 +58,10 @@ impl Review {
             let own = given.iter().take(MOST_JUDGMENTS).filter(|it| word(&it["question"]) == question.id);
             let read: Vec<_> = own.map(|given| judgment(&self.member, question, given, &self.file)).collect();
             if answer.judgments.is_empty() && !read.is_empty() || read.iter().any(Result::is_ok) {
-                *answer = Answer::new(question, read);
+                // A complaint that stood still stands, though the member does not repeat it.
+                let is_repeated = |old: &Judgment| read.iter().flatten().any(|new| new.place() == old.place());
+                let kept = answer.judgments.drain(..).filter(|old| !is_repeated(old)).map(Ok).collect_vec();
+                *answer = Answer::new(question, kept.into_iter().chain(read).collect());
             }
         }
         true
@@ -73,8 +83,7 @@ impl Answer {
         let (sound, flaws): (Vec<_>, Vec<_>) = read.into_iter().partition_result();
         // A pass does not stand beside an unsupported complaint: neither is known.
         let standing = sound.into_iter().filter(|judgment| flaws.is_empty() || judgment.verdict.share < 1.0);
-        let judgments = standing
-            .unique_by(|it| (it.verdict.name, it.quote.as_ref().map(|(line, _)| *line).ok_or(it.reason.clone())));
+        let judgments = standing.unique_by(|it| (it.place(), it.quote.is_none().then(|| it.reason.clone())));
         Self { question, judgments: judgments.collect(), flaw: flaws.into_iter().next().or(unanswered) }
     }
 }
@@ -201,5 +210,16 @@ mod tests {
             (json!({"verdict": "block", "quote": "a lawyer."}), json!({"verdict": "block", "quote": "a Doctor."}));
         assert_eq!(standing(&[invented, sound.clone()]), (vec![("block", Some(4))], false));
         assert_eq!(standing(&[sound, json!({"verdict": "pass"})]), (vec![("block", Some(4))], false));
+    }
+
+    #[test]
+    fn a_sound_complaint_outlives_the_mending_of_another_and_counts_once() {
+        let block = json!({"verdict": "block", "quote": "a Doctor."});
+        let first = json!([block, {"verdict": "warn", "quote": "you are a lawyer"}]);
+        let warn = json!({"verdict": "warn", "quote": "you are kind"});
+        let both = (vec![("block", Some(4)), ("warn", Some(6))], false);
+        assert_eq!(standing(&[first.clone(), warn.clone()]), both);
+        assert_eq!(standing(&[first.clone(), json!([block, warn])]), both);
+        assert!(standing(&[first, json!({"verdict": "pass"})]).0.contains(&("block", Some(4))));
     }
 }

@@ -14,7 +14,7 @@ const SCHEMES: &str = "api apex apexRest auraEnabled cdpMlPrediction createCatal
     serviceCatalog slack standardInvocableAction";
 
 /// Words in an action's name that suggest it moves money or destroys something.
-const SENSITIVE: &[&str] = &["refund", "delete", "charge", "cancel", "transfer"];
+const SENSITIVE: &[&str] = &["refund", "delete", "deletion", "charge", "cancel", "cancellation", "transfer"];
 /// First words that mark an action as one that only looks.
 const READING: &[&str] =
     &["get", "check", "find", "list", "look", "lookup", "search", "fetch", "calculate", "validate", "verify"];
@@ -87,7 +87,7 @@ fn guard(agent: &Agent<'_>, step: &Step<'_>, callee: Reference<'_>, faults: &mut
     });
     let name = callee.name.chars().take(1).chain(spaced).collect::<String>().to_lowercase();
     let reads = name.split('_').next().is_some_and(|verb| READING.contains(&verb));
-    if !step.guarded && !reads && name.split('_').any(|word| SENSITIVE.contains(&word)) {
+    if !step.guarded && !reads && name.split('_').any(|word| SENSITIVE.contains(&word.trim_end_matches('s'))) {
         let guard = if step.part == Part::Tool { "`available when`" } else { "condition" };
         faults.add(Rule::Unguarded, step.node.at, format!("`{callee}` sounds consequential, and no {guard} guards it"));
     }

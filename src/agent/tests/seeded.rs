@@ -170,7 +170,13 @@ fn the_bundle_is_held_to_its_metadata_and_folder() {
 #[test]
 fn only_names_of_actions_that_change_things_suggest_a_guard() {
     let unguarded = SHOP.replace("available when @variables.refundable == True", "");
-    for (name, flagged) in [("issueRefund", true), ("get_refund_status", false), ("recharge_battery", false)] {
+    for (name, flagged) in [
+        ("issueRefund", true),
+        ("process_cancellation", true),
+        ("post_charges", true),
+        ("get_refund_status", false),
+        ("recharge_battery", false),
+    ] {
         let rules = broken(&bundle("Bike_Shop", unguarded.replace("refund_deposit", name)));
         assert_eq!(rules.contains(&Unguarded), flagged, "{name}");
     }
