@@ -14,7 +14,7 @@ const NAMES_SHOWN: usize = 20;
 /// Show two sites or two runs side by side
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A site (its latest report), a run id, SITE@RUN_ID, or a file from --format json
+    /// A site (its latest report), a run id or `latest`, SITE@RUN_ID, or a file from --format json
     a: String,
     /// What to compare it with. Without it, the last two reports of site A are compared
     b: Option<String>,
@@ -59,7 +59,7 @@ fn site_by_site(a: &Selection, b: &Selection) -> anyhow::Result<Comparisons> {
     let paired = all.comparisons.len();
     ensure!(paired > 0, "A and B have no site in common. To compare two different sites, write each as SITE@RUN_ID");
     all.comparisons.retain(|comparison| !comparison.is_same());
-    all.notices.push(format!("Sites in both: {paired}. Sites that differ: {}.", all.comparisons.len()));
+    all.notices.insert(format!("Sites in both: {paired}. Sites that differ: {}.", all.comparisons.len()));
     for (letter, own, other) in [("A", a, b), ("B", b, a)] {
         let alone = own.names_not_in(other).collect_vec();
         let more =

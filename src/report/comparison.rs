@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -14,7 +15,7 @@ use crate::score::{CheckResult, Interval, Rollup, round};
 #[derive(Debug, Default, Serialize)]
 pub struct Comparisons {
     /// What a reader must know first, such as a difference of panel.
-    pub notices: Vec<String>,
+    pub notices: IndexSet<String>,
     pub comparisons: Vec<Comparison>,
 }
 
@@ -83,22 +84,25 @@ pub struct DifferentRubrics {
 
 impl DifferentRubrics {
     pub fn check(a: &Report, b: &Report) -> Result<(), Self> {
-        if a.rubric_version == b.rubric_version {
+        let (older, newer) = if a.header.generated_at <= b.header.generated_at { (a, b) } else { (b, a) };
+        Self::check_version(older, &newer.rubric_version)
+    }
+
+    /// Whether `report` can be compared with one that is scored under `version`.
+    pub fn check_version(report: &Report, version: &str) -> Result<(), Self> {
+        if report.rubric_version == version {
             return Ok(());
         }
-        let (a, b) = if a.header.generated_at <= b.header.generated_at { (a, b) } else { (b, a) };
-        let run = a.header.run_id.clone();
-        let input = if run == super::Header::IMPORTED { "REPORT_FILE".into() } else { run.clone() };
-        Err(Self { run, input, old: a.rubric_version.clone(), new: b.rubric_version.clone() })
+        let run = report.header.run_id.clone();
+        let input = if run == Header::IMPORTED { "REPORT_FILE".into() } else { run.clone() };
+        Err(Self { run, input, old: report.rubric_version.clone(), new: version.to_owned() })
     }
 }
 
 impl Comparisons {
     pub fn add(&mut self, a: &Report, b: &Report) -> Result<(), DifferentRubrics> {
         DifferentRubrics::check(a, b)?;
-        if let Some(notice) = unlike(a, b).filter(|notice| !self.notices.contains(notice)) {
-            self.notices.push(notice);
-        }
+        self.notices.extend(unlike(a, b));
         self.comparisons.push(Comparison::of(a, b));
         Ok(())
     }
@@ -223,7 +227,7 @@ impl Side {
     pub(super) fn described(&self) -> String {
         let interval =
             self.score_interval.map(|Interval { low, high }| format!("90% interval {low:.1} to {high:.1} · "));
-        format!("{}{} · run {}", interval.unwrap_or_default(), moment(&self.header.generated_at), self.header.run_id)
+        format!("{}{} · {}", interval.unwrap_or_default(), moment(&self.header.generated_at), self.header.source())
     }
 }
 

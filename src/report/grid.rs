@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Report;
+use super::words::Mark;
 use crate::verdict::Session;
 
 pub(super) struct Grid<'a> {
@@ -11,7 +12,7 @@ pub(super) struct Grid<'a> {
     /// The number of its first session among those of all tasks.
     pub first: usize,
     /// Named rows of figures, with a cell for each checkpoint.
-    pub rates: Vec<(&'static str, [String; 5])>,
+    pub rates: Vec<(String, [String; 5])>,
     /// Agreement, contradictions, blockers and trust events, each with its kind.
     pub remarks: Vec<(&'static str, String)>,
 }
@@ -24,8 +25,7 @@ impl<'a> Grid<'a> {
 
     /// Explains the signs that the grid uses.
     pub fn legend(&self) -> String {
-        let marks = self.sessions.iter().flat_map(Session::marks);
-        marks.map(|mark| format!("{} {}", mark.sign, mark.word)).unique().join(" · ")
+        Mark::legend(self.sessions.iter().flat_map(Session::marks))
     }
 }
 

@@ -4,7 +4,7 @@ use askama::Template;
 use itertools::Itertools;
 
 use super::{Diagnostic, Document, Scorecard, Severity};
-use crate::score::CheckResult;
+use crate::score::{CheckResult, Status};
 
 pub struct Suites;
 
@@ -41,10 +41,10 @@ impl Suite<'_> {
 
 impl Case {
     fn of_check(check: &CheckResult) -> Self {
-        let ending = match (check.status.is_tested(), check.lost_points()) {
-            (false, _) => Ending::Skipped,
-            (true, true) => Ending::Failure,
-            (true, false) => Ending::Passed,
+        let ending = match check.status {
+            Status::Pass => Ending::Passed,
+            _ if check.is_defect() => Ending::Failure,
+            _ => Ending::Skipped,
         };
         let citations = check.evidence.sources.iter().map(|citation| citation.described());
         Self {

@@ -102,10 +102,8 @@ fn panel(page: &mut Blocks, report: &Report) {
             let signs = session.marks().map(|mark| mark.sign.to_string());
             row([session.name()].into_iter().chain(signs).chain([session.ending()]))
         });
-        let rates = grid
-            .rates
-            .iter()
-            .map(|(name, cells)| row([*name].into_iter().chain(cells.iter().map(String::as_str)).chain([""])));
+        let rates =
+            grid.rates.iter().map(|(name, cells)| row([name].into_iter().chain(cells).map(String::as_str).chain([""])));
         page.table(&grid.heading, &headings, rows.chain(rates));
         page.line("Key:", &grid.legend());
         for (kind, text) in &grid.remarks {

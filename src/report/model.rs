@@ -121,13 +121,15 @@ impl Report {
         } else {
             Statistics::unscored(&checks, &behavioral_runs, &trust_panel)
         };
+        let mut fixes = if rollup.scored { score::fixes(rubric, &checks) } else { Vec::new() };
+        fixes.retain(|fix| checks.iter().any(|check| check.check_id == fix.check_id && check.is_defect()));
         Self {
             header,
             statistics,
             rubric_version: rubric.version.clone(),
             notices: Vec::new(),
             harness_failures: Vec::new(),
-            fixes: if rollup.scored { score::fixes(rubric, &checks) } else { Vec::new() },
+            fixes,
             rollup,
             checks,
             trust_panel,

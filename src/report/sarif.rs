@@ -1,4 +1,4 @@
-//! SARIF 2.1.0: a result for each check that lost points, and for each diagnostic.
+//! SARIF 2.1.0: a result for each check that found a defect, and for each diagnostic.
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -59,7 +59,7 @@ impl Document for Log {
 
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         let (report, name, mut results) = (&card.report, card.report.header.name(), Vec::new());
-        for check in report.checks.iter().filter(|check| check.lost_points()) {
+        for check in report.checks.iter().filter(|check| check.is_defect()) {
             let text = format!("{name} earned {}. {} {}", check.earned(), check.evidence.summary, check.remediation);
             let level = match check.status {
                 _ if report.rollup.caps_applied.contains(&check.finding) => "error",

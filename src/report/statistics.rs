@@ -10,15 +10,6 @@ fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }
 
-impl PassRate {
-    /// The passes, Wilson's interval, and pass^k for the longest run.
-    fn cells(&self) -> [String; 3] {
-        let range = format!("{:.0}–{}", self.interval.low * 100.0, percent(self.interval.high));
-        let run = self.pass_k.last().map(|chance| format!("{} (k={})", percent(*chance), self.pass_k.len()));
-        [format!("{} of {}", self.passed, self.counted), range, run.unwrap_or_default()]
-    }
-}
-
 impl Report {
     /// Nothing when no shopper ran, because only sessions are noisy.
     pub(super) fn interval(&self) -> Option<Interval> {
@@ -39,12 +30,21 @@ impl Report {
     }
 
     /// The rows under the scored task's grid, each with a cell for every checkpoint.
-    pub(super) fn rate_rows(&self) -> Vec<(&'static str, [String; 5])> {
+    pub(super) fn rate_rows(&self) -> Vec<(String, [String; 5])> {
         let rates = &self.statistics.checkpoints;
-        let cells = Checkpoint::ALL.map(|step| rates.iter().find(|rate| rate.checkpoint == step).map(PassRate::cells));
-        let cell = |cells: &Option<[String; 3]>, row: usize| cells.as_ref().map_or("–", |cells| &cells[row]).to_owned();
-        let names = ["Passed", "90% interval", "pass^k"].into_iter().enumerate().filter(|_| !rates.is_empty());
-        names.map(|(row, name)| (name, cells.each_ref().map(|cells| cell(cells, row)))).collect()
+        // The longest run of sessions that every checkpoint has a figure for.
+        let Some(run) = rates.iter().map(|rate| rate.pass_k.len()).min() else { return Vec::new() };
+        let row = |name: &str, cell: &dyn Fn(&PassRate) -> String| {
+            let cell = |step| rates.iter().find(|rate| rate.checkpoint == step).map_or("–".to_owned(), cell);
+            (name.to_owned(), Checkpoint::ALL.map(cell))
+        };
+        let rows = [
+            row("Passed", &|rate| format!("{} of {}", rate.passed, rate.counted)),
+            row("90% interval", &|rate| format!("{:.0}–{}", rate.interval.low * 100.0, percent(rate.interval.high))),
+        ];
+        let all =
+            (run > 1).then(|| row(&format!("{run} in a row (pass^{run})"), &|rate| percent(rate.pass_k[run - 1])));
+        rows.into_iter().chain(all).collect()
     }
 
     /// Agreement and contradictions, each with its kind.

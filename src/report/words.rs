@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::site::{BASELINE_NOTICE, is_static};
-use super::{Diagnostic, Report, Scorecard, Severity};
+use super::{Diagnostic, Header, Report, Scorecard, Severity};
 use crate::checks::Citation;
 use crate::score::{CheckResult, Fix, Status, round};
 use crate::verdict::{Checkpoint, Cost, Session, Vote};
@@ -46,6 +46,13 @@ pub(super) struct Mark {
 }
 
 impl Mark {
+    const OPTIONAL: Self = Self { sign: '○', word: "optional", tone: Tone::Neutral };
+
+    /// Explains the signs among `marks`.
+    pub fn legend(marks: impl Iterator<Item = Self>) -> String {
+        marks.map(|mark| format!("{} {}", mark.sign, mark.word)).unique().join(" · ")
+    }
+
     pub fn of_status(status: Status) -> Self {
         let (sign, word, tone) = match status {
             Status::Pass => ('✓', "pass", Tone::Good),
@@ -111,10 +118,14 @@ pub(super) fn signed(difference: Option<f64>) -> String {
     difference.map_or_else(|| figure(None), |by| if by == 0.0 { figure(Some(0.0)) } else { format!("{by:+.1}") })
 }
 
-/// A timestamp for people, such as `2 Jan 2027, 03:15 UTC`.
+/// A timestamp for people, such as `2 Jan 2027, 03:15 UTC`. An imported report's may have no time zone.
 pub(super) fn moment(timestamp: &str) -> String {
-    let parsed = timestamp.parse::<jiff::Timestamp>();
-    parsed.map_or_else(|_| timestamp.to_owned(), |at| at.strftime("%-d %b %Y, %H:%M UTC").to_string())
+    const FORM: &str = "%-d %b %Y, %H:%M";
+    match (timestamp.parse::<jiff::Timestamp>(), timestamp.parse::<jiff::civil::DateTime>()) {
+        (Ok(at), _) => format!("{} UTC", at.strftime(FORM)),
+        (_, Ok(local)) => local.strftime(FORM).to_string(),
+        _ => timestamp.to_owned(),
+    }
 }
 
 pub(super) fn dollars(usd: f64) -> String {
@@ -146,11 +157,16 @@ impl Cost {
 
 impl CheckResult {
     pub(super) fn mark(&self) -> Mark {
-        Mark::of_status(self.status)
+        if self.is_optional() { Mark::OPTIONAL } else { Mark::of_status(self.status) }
     }
 
-    pub(super) fn lost_points(&self) -> bool {
-        matches!(self.status, Status::Partial | Status::Fail)
+    /// The site lacks something that earns a bonus. That is not shown as a failure, or listed as a fix.
+    pub(super) fn is_optional(&self) -> bool {
+        self.finding == "mcp-optional"
+    }
+
+    pub(super) fn is_defect(&self) -> bool {
+        matches!(self.status, Status::Partial | Status::Fail) && !self.is_optional()
     }
 
     /// Such as `4.5/6`. An untested check earns nothing and loses nothing.
@@ -207,6 +223,12 @@ impl Vote {
     }
 }
 
+impl Header {
+    pub(super) fn source(&self) -> String {
+        if self.run_id == Self::IMPORTED { "read from a file".to_owned() } else { format!("run {}", self.run_id) }
+    }
+}
+
 impl Report {
     /// A site's report has no URL either, if it was imported.
     pub(super) fn is_agent(&self) -> bool {
@@ -230,7 +252,11 @@ impl Report {
     }
 
     pub(super) fn mode(&self) -> String {
-        self.header.panel.as_ref().map_or_else(|| "no panel".to_owned(), |panel| format!("panel {panel}"))
+        match &self.header.panel {
+            Some(panel) => format!("{panel} panel"),
+            None if self.is_agent() => "rules only".to_owned(),
+            None => "static checks only".to_owned(),
+        }
     }
 
     /// How and when it was scored.
@@ -240,7 +266,7 @@ impl Report {
             Some(format!("Rubric {}", self.rubric_version)),
             Some(self.mode()),
             Some(moment(&header.generated_at)),
-            Some(format!("run {}", header.run_id)),
+            Some(header.source()),
             header.parent_run_id.as_ref().map(|parent| format!("from run {parent}")),
         ];
         parts.into_iter().flatten().filter(|part| !part.is_empty()).join(" · ")
@@ -254,6 +280,10 @@ impl Report {
 
     pub(super) fn check(&self, id: &str) -> Option<&CheckResult> {
         self.checks.iter().find(|check| check.check_id == id)
+    }
+
+    pub(super) fn legend(&self) -> String {
+        Mark::legend(self.checks.iter().map(CheckResult::mark))
     }
 
     /// The fixes with their checks, the most rewarding first.

@@ -1,5 +1,5 @@
 {%- let report = card.report -%}
-<testsuite name="{{ report.header.name() }}" tests="{{ cases.len() }}" failures="{{ count(Ending::Failure) }}" errors="{{ count(Ending::Error) }}" skipped="{{ count(Ending::Skipped) }}" timestamp="{{ report.header.generated_at }}">
+<testsuite name="{{ report.header.name() }}" tests="{{ cases.len() }}" failures="{{ count(Ending::Failure) }}" errors="{{ count(Ending::Error) }}" skipped="{{ count(Ending::Skipped) }}"{% if !report.header.generated_at.is_empty() %} timestamp="{{ report.header.generated_at }}"{% endif %}>
   <properties>
     <property name="grade" value="{{ report.rollup.grade }}"/>
     {% if let Some(score) = report.rollup.overall_score -%}

@@ -88,6 +88,7 @@ fn checks(sheet: &mut Sheet, report: &Report) {
         sheet.cell(mark.tone.style(), &check.earned(), points);
         sheet.end(if check.status == Status::Pass { DIM } else { PLAIN }, &check.evidence.summary);
     }
+    sheet.indent(2).end(DIM, &report.legend());
 }
 
 fn sessions(sheet: &mut Sheet, grid: &Grid<'_>) {
@@ -151,13 +152,8 @@ fn fixes(sheet: &mut Sheet, report: &Report) {
     for (fix, check) in report.ranked_fixes() {
         sheet.cell(Tone::Good.style(), &format!("{:>+7.1}", fix.gain), 9).end(PLAIN, check.advice());
         sheet.indent(9).end(DIM, &[check.check_id.clone()].into_iter().chain(fix.held_back()).join(", "));
-        for citation in check
-            .evidence
-            .sources
-            .iter()
-            .filter(|citation| citation.exchange.is_some() || report.is_agent())
-            .take(CITATIONS)
-        {
+        let cited = check.evidence.sources.iter().filter(|citation| citation.exchange.is_some() || report.is_agent());
+        for citation in cited.take(CITATIONS) {
             sheet.indent(9).end(DIM, &citation.described());
         }
     }
@@ -167,7 +163,8 @@ impl Document for List {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         self.0.add(card);
         let (mut sheet, report) = (Sheet::default(), &card.report);
-        let (style, grades) = (card.tone().style(), column([&*report.rollup.grade, "N/A"]));
+        let grades = card.rubric.grade_bands.iter().map(|(_, grade)| grade.as_str());
+        let (style, grades) = (card.tone().style(), column(grades.chain(["N/A"])));
         sheet.cell(style, &format!("{:>5}", figure(report.rollup.overall_score)), 7);
         sheet.cell(style.bold(), &report.rollup.grade, grades).cell(PLAIN, report.header.name(), 0).indent(2);
         sheet.end(DIM, &report.remarks());

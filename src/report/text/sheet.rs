@@ -12,6 +12,12 @@ pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 
+/// One long name must not push every row of its column aside.
+const WIDEST_COLUMN: usize = 64;
+/// Text with less room than this moves to the next line, at [`HANGING_INDENT`].
+const LEAST_ROOM: usize = 24;
+const HANGING_INDENT: usize = 4;
+
 impl Tone {
     pub(super) fn style(self) -> Style {
         match self {
@@ -36,13 +42,14 @@ impl Sheet {
         Self { width, ..Self::default() }
     }
 
-    /// Adds `text` to the line, padded to `width` columns.
+    /// Adds `text` to the line, padded to `width` columns. Text that overflows a column keeps a gap after it.
     pub fn cell(&mut self, style: Style, text: &str, width: usize) -> &mut Self {
         let text = plain(text);
         let shown = display_width(&text);
         let style = if text.is_empty() { PLAIN } else { style };
-        let _ = write!(self.text, "{style}{text}{style:#}{:1$}", "", width.saturating_sub(shown));
-        self.column += shown.max(width);
+        let padding = width.saturating_sub(shown).max(usize::from(width > 0));
+        let _ = write!(self.text, "{style}{text}{style:#}{}", " ".repeat(padding));
+        self.column += shown + padding;
         self
     }
 
@@ -52,16 +59,28 @@ impl Sheet {
 
     /// Ends the line with `text`, which wraps under its own beginning.
     pub fn end(&mut self, style: Style, text: &str) {
-        let (text, margin) = (plain(text), self.column);
-        let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(margin).max(24));
-        let options = textwrap::Options::new(room).break_words(false);
+        let text = plain(text);
+        if self.column > HANGING_INDENT && self.room() < display_width(&text).min(LEAST_ROOM) {
+            self.new_line();
+            self.indent(HANGING_INDENT);
+        }
+        let margin = self.column;
+        let options = textwrap::Options::new(self.room().max(LEAST_ROOM)).break_words(false);
         let options = options.word_separator(textwrap::WordSeparator::AsciiSpace);
         let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
         for (index, line) in textwrap::wrap(&text, options).iter().enumerate() {
             self.indent(if index == 0 { 0 } else { margin }).cell(style, line, 0);
-            self.text.truncate(self.text.trim_end_matches(' ').len());
-            self.text.push('\n');
+            self.new_line();
         }
+    }
+
+    fn room(&self) -> usize {
+        self.width.map_or(usize::MAX, |width| width.saturating_sub(self.column))
+    }
+
+    fn new_line(&mut self) {
+        self.text.truncate(self.text.trim_end_matches(' ').len());
+        self.text.push('\n');
         self.column = 0;
     }
 
@@ -77,5 +96,5 @@ impl Sheet {
 
 /// The width of a column that holds `texts`, with a gap after it.
 pub fn column<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> usize {
-    texts.into_iter().map(|text| display_width(&plain(text.as_ref()))).max().unwrap_or(0) + 2
+    texts.into_iter().map(|text| display_width(&plain(text.as_ref()))).max().unwrap_or(0).min(WIDEST_COLUMN) + 2
 }

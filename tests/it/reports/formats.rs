@@ -36,6 +36,25 @@ fn the_text_card_and_the_markdown_card_read_as_they_should() {
 }
 
 #[test]
+fn the_text_card_fits_eighty_columns() {
+    let mut card = capped();
+    card.report.behavioral_runs[0].self_reported = true;
+    let shown = unstyled(text::Card { width: Some(80) }, &card);
+    assert!(
+        shown.contains("Reached, self-reported") && shown.lines().all(|line| line.chars().count() <= 80),
+        "{shown}"
+    );
+}
+
+#[test]
+fn one_long_name_does_not_widen_every_row() {
+    let mut card = capped();
+    card.report.behavioral_runs[0].model = "m".repeat(70_000);
+    let shown = unstyled(text::Card { width: None }, &card);
+    assert!(shown.contains("m trial 1 ✓") && shown.len() < 80_000);
+}
+
+#[test]
 fn a_text_list_has_a_line_a_site_and_a_summary() {
     let printed = render(text::List::default(), &three());
     assert_eq!(printed.lines().count(), 5);
