@@ -7,14 +7,13 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::gate::{Gate, GateArgs};
 use super::output::{Output, OutputArgs, Pages, Shape, note};
 use super::progress::Progress;
+use super::{BAD_SETUP, INCOMPLETE};
 use crate::record::{Entry, Subject};
 use crate::run::{Options, Runner, Start};
 use crate::store::Store;
 use crate::verdict::Cost;
 use crate::web::Web;
 
-/// Reports were printed, but the work is not all done.
-const INCOMPLETE: u8 = 3;
 /// What shells give a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 
@@ -33,6 +32,7 @@ impl Drive<'_> {
         let mut interrupt = std::pin::pin!(interrupted()?);
         let (store, sites) = (Store::open(&self.output.out)?, entries.len());
         let mut gate = Gate::new(self.gate, &store)?;
+        gate.admit(&options.rubric().version)?;
         // An agent that blocks fails with no option given.
         let gated = self.gate.is_set() || entries.iter().any(|entry| matches!(entry.subject, Subject::Agent { .. }));
         let mut output = Output::new(self.output, self.shape).outliving_reader(gated);
@@ -43,7 +43,7 @@ impl Drive<'_> {
         };
         let run = runner.run().clone();
         let mut pages = self.pages.then(|| Pages::new(&store, &run.id));
-        let mut reports = runner.reports(output.wants_steps() || self.pages)?;
+        let mut reports = runner.reports(self.output.format.shows_steps() || self.pages)?;
         let (mut reported, mut failed_jobs, mut cost) = (0, 0, Cost::FREE);
         let mut stop = loop {
             let card = tokio::select! {
@@ -91,7 +91,7 @@ impl Drive<'_> {
         }
         Ok(match stop {
             Some(Stop::Interrupted) => INTERRUPTED,
-            Some(Stop::Failed(_)) if reported == 0 => super::BAD_SETUP,
+            Some(Stop::Failed(_)) if reported == 0 => BAD_SETUP,
             Some(Stop::Failed(_)) => INCOMPLETE,
             None => gate.exit_code(),
         })

@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             .into_root_schema_for::<Report>();
         return print(format!("{:#}\n", schema.as_value()).as_bytes());
     };
-    let Some(Input::Run(recorded)) = Input::named(input, &args.out).into_iter().exactly_one().ok().transpose()? else {
+    let Some(Input::Run(recorded)) = Input::named(input, &args.out).exactly_one().ok().transpose()? else {
         bail!("{} is neither a run id nor a run file", input.display());
     };
     let by_ending = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let report = |recording: &Recording| judge(recording, &rubric, false).report;
     let write =
         |sink: &mut dyn std::io::Write| export::write(format, &recorded.run, recordings, report, BufWriter::new(sink));
-    match &args.output {
+    match args.output.as_deref().filter(|path| *path != Path::new("-")) {
         Some(path) => save(path, write).with_context(|| format!("cannot export to {}", path.display())),
         None => {
             ensure!(
@@ -77,8 +77,9 @@ fn save(path: &Path, write: impl FnOnce(&mut dyn std::io::Write) -> anyhow::Resu
         return write(&mut std::fs::File::create(path)?);
     }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let usual = std::fs::Permissions::from_mode(0o666);
-    let mut draft = tempfile::Builder::new().permissions(usual).tempfile_in(path.parent().unwrap_or(&path))?;
+    // A file that was private stays so.
+    let permissions = path.metadata().map_or(std::fs::Permissions::from_mode(0o666), |old| old.permissions());
+    let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(path.parent().unwrap_or(&path))?;
     write(&mut draft)?;
     draft.persist(&path)?;
     Ok(())

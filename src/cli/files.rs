@@ -11,23 +11,36 @@ use crate::config::{Panel, Prompts, Source, panel};
 /// Far above any rubric, panel or prompt.
 pub const SETTINGS_LIMIT: u64 = 1 << 20;
 
-/// A file's text with its name. `-` is standard input.
+/// A file's text with its name.
 pub struct TextFile {
     pub name: String,
     pub text: String,
 }
 
+/// A file's name and bytes. `-` is standard input.
+pub fn open(path: &Path) -> anyhow::Result<(String, Box<dyn Read>)> {
+    if path == Path::new("-") {
+        return Ok(("standard input".into(), Box::new(std::io::stdin())));
+    }
+    let name = path.display().to_string();
+    let file = std::fs::File::open(path).with_context(|| cannot_read(&name))?;
+    Ok((name, Box::new(file)))
+}
+
+pub fn cannot_read(name: &str) -> String {
+    format!("cannot read {name}")
+}
+
 impl TextFile {
-    /// Reads UTF-8, or UTF-16 with a byte-order mark, of at most `limit` bytes.
     pub fn read(path: &Path, limit: u64) -> anyhow::Result<Self> {
-        let is_input = path == Path::new("-");
-        let (name, mut bytes) =
-            (if is_input { "standard input".into() } else { path.display().to_string() }, Vec::new());
-        let read = match is_input {
-            true => std::io::stdin().take(limit + 1).read_to_end(&mut bytes),
-            false => std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)),
-        };
-        if read.with_context(|| format!("cannot read {name}"))? as u64 > limit {
+        let (name, source) = open(path)?;
+        Self::decode(name, source, limit)
+    }
+
+    /// Reads UTF-8, or UTF-16 with a byte-order mark, of at most `limit` bytes.
+    pub fn decode(name: String, source: impl Read, limit: u64) -> anyhow::Result<Self> {
+        let mut bytes = Vec::new();
+        if source.take(limit + 1).read_to_end(&mut bytes).with_context(|| cannot_read(&name))? as u64 > limit {
             bail!("{name} is over the limit of {} MB", limit >> 20);
         }
         let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);

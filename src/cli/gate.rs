@@ -17,7 +17,7 @@ pub struct GateArgs {
     /// Exit with 1 if a result is worse than in its last comparable run, by more than noise
     #[arg(long)]
     pub fail_on_regression: bool,
-    /// Gate on regressions from this run id, or this file from --format json
+    /// Gate on regressions from this run id or `latest`, or this file from --format json
     #[arg(long, value_name = "RUN|FILE")]
     pub baseline: Option<String>,
 }
@@ -61,6 +61,19 @@ impl Gate {
         Ok(Self { floor: args.fail_under, baseline, failed: false, incomplete: false })
     }
 
+    /// Refuses a baseline with no report under this version of the rubric, so that no run is paid for in vain.
+    pub fn admit(&self, rubric_version: &str) -> anyhow::Result<()> {
+        let Some(Baseline::Named(baseline)) = &self.baseline else { return Ok(()) };
+        let mut comparable = Ok(());
+        for report in baseline.reports() {
+            comparable = DifferentRubrics::check_version(&report?, rubric_version);
+            if comparable.is_ok() {
+                break;
+            }
+        }
+        comparable.context("--baseline")
+    }
+
     pub fn check(&mut self, report: &Report) -> anyhow::Result<()> {
         self.incomplete |= !report.is_complete();
         if crate::agent::blocks(report) {
@@ -82,8 +95,8 @@ impl Gate {
     /// 1 if a gate failed, else 3 if a report is incomplete, else 0.
     pub fn exit_code(&self) -> u8 {
         match (self.failed, self.incomplete) {
-            (true, _) => 1,
-            (false, true) => 3,
+            (true, _) => super::GATE_FAILED,
+            (false, true) => super::INCOMPLETE,
             (false, false) => 0,
         }
     }

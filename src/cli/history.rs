@@ -1,7 +1,7 @@
 //! `asrs history`: runs and scores over time.
 
 use super::output::{Format, OutputArgs, note, plain};
-use crate::record::Site;
+use super::selection;
 use crate::store::{Store, Summary};
 
 #[derive(Debug, clap::Args)]
@@ -18,10 +18,10 @@ pub struct Args {
 pub fn run(Args { site, limit, output }: Args) -> anyhow::Result<()> {
     anyhow::ensure!(matches!(output.format, Format::Text | Format::Json), "history has the formats text and json");
     let store = Store::open_existing(&output.out)?;
-    let mut rows = store.history(site.as_deref(), limit)?;
-    if let Some(site) = site.as_ref().filter(|_| rows.is_empty()).and_then(|text| text.parse::<Site>().ok()) {
-        rows = store.history(Some(site.name()), limit)?;
-    }
+    let rows = match &site {
+        Some(site) => selection::latest(&store, site, limit)?,
+        None => store.history(None, limit)?,
+    };
     if site.is_none() {
         for (run, sites) in store.latest_runs(5)? {
             let reported = store.run_summaries(&run)?.len();

@@ -29,8 +29,11 @@ use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
 
+const GATE_FAILED: u8 = 1;
 /// Bad usage, input or set-up.
 const BAD_SETUP: u8 = 2;
+/// Reports were printed, but the work is not all done.
+const INCOMPLETE: u8 = 3;
 
 /// Measures whether an AI agent that was told to buy from a site can do it
 #[derive(Debug, Parser)]
@@ -79,7 +82,7 @@ pub fn main() -> ExitCode {
         Command::Worker(args) => block_on(worker::run(args)),
         Command::Agent(args) => block_on(agent::run(args)),
         Command::Replay(args) => replay::run(&args),
-        Command::Show(args) => done(show::run(&args)),
+        Command::Show(args) => show::run(&args),
         Command::Export(args) => done(export::run(&args)),
         Command::Compare(args) => done(compare::run(&args)),
         Command::History(args) => done(history::run(args)),

@@ -6,12 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use itertools::Itertools;
+use itertools::{Either, Itertools};
+use tempfile::TempPath;
 
-use super::files::TextFile;
+use super::files::{self, TextFile, cannot_read};
+use super::output::note;
+use super::selection::run_id;
 use crate::config::{Rubric, Source};
 use crate::record::{Entry, Recording, Run, Site};
-use crate::replay::outside::{self, Origin, Outside};
+use crate::replay::outside::{self, Origin, Outside, Unreadable};
 use crate::run::rubric_for;
 use crate::store::{Store, portable};
 
@@ -21,63 +24,86 @@ const ENDINGS: [&str; 8] = ["asrs", "json", "jsonl", "ndjson", "txt", "log", "ou
 
 pub enum Input {
     Run(Recorded),
-    /// A transcript or report. `in_folder` says that the user did not name it.
-    Text {
-        path: PathBuf,
-        in_folder: bool,
-    },
+    Text(Text),
+}
+
+/// What may be a transcript or a report file.
+pub struct Text {
+    file: TextFile,
+    /// The user named its folder, and not the file.
+    in_folder: bool,
 }
 
 impl Input {
-    /// What a run id, a file or a folder holds. `out` is the store's folder.
-    pub fn named(name: &Path, out: &Path) -> Vec<anyhow::Result<Self>> {
+    /// What a run id, a file or a folder holds, each read only when its turn comes. `out` is the store's folder.
+    pub fn named(name: &Path, out: &Path) -> impl Iterator<Item = anyhow::Result<Self>> + use<> {
         if name.is_dir() {
-            let visible = |entry: &walkdir::DirEntry| {
-                entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-            };
-            let likely = |path: &PathBuf| {
-                let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-                path.is_file() && (ENDINGS.iter().any(|known| ending == *known) || Origin::named(path).is_some())
-            };
-            let paths = walkdir::WalkDir::new(name).sort_by_file_name().into_iter().filter_entry(visible);
-            return paths
-                .map_ok(|entry| entry.into_path())
-                .filter_ok(likely)
-                .map(|path| Self::file(path?, true))
-                .collect();
+            return Either::Left(files_in(name).map(|path| Self::file(&path?, true)));
         }
         let text = name.to_string_lossy();
         let is_file = name.exists() || text == "-" || text.contains(['/', '.']);
-        vec![if is_file { Self::file(name.into(), false) } else { Recorded::stored(&text, out).map(Self::Run) }]
+        let input = if is_file { Self::file(name, false) } else { Recorded::stored(&text, out).map(Self::Run) };
+        Either::Right(std::iter::once(input))
     }
 
-    fn file(path: PathBuf, in_folder: bool) -> anyhow::Result<Self> {
-        let mut start = Vec::new();
-        // A pipe can be read only once, so it is taken for text.
-        if path.is_file() {
-            File::open(&path)
-                .and_then(|file| file.take(4).read_to_end(&mut start))
-                .with_context(|| cannot_read(&path))?;
-        }
+    fn file(path: &Path, in_folder: bool) -> anyhow::Result<Self> {
+        let ((name, mut source), mut start) = (files::open(path)?, Vec::new());
+        source.by_ref().take(4).read_to_end(&mut start).with_context(|| cannot_read(&name))?;
+        let whole = start.as_slice().chain(source);
         if !portable::is_portable(&start) {
-            return Ok(Self::Text { path, in_folder });
+            return Ok(Self::Text(Text { file: TextFile::decode(name, whole, TEXT_LIMIT)?, in_folder }));
         }
-        let run = reader(&path)?.run().clone();
-        Ok(Self::Run(Recorded { run, home: Home::File(path) }))
+        let copy = (!path.is_file()).then(|| copy_of(whole)).transpose().with_context(|| cannot_read(&name))?;
+        let file = RunFile { name, path: path.into(), copy };
+        Ok(Self::Run(Recorded { run: file.reader()?.run().clone(), home: Home::File(file) }))
     }
 }
 
-fn cannot_read(path: &Path) -> String {
-    format!("cannot read {}", path.display())
+/// The files at any depth that could be recordings, in order of name.
+fn files_in(folder: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> + use<> {
+    let visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let likely = |path: &PathBuf| {
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        path.is_file() && (ENDINGS.iter().any(|known| ending == *known) || Origin::named(path).is_some())
+    };
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible);
+    entries.map_ok(walkdir::DirEntry::into_path).filter_ok(likely)
 }
 
-fn reader(path: &Path) -> anyhow::Result<portable::Reader<File>> {
-    portable::Reader::new(File::open(path).with_context(|| cannot_read(path))?).with_context(|| cannot_read(path))
+impl Text {
+    /// Nothing, after a note, for a folder's file that is plainly something else.
+    pub fn judge(&self, given: &Origin, rubric: &Rubric) -> anyhow::Result<Option<Outside>> {
+        let TextFile { name, text } = &self.file;
+        match outside::read(Path::new(name), text, given, rubric) {
+            Err(cause @ (Unreadable::Foreign | Unreadable::OtherSites(_))) if self.in_folder => {
+                note(&format!("{name} is passed over: {cause}"));
+                Ok(None)
+            }
+            read => read.map(Some).with_context(|| cannot_read(name)),
+        }
+    }
 }
 
-/// Reads a transcript or a report file.
-pub fn read_text(path: &Path, given: &Origin, rubric: &Rubric) -> anyhow::Result<Outside> {
-    outside::read(path, &TextFile::read(path, TEXT_LIMIT)?.text, given, rubric).with_context(|| cannot_read(path))
+/// A portable run file, which is read more than once.
+struct RunFile {
+    name: String,
+    path: PathBuf,
+    /// Stands in for a pipe.
+    copy: Option<TempPath>,
+}
+
+impl RunFile {
+    fn reader(&self) -> anyhow::Result<portable::Reader<File>> {
+        let file = File::open(self.copy.as_deref().unwrap_or(&self.path));
+        file.map_err(Into::into).and_then(portable::Reader::new).with_context(|| cannot_read(&self.name))
+    }
+}
+
+fn copy_of(mut source: impl Read) -> std::io::Result<TempPath> {
+    let mut copy = tempfile::NamedTempFile::with_prefix("asrs-")?;
+    std::io::copy(&mut source, &mut copy)?;
+    Ok(copy.into_temp_path())
 }
 
 /// A run with its raw recordings.
@@ -88,7 +114,7 @@ pub struct Recorded {
 
 enum Home {
     Store(Store),
-    File(PathBuf),
+    File(RunFile),
 }
 
 /// One entry, whose recording can be loaded on any thread.
@@ -106,8 +132,7 @@ impl Item {
 impl Recorded {
     fn stored(id: &str, out: &Path) -> anyhow::Result<Self> {
         let store = Store::open_existing(out).with_context(|| format!("{id:?} is not a file"))?;
-        let latest = if id == "latest" { store.latest_runs(1)?.pop() } else { None };
-        let run = store.run(latest.as_ref().map_or(id, |(id, _)| id))?;
+        let run = store.run(&run_id(&store, id)?)?;
         ensure!(
             !store.is_pruned(&run.id)?,
             "the recordings of run {0} were pruned. `asrs history` still has its scores",
@@ -129,9 +154,9 @@ impl Recorded {
                     })
                 }))
             }
-            Home::File(path) => {
-                let failure = cannot_read(path);
-                Box::new(reader(path)?.map(move |recording| {
+            Home::File(file) => {
+                let failure = cannot_read(&file.name);
+                Box::new(file.reader()?.map(move |recording| {
                     let recording = recording.with_context(|| failure.clone())?;
                     Ok(Item { entry: recording.entry.clone(), load: Box::new(|| Ok(recording)) })
                 }))

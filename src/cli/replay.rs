@@ -12,13 +12,13 @@ use rayon::prelude::*;
 use super::agent::read_rubric;
 use super::files::{TextFile, read_panel, read_prompts};
 use super::gate::{Gate, GateArgs};
-use super::output::{Output, OutputArgs, Shape, note};
-use super::recorded::{self, Input, Item, Recorded};
+use super::output::{ClosedPipe, Output, OutputArgs, Shape, note};
+use super::recorded::{self, Input, Item, Recorded, Text};
 use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
 use crate::models::Notify;
 use crate::record::Run;
-use crate::replay::outside::{self, Origin, Outside, Transcript, Unreadable};
+use crate::replay::outside::{self, Origin, Outside, Transcript};
 use crate::replay::reask::Reask;
 use crate::report::{Scorecard, site};
 use crate::run::{PanelOptions, judge};
@@ -41,7 +41,7 @@ pub struct Args {
     /// Grade by this rubric in place of the recorded one: a file, or the name of an agent rubric
     #[arg(long, value_name = "FILE|NAME")]
     rubric: Option<PathBuf>,
-    /// The one site of a run to replay, or the site that transcripts are of
+    /// The one site of a run or report file to replay, or the site that transcripts are of
     #[arg(long)]
     site: Option<String>,
     /// The agent that transcripts are of [default: from <site>_<member>_t<trial>.json]
@@ -67,41 +67,32 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<u8> {
     let origin = Origin { site: recorded::site(args.site.as_deref())?, member: args.member.clone(), trial: args.trial };
     let rubric = args.rubric.as_deref().map(read_rubric).transpose()?;
-    let inputs = args.inputs.iter().flat_map(|name| Input::named(name, &args.output.out)).collect_vec();
+    let inputs = args.inputs.iter().flat_map(|name| Input::named(name, &args.output.out));
     let several = args.inputs.len() > 1 || args.inputs[0].is_dir();
     let gate = Gate::opening(&args.gate, || Ok(Store::open_existing(&args.output.out)?))?;
-    let mut replay = Replay { args, origin, rubric, several, gate, output: None, groups: IndexMap::new() };
+    let mut replay =
+        Replay { args, origin, rubric, text_rubric: None, several, gate, output: None, groups: IndexMap::new() };
 
     if let Some(panel) = &args.panel {
-        let Some(Input::Run(parent)) = inputs.into_iter().exactly_one().ok().transpose()? else {
+        let Some(Input::Run(parent)) = inputs.exactly_one().ok().transpose()? else {
             bail!("--panel takes one run id or run file: other files do not hold what the shoppers saw");
         };
         super::block_on(async { replay.reask(&parent, panel).await.map(|()| 0) })?;
         return replay.finish(false);
     }
-    // A fault in the rubric is no fault of the files, so it is not told once for each.
-    let has_text = inputs.iter().any(|input| matches!(input, Ok(Input::Text { .. })));
-    let for_text =
-        has_text.then(|| Rubric::parse(replay.rubric.as_ref().map_or(SITE_RUBRIC, TextFile::source), &site::known()));
-    let for_text = for_text.transpose()?.map(Arc::new);
     let mut damaged = false;
     for input in inputs {
-        let result = input.and_then(|input| match (input, &for_text) {
-            (Input::Run(recorded), _) => replay.recorded(&recorded),
-            (Input::Text { path, in_folder }, Some(rubric)) => match recorded::read_text(&path, &replay.origin, rubric)
-            {
-                Err(error) if in_folder && matches!(error.downcast_ref(), Some(Unreadable::Foreign)) => {
-                    note(&format!("{} is passed over: it is neither a transcript nor a report", path.display()));
-                    Ok(())
-                }
-                other => replay.outside(other?, rubric),
-            },
-            (Input::Text { .. }, None) => unreachable!("a rubric was read, as there is text"),
-        });
-        match result {
-            Err(error) if error.is::<super::output::ClosedPipe>() || !several && replay.output.is_none() => {
-                return Err(error);
+        let result = match input {
+            Ok(Input::Run(recorded)) => replay.recorded(&recorded),
+            Ok(Input::Text(text)) => {
+                // A fault in the rubric is no fault of the files, so it is not told once for each.
+                let rubric = replay.text_rubric()?;
+                replay.text(&text, &rubric)
             }
+            Err(error) => Err(error),
+        };
+        match result {
+            Err(error) if error.is::<ClosedPipe>() || !several && replay.output.is_none() => return Err(error),
             Err(error) => {
                 damaged = true;
                 note(&format!("error: {error:#}"));
@@ -109,10 +100,10 @@ pub fn run(args: &Args) -> anyhow::Result<u8> {
             Ok(()) => {}
         }
     }
-    if let Some(rubric) = &for_text {
-        for group in std::mem::take(&mut replay.groups).into_values() {
-            replay.print(&outside::unscored(group, rubric), false)?;
-        }
+    let groups = std::mem::take(&mut replay.groups);
+    for group in groups.into_values() {
+        let card = outside::unscored(group, &replay.text_rubric()?);
+        replay.print(&card, false)?;
     }
     replay.finish(damaged)
 }
@@ -121,6 +112,8 @@ struct Replay<'a> {
     args: &'a Args,
     origin: Origin,
     rubric: Option<TextFile>,
+    /// What transcripts and report files are graded by, once there has been one.
+    text_rubric: Option<Arc<Rubric>>,
     several: bool,
     gate: Gate,
     /// Made for the first report, when it is known whether others will follow.
@@ -140,7 +133,7 @@ impl Replay<'_> {
         let Some(output) = self.output else { bail!("there is no run file, transcript or report that could be read") };
         output.finish()?;
         Ok(match self.gate.exit_code() {
-            0 if damaged => 3,
+            0 if damaged => super::INCOMPLETE,
             code => code,
         })
     }
@@ -148,7 +141,7 @@ impl Replay<'_> {
     /// The rubric for a run's reports, whether they form a list, and whether they show steps.
     fn setting(&self, recorded: &Recorded) -> anyhow::Result<(Arc<Rubric>, bool, bool)> {
         let rubric = recorded.rubric(self.rubric.as_ref().map(TextFile::source))?;
-        let with_steps = Output::new(&self.args.output, Shape::One).wants_steps();
+        let with_steps = self.args.output.format.shows_steps();
         Ok((rubric, self.origin.site.is_none() && recorded.is_list()?, with_steps))
     }
 
@@ -162,17 +155,24 @@ impl Replay<'_> {
         Ok(())
     }
 
-    fn outside(&mut self, file: Outside, rubric: &Arc<Rubric>) -> anyhow::Result<()> {
-        match file {
-            Outside::Transcript(transcript) if self.args.group => {
+    fn text_rubric(&mut self) -> anyhow::Result<Arc<Rubric>> {
+        let source = self.rubric.as_ref().map_or(SITE_RUBRIC, TextFile::source);
+        let rubric = self.text_rubric.take().map_or_else(|| Rubric::parse(source, &site::known()).map(Arc::new), Ok)?;
+        Ok(self.text_rubric.insert(rubric).clone())
+    }
+
+    fn text(&mut self, text: &Text, rubric: &Arc<Rubric>) -> anyhow::Result<()> {
+        match text.judge(&self.origin, rubric)? {
+            Some(Outside::Transcript(transcript)) if self.args.group => {
                 let name = transcript.site.as_ref().map_or(&*transcript.file, |site| site.name());
                 self.groups.entry(name.to_owned()).or_default().push(*transcript);
                 Ok(())
             }
-            file => {
+            Some(file) => {
                 let cards = file.scorecards(rubric);
                 cards.iter().try_for_each(|card| self.print(card, cards.len() > 1))
             }
+            None => Ok(()),
         }
     }
 

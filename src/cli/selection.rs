@@ -6,6 +6,7 @@ use anyhow::{Context, bail, ensure};
 use indexmap::IndexMap;
 
 use crate::record::Site;
+use crate::replay::outside;
 use crate::report::Report;
 use crate::store::{Place, Store, Summary};
 
@@ -42,10 +43,12 @@ impl Selection {
                 .collect());
         }
         let store = store().with_context(|| format!("{name:?} is not a file"))?;
-        let mut found = store.run_summaries(name)?;
+        let mut found = store.run_summaries(&run_id(&store, name)?)?;
         if let Some((site, run)) = name.rsplit_once('@') {
             let names = known_as(site);
-            found.extend(store.run_summaries(run)?.into_iter().filter(|summary| names.contains(&summary.site)));
+            found.extend(
+                store.run_summaries(&run_id(&store, run)?)?.into_iter().filter(|summary| names.contains(&summary.site)),
+            );
         }
         if found.is_empty() {
             found = latest(&store, name, 1)?;
@@ -102,22 +105,25 @@ fn known_as(name: &str) -> Vec<String> {
     [name.to_owned()].into_iter().chain(name.parse().ok().map(|site: Site| site.name().to_owned())).collect()
 }
 
-fn latest(store: &Store, name: &str, limit: u32) -> anyhow::Result<Vec<Summary>> {
+/// `name`, unless it is `latest`, which stands for the newest run.
+pub fn run_id(store: &Store, name: &str) -> anyhow::Result<String> {
+    let latest = if name == "latest" { store.latest_runs(1)?.pop() } else { None };
+    Ok(latest.map_or_else(|| name.to_owned(), |(id, _)| id))
+}
+
+/// A subject's newest reports, the newest first.
+pub fn latest(store: &Store, name: &str, limit: u32) -> anyhow::Result<Vec<Summary>> {
     let histories =
         known_as(name).iter().map(|name| store.history(Some(name), limit)).collect::<Result<Vec<_>, _>>()?;
     Ok(histories.into_iter().find(|history| !history.is_empty()).unwrap_or_default())
 }
 
-/// One report, one a line, or an array of them.
 fn read(path: &Path) -> anyhow::Result<Vec<Report>> {
     ensure!(path.metadata()?.len() <= LARGEST_FILE_GB << 30, "it is over {LARGEST_FILE_GB} GB");
     let bytes = std::fs::read(path)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let reports: Vec<_> = if text.trim_start().starts_with('[') {
-        serde_json::from_str(&text)?
-    } else {
-        serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>()?
-    };
+    let report = |value: Result<_, _>| anyhow::Ok(serde_json::from_value(value?)?);
+    let reports: Vec<_> = outside::objects(&text).map(report).collect::<Result<_, _>>()?;
     ensure!(!reports.is_empty(), "it has no reports");
     Ok(reports)
 }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use anyhow::{bail, ensure};
 use itertools::Itertools;
 
-use super::output::{Format, terminal_width};
+use super::INCOMPLETE;
+use super::output::{Format, note, print, terminal_width};
 use super::recorded::{self, Input};
 use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
@@ -42,11 +43,19 @@ pub struct Args {
     out: PathBuf,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
+pub fn run(args: &Args) -> anyhow::Result<u8> {
     let (site, walk) = (recorded::site(args.site.as_deref())?, Walk { width: terminal_width(), full: args.full });
-    let (mut pages_shown, mut passed_over) = (0, Vec::new());
+    let (mut pages_shown, mut passed_over, mut code) = (0, Vec::new(), 0);
     for input in Input::named(&args.input, &args.out) {
-        for card in cards(input?, site.as_ref(), args.task.get() - 1)? {
+        let cards = match input.and_then(|input| cards(input, site.as_ref(), args.task.get() - 1)) {
+            Err(error) if args.input.is_dir() => {
+                note(&format!("error: {error:#}"));
+                code = INCOMPLETE;
+                continue;
+            }
+            cards => cards?,
+        };
+        for card in cards {
             let Scorecard { report, steps, .. } = card?;
             for (place, session) in report.behavioral_runs.iter().enumerate() {
                 let member = args.member.as_ref().is_none_or(|member| *member == session.model);
@@ -56,7 +65,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                 }
                 for page in walk.pages(&report, session, steps.get(place).map_or(&[], Vec::as_slice)) {
                     if pages_shown > 0 && !goes_on()? {
-                        return Ok(());
+                        return Ok(code);
                     }
                     Format::Text.print(&page)?;
                     pages_shown += 1;
@@ -67,7 +76,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     match (pages_shown, &passed_over[..]) {
         (0, []) => bail!("{} has no shopper session. Record some with --behavioral", args.input.display()),
         (0, others) => bail!("no session matches. There are: {}", others.iter().unique().join(", ")),
-        _ => Ok(()),
+        _ => Ok(code),
     }
 }
 
@@ -93,29 +102,27 @@ fn cards(
                 Ok(judge(&recording, &rubric, true))
             }))
         }
-        Input::Text { path, .. } => {
+        Input::Text(text) => {
+            ensure!(task == 0, "--task needs a run id or a run file");
             let rubric = Arc::new(Rubric::parse(SITE_RUBRIC, &site::known())?);
-            let cards = recorded::read_text(&path, &Origin::default(), &rubric)?.scorecards(&rubric);
+            let cards = text.judge(&Origin::default(), &rubric)?.map(|file| file.scorecards(&rubric));
             let name = site.map(|site| site.name().to_owned());
-            Box::new(
-                cards
-                    .into_iter()
-                    .filter(move |card| name.as_ref().is_none_or(|name| card.report.header.name() == name))
-                    .map(Ok),
-            )
+            let wanted = move |card: &Scorecard| name.as_ref().is_none_or(|name| card.report.header.name() == name);
+            Box::new(cards.into_iter().flatten().filter(wanted).map(Ok))
         }
     })
 }
 
 /// Waits for the reader, if there is one at the keyboard.
-fn goes_on() -> std::io::Result<bool> {
+fn goes_on() -> anyhow::Result<bool> {
     if !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() {
         return Ok(true);
     }
-    eprint!("Enter goes on, and q then Enter stops: ");
+    print(b"Enter goes on, and q then Enter stops: ")?;
     let mut answer = String::new();
-    let read = std::io::stdin().read_line(&mut answer)?;
-    // Moves up and clears the question, so that the steps read on unbroken.
-    eprint!("\x1b[A\x1b[2K");
-    Ok(read > 0 && !answer.trim().eq_ignore_ascii_case("q"))
+    std::io::stdin().read_line(&mut answer)?;
+    // Clears the question, so that the steps read on unbroken. Enter has left its line, and Ctrl-D has not.
+    let entered = answer.ends_with('\n');
+    print(if entered { b"\x1b[A\x1b[2K" } else { b"\r\x1b[2K" })?;
+    Ok(entered && !answer.trim().eq_ignore_ascii_case("q"))
 }

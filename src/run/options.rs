@@ -60,6 +60,10 @@ impl PanelOptions {
 }
 
 impl Options {
+    pub fn rubric(&self) -> &Rubric {
+        &self.rubric
+    }
+
     /// A static run under this rubric.
     pub fn new(rubric: Source<'_>) -> Result<Self, ConfigError> {
         Self::knowing(rubric, &crate::report::site::known())

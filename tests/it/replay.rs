@@ -1,5 +1,7 @@
 //! Replay, show and export, on runs that the binary really made.
 
+use std::os::unix::fs::PermissionsExt;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -44,6 +46,9 @@ async fn a_run_replays_exactly_from_the_store_and_from_its_file() {
     assert_eq!(world.asrs(&["export", &id, "-o", "night.asrs"]).await.code, 0);
     std::fs::remove_dir_all(world.path(".asrs")).unwrap();
     assert_eq!(world.asrs(&["replay", "night.asrs", "--format", "json"]).await.out, live.out);
+    let mut piped = world.command(&["replay", "-", "--format", "json"]);
+    piped.stdin(std::fs::File::open(world.path("night.asrs")).unwrap());
+    assert_eq!(Ran::wait(piped.spawn().unwrap()).await.out, live.out);
     assert!(!world.path(".asrs").exists());
     assert_eq!((world.web.take_requests().len(), world.provider.calls().len()), traffic);
 
@@ -52,6 +57,11 @@ async fn a_run_replays_exactly_from_the_store_and_from_its_file() {
     let cut = world.asrs(&["export", "cut.asrs", "-o", "night.asrs"]).await;
     assert!(cut.code == 2 && cut.err.contains("cut.asrs: it is cut short"), "{}", cut.err);
     assert_eq!(std::fs::read(world.path("night.asrs")).unwrap(), whole);
+
+    let private = world.write("private.har", "");
+    std::fs::set_permissions(&private, PermissionsExt::from_mode(0o600)).unwrap();
+    assert_eq!(world.asrs(&["export", "night.asrs", "-o", "private.har"]).await.code, 0);
+    assert_eq!(private.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 
 #[tokio::test]
@@ -168,6 +178,7 @@ async fn a_folder_is_read_past_its_damaged_files() {
         json!({"type": "result", "subtype": "success", "result": answer}).to_string(),
     );
     world.write("night/notes.json", "{}");
+    world.write("night/a.example_codex_t1.json", "");
 
     let ran = world.asrs(&["replay", "night", "--format", "json"]).await;
     let reports = ran.reports();
@@ -182,8 +193,8 @@ async fn a_folder_is_read_past_its_damaged_files() {
     let grouped = world.asrs(&["replay", "night", "--group", "--format", "json"]).await.report();
     assert_eq!(check(&grouped, "hosted_agent_reachability")["points"], 2.5);
     assert_eq!(world.asrs(&["replay", "night/shop.example_codex_t2.json"]).await.code, 2);
-    let shown = world.asrs(&["show", "night/shop.example_codex_t1.json"]).await.out;
-    assert!(shown.contains("Verdict: Environment blocked"), "{shown}");
+    let shown = world.asrs(&["show", "night"]).await;
+    assert!(shown.out.contains("Verdict: Environment blocked") && shown.code == 3, "{}", shown.err);
 }
 
 #[tokio::test]

@@ -83,11 +83,6 @@ impl Output {
         Self { outlives_reader, ..self }
     }
 
-    /// Whether the format shows [`Scorecard::steps`].
-    pub fn wants_steps(&self) -> bool {
-        self.format == Format::Html
-    }
-
     pub fn report(&mut self, card: &Scorecard) -> anyhow::Result<()> {
         self.print(|document| document.add(card))
     }
@@ -119,6 +114,11 @@ fn bundle(folder: PathBuf) -> impl Document {
 }
 
 impl Format {
+    /// Whether it shows [`Scorecard::steps`].
+    pub fn shows_steps(self) -> bool {
+        self == Self::Html
+    }
+
     /// Prints what a renderer of this format made.
     pub fn print(self, rendered: &str) -> anyhow::Result<()> {
         match self {

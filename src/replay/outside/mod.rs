@@ -1,11 +1,12 @@
 //! What was recorded elsewhere: hosted agents' transcripts, and ASRS report files.
 
+mod json;
 mod report;
 mod transcript;
 
 use std::sync::Arc;
 
-use serde_json::Value;
+pub use json::objects;
 pub use transcript::{Origin, Transcript, unscored};
 
 use crate::config::Rubric;
@@ -35,8 +36,12 @@ impl Outside {
 pub enum Unreadable {
     #[error("it is empty")]
     Empty,
-    #[error("its JSON is cut short or damaged: {0}")]
-    Json(serde_json::Error),
+    #[error("its JSON is cut short or damaged: {cause} at line {line}")]
+    Json { cause: String, line: usize },
+    #[error("it is a run file that was decompressed. Compress it again with zstd")]
+    Unpacked,
+    #[error("it has no report of {0}")]
+    OtherSites(String),
     #[error("it is neither a report nor the transcript of one session")]
     Foreign,
     #[error("its verdict cannot be read: {0}")]
@@ -45,24 +50,31 @@ pub enum Unreadable {
     Report(String),
 }
 
-/// Reads the text of the file at `path`. `given` overrides what the file's name says.
+/// Reads the text of the file at `path`. `given` overrides what a transcript's name says, and its site
+/// picks among reports.
 pub fn read(path: &std::path::Path, text: &str, given: &Origin, rubric: &Rubric) -> Result<Outside, Unreadable> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>().peekable();
-    let is_report = |value: &Value| value.get("checks").or(value[0].get("checks")).is_some();
-    match values.next_if(|first| !first.as_ref().is_ok_and(is_report)) {
-        None if values.peek().is_none() => Err(Unreadable::Empty),
-        None => {
-            let values: Vec<_> = values.collect::<Result<_, _>>().map_err(Unreadable::Json)?;
-            let reports =
-                values.iter().flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-            reports.map(|value| report::read(path, value, rubric)).collect::<Result<_, _>>().map(Outside::Reports)
+    let mut objects = objects(text).peekable();
+    let is_report = match objects.peek() {
+        None if text.trim().is_empty() => return Err(Unreadable::Empty),
+        None => false,
+        Some(Ok(first)) if first["format"] == "asrs-run" => return Err(Unreadable::Unpacked),
+        Some(Ok(first)) => {
+            first.get("checks").is_some_and(|checks| first.get("domain").or(checks[0].get("check_id")).is_some())
         }
         // Were the search for a verdict let loose on a broken report, it would find one of its sessions.
-        Some(Err(error)) if text.trim_start().trim_start_matches('[').trim_start().starts_with('{') => {
-            Err(Unreadable::Json(error))
-        }
-        Some(_) => Transcript::read(path, text, given).map(|transcript| Outside::Transcript(transcript.into())),
+        Some(Err(_)) => json::is_bare(text) || json::has_checks(text),
+    };
+    if !is_report {
+        return Transcript::read(path, text, given).map(|transcript| Outside::Transcript(transcript.into()));
     }
+    let mut reports: Vec<_> = objects.map(|object| report::read(path, &object?, rubric)).collect::<Result<_, _>>()?;
+    if let Some(site) = &given.site {
+        reports.retain(|report| report.header.name() == site.name());
+        if reports.is_empty() {
+            return Err(Unreadable::OtherSites(site.name().to_owned()));
+        }
+    }
+    Ok(Outside::Reports(reports))
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use serde::Deserialize;
+use serde::de::Error;
 use serde_json::Value;
 
 use super::Unreadable;
@@ -22,6 +23,7 @@ const LONGEST_EVIDENCE: usize = 2000;
 struct File {
     domain: String,
     url: Option<String>,
+    label: Option<String>,
     run_id: Option<String>,
     generated_at: Option<String>,
     #[serde(default)]
@@ -29,6 +31,7 @@ struct File {
     overall_score: Option<f64>,
     panel: Option<String>,
     task: Option<String>,
+    #[serde(deserialize_with = "recorded_checks")]
     checks: Vec<Recorded>,
     trust_panel: Option<Vec<Value>>,
     behavioral_runs: Option<Vec<Value>>,
@@ -55,6 +58,14 @@ struct Recorded {
     remediation: Option<String>,
     #[serde(default)]
     evidence: Value,
+}
+
+/// An error names its check, since a value has no line to point at.
+fn recorded_checks<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Recorded>, D::Error> {
+    let read = |check: &Value| {
+        Recorded::deserialize(check).map_err(|error| D::Error::custom(format!("check {}: {error}", check["check_id"])))
+    };
+    Vec::deserialize(deserializer)?.iter().map(read).collect()
 }
 
 /// Sessions are attributed afresh and their checks judged again. Every other result keeps its share of the points.
@@ -94,9 +105,10 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
     let header = Header {
         domain: file.domain,
         url: file.url,
-        parent_run_id: file.run_id,
+        label: file.label,
+        parent_run_id: file.run_id.filter(|id| id != Header::IMPORTED),
         generated_at: file.generated_at.unwrap_or_default(),
-        panel: file.panel.or(header().panel).filter(|_| behavioral),
+        panel: file.panel.or(header().panel.filter(|_| behavioral)),
         task: file.task,
         ..header()
     };
@@ -131,10 +143,15 @@ pub(super) fn not_recorded(spec: &CheckSpec, summary: &str) -> CheckResult {
 
 /// A session of our own keeps its attribution, which rests on more than a report holds.
 fn session(run: &Value) -> Session {
-    Session::deserialize(run).unwrap_or_else(|_| {
+    // A data frame saves 2 as 2.0, and a spreadsheet as "2".
+    let trial = run["trial"].as_f64().or_else(|| run["trial"].as_str()?.trim().parse().ok());
+    let (trial, mut run) = (trial.map_or(1, |trial| trial as u32), run.clone());
+    if let Some(field) = run.get_mut("trial") {
+        *field = trial.into();
+    }
+    Session::deserialize(&run).unwrap_or_else(|_| {
         let member = run["model"].as_str().unwrap_or("agent");
-        let trial = u32::deserialize(&run["trial"]).unwrap_or(1);
-        let (verdict, (attribution, reason)) = match read_verdict(run) {
+        let (verdict, (attribution, reason)) = match read_verdict(&run) {
             Ok(verdict) => (verdict.clone(), hosted::attribute(&verdict, &[])),
             Err(cause) => {
                 (Verdict::default(), (Attribution::HarnessFailed, format!("No verdict was recorded: {cause}.")))

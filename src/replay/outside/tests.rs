@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use proptest::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 use crate::score::Status;
@@ -95,13 +95,69 @@ fn each_kind_of_damage_has_its_cause() {
     let name = "shop.example_a_t1.json";
     assert!(matches!(from(name, " \n"), Err(Unreadable::Empty)));
     assert!(matches!(from(name, "I gave up."), Err(Unreadable::Verdict(_))));
+    assert!(matches!(from("night.jsonl", r#"{"format": "asrs-run", "version": 1}"#), Err(Unreadable::Unpacked)));
+    assert!(matches!(from("health.json", r#"{"checks": ["disk"]}"#), Err(Unreadable::Foreign)));
+    assert!(matches!(from("report.md", "| bhv_found_product | pass |"), Err(Unreadable::Foreign)));
     assert!(matches!(from("package.json", "{\"name\": \"x\"}"), Err(Unreadable::Foreign)));
-    assert!(matches!(from(name, &format!("[{{\"a\":{}", "[".repeat(100_000))), Err(Unreadable::Json(_))));
+    assert!(matches!(from(name, &format!("[{{\"a\":{}", "[".repeat(100_000))), Err(Unreadable::Json { .. })));
     let labels = json!({"first": run("a", true, ""), "second": run("b", false, "")}).to_string();
     assert!(matches!(from("labels.json", &labels), Err(Unreadable::Foreign)));
     let failed = json!({"type": "result", "subtype": "error_max_turns", "is_error": true}).to_string();
     let Ok(Outside::Transcript(failed)) = from(name, &failed) else { panic!("an agent's own failure is a session") };
     assert!(unscored(vec![*failed], &rubric().into()).report.harness_failures[0].contains("error_max_turns"));
+}
+
+#[test]
+fn a_verdict_that_is_printed_twice_is_one_session_and_two_that_differ_are_refused() {
+    let (name, one, other) = ("shop.example_a_t1.json", run("a", true, ""), run("a", false, ""));
+    assert!(matches!(from(name, &format!("{one}\n{one:#}\n")), Ok(Outside::Transcript(_))));
+    let cause = from(name, &format!("{one}\n{other}\n")).unwrap_err().to_string();
+    assert!(cause.contains("there are 2"), "{cause}");
+}
+
+#[test]
+fn reports_are_read_from_among_other_lines_but_a_damaged_one_is_never_passed_over() {
+    let report = reference(&[run("a", true, "")]);
+    let whole = report.to_string();
+    for (text, many) in [
+        (format!("Last night:\n```json\n{report:#}\n```\n"), 1),
+        (format!("{whole}\r\n[1/2] shop.example: F 50.0\r\n{whole}\r\n[2/2] shop.example: F 50.0\r\n"), 2),
+        (format!("// saved\n[\n{report:#},\n{whole}\n]"), 2),
+    ] {
+        let Ok(Outside::Reports(read)) = from("report.json", &text) else { panic!("{text}") };
+        assert_eq!(read, vec![graded(&report); many]);
+    }
+    for damaged in [&whole[9..], &whole[..whole.len() - 2]] {
+        for before in ["A title", &whole] {
+            let read = from("report.json", &format!("{before}\n\n{damaged}"));
+            assert!(matches!(read, Err(Unreadable::Json { line: 1.., .. })), "{read:?}");
+        }
+    }
+    let cut = from("report.json", &format!("{whole}\n{whole}\n{}", &whole[..99]));
+    assert!(matches!(cut, Err(Unreadable::Json { line: 3, .. })), "{cut:?}");
+}
+
+#[test]
+fn a_report_keeps_its_label_and_trials_and_a_fault_names_its_check() {
+    let mut file = reference(&[run("a", true, ""), run("a", true, "")]);
+    file["label"] = json!("Rival");
+    (file["behavioral_runs"][0]["trial"], file["behavioral_runs"][1]["trial"]) = (json!(2.0), json!("3"));
+    let Report { header, behavioral_runs, .. } = graded(&file);
+    assert_eq!((header.label.as_deref(), behavioral_runs[0].trial, behavioral_runs[1].trial), (Some("Rival"), 2, 3));
+    file["checks"][0]["points"] = json!("n/a");
+    assert!(from("r.json", &file.to_string()).unwrap_err().to_string().contains("robots_ai_crawlers"));
+}
+
+#[test]
+fn a_site_picks_among_a_files_reports() {
+    let shop = reference(&[]).to_string();
+    let both = format!("{shop}\n{}", shop.replace("shop.example", "rival.example"));
+    let pick = |site: &str| {
+        read(Path::new("night.jsonl"), &both, &Origin { site: site.parse().ok(), ..Origin::default() }, &rubric())
+    };
+    let Ok(Outside::Reports(picked)) = pick("Rival.example") else { panic!("the file has that site") };
+    assert_eq!(picked.iter().map(|report| report.header.name()).collect::<Vec<_>>(), ["rival.example"]);
+    assert!(matches!(pick("other.example"), Err(Unreadable::OtherSites(_))));
 }
 
 proptest! {

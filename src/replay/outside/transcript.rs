@@ -43,18 +43,17 @@ pub struct Transcript {
 
 impl Transcript {
     pub(super) fn read(path: &Path, text: &str, given: &Origin) -> Result<Self, Unreadable> {
-        let output = hosted::Output::read(text);
+        static CHECKPOINT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bfound_product").expect("a valid pattern"));
+        let (output, named) = (hosted::Output::read(text), Origin::named(path));
         // An agent's own account of its failure is a session. Mere text with no verdict is not.
-        if !output.is_structured
-            && let Err(cause) = verdict_in_text(text)
-        {
-            let meant_one = Origin::named(path).is_some() || text.contains("found_product");
-            return Err(if meant_one { Unreadable::Verdict(cause) } else { Unreadable::Foreign });
+        if !output.is_structured {
+            let unreadable = |cause, meant| if meant { Unreadable::Verdict(cause) } else { Unreadable::Foreign };
+            if let several @ 2.. = bare_verdicts(text) {
+                return Err(unreadable(format!("there are {several}, and a session has one"), named.is_some()));
+            }
+            verdict_in_text(text).map_err(|cause| unreadable(cause, named.is_some() || CHECKPOINT.is_match(text)))?;
         }
-        if !output.is_structured && is_table_of_verdicts(text) {
-            return Err(Unreadable::Foreign);
-        }
-        let named = Origin::named(path).unwrap_or_default();
+        let named = named.unwrap_or_default();
         let member = given.member.as_deref().or(named.member.as_deref()).unwrap_or("agent");
         Ok(Self {
             site: given.site.clone().or(named.site),
@@ -65,10 +64,12 @@ impl Transcript {
     }
 }
 
-/// Prose may have a draft before its verdict. Bare JSON with several is data about many sessions.
-fn is_table_of_verdicts(text: &str) -> bool {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
-    values.all(|value| value.is_ok()) && text.matches("\"checkpoints\"").count() > 1
+/// The verdicts in a text that is all JSON, where one that is printed again counts once. Several are data
+/// about many sessions, whereas prose may have a draft before its verdict.
+fn bare_verdicts(text: &str) -> usize {
+    let values = serde_json::Deserializer::from_str(text).into_iter::<serde_json::Value>();
+    let count = |value: serde_json::Value| value.to_string().matches("\"checkpoints\"").count();
+    values.process_results(|values| values.dedup().map(count).sum()).unwrap_or(0)
 }
 
 /// The report of one site's transcripts. With no probes it has findings, but no score.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::samples::{Sample, keep, render};
-use crate::support::{Ran, Reply, SHOP, World, shop};
+use crate::support::{Ran, Reply, SHOP, World, check, shop};
 
 fn asrs(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_asrs"));
@@ -68,7 +68,10 @@ async fn a_difference_of_mode_comes_first() {
     for format in ["text", "markdown"] {
         let printed =
             answer(&mut asrs(folder.path(), &format!("compare a.example d.example --format {format}"))).unwrap();
-        assert!(printed.lines().next().unwrap().contains("The modes differ (A: no panel; B: panel pair)"), "{printed}");
+        assert!(
+            printed.lines().next().unwrap().contains("The modes differ (A: static checks only; B: pair panel)"),
+            "{printed}"
+        );
     }
 }
 
@@ -140,6 +143,35 @@ async fn a_real_regression_fails_once_even_if_no_one_reads_the_report() {
     assert_eq!(saved(), 3);
     world.asrs(&["prune", "--older-than", "0s"]).await;
     assert_eq!(saved(), 0);
+}
+
+#[tokio::test]
+async fn a_missing_mcp_server_is_optional_and_no_defect_in_any_format() {
+    let world = World::new().await;
+    world.web.add(SHOP, shop());
+    let report = world.asrs(&["score", SHOP]).await.report();
+    assert_eq!(check(&report, "mcp_surface")["status"], "fail");
+    assert!(!report["fixes"].to_string().contains("mcp_surface"));
+    let shown = async |format| world.asrs(&["replay", "latest", "--format", format]).await.out;
+    let text = shown("text").await;
+    assert!(["○ mcp_surface", "○ optional", "static checks only"].iter().all(|part| text.contains(part)), "{text}");
+    assert!(shown("markdown").await.contains("| mcp_surface | optional | 0/2 |"));
+    assert!(shown("junit").await.contains(r#"name="mcp_surface"><skipped"#));
+    assert!(!shown("sarif").await.contains("mcp_surface"));
+}
+
+#[tokio::test]
+async fn a_baseline_under_another_rubric_is_refused_before_any_request() {
+    let world = World::new().await;
+    world.web.add(SHOP, shop());
+    let first = world.asrs(&["score", SHOP]).await;
+    let again = world.asrs(&["score", SHOP, "--baseline", "latest"]).await;
+    assert!(again.code == 0 && again.err.contains("within noise"), "{}", again.err);
+    world.web.take_requests();
+    world.write("old.json", first.out.replace("\"0.4\"", "\"0.3\""));
+    let refused = world.asrs(&["score", SHOP, "--baseline", "old.json"]).await;
+    assert!(refused.code == 2 && refused.out.is_empty() && refused.err.contains("--rubric"), "{}", refused.err);
+    assert!(world.web.take_requests().is_empty());
 }
 
 #[test]
