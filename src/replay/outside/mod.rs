@@ -53,16 +53,20 @@ pub enum Unreadable {
 /// Reads the text of the file at `path`. `given` overrides what a transcript's name says, and its site
 /// picks among reports.
 pub fn read(path: &std::path::Path, text: &str, given: &Origin, rubric: &Rubric) -> Result<Outside, Unreadable> {
+    if text.trim().is_empty() {
+        return Err(Unreadable::Empty);
+    }
+    // A transcript in prose may quote any JSON that the agent fetched.
+    let may_be_reports = json::is_bare(text) || json::has_checks(text) && Origin::named(path).is_none();
     let mut objects = objects(text).peekable();
-    let is_report = match objects.peek() {
-        None if text.trim().is_empty() => return Err(Unreadable::Empty),
+    let is_report = match may_be_reports.then(|| objects.peek()).flatten() {
         None => false,
         Some(Ok(first)) if first["format"] == "asrs-run" => return Err(Unreadable::Unpacked),
         Some(Ok(first)) => {
             first.get("checks").is_some_and(|checks| first.get("domain").or(checks[0].get("check_id")).is_some())
         }
         // Were the search for a verdict let loose on a broken report, it would find one of its sessions.
-        Some(Err(_)) => json::is_bare(text) || json::has_checks(text),
+        Some(Err(_)) => true,
     };
     if !is_report {
         return Transcript::read(path, text, given).map(|transcript| Outside::Transcript(transcript.into()));

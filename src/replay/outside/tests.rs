@@ -138,6 +138,15 @@ fn reports_are_read_from_among_other_lines_but_a_damaged_one_is_never_passed_ove
 }
 
 #[test]
+fn a_transcript_that_quotes_something_like_a_report_is_still_a_transcript() {
+    let lookup = json!({"domain": "shop.example", "checks": ["dns"]});
+    for (name, fetched) in [("out.txt", lookup), ("shop.example_a_t1.txt", reference(&[]))] {
+        let text = format!("I fetched this:\n{fetched}\nMy verdict:\n{}", run("a", true, ""));
+        assert!(matches!(from(name, &text), Ok(Outside::Transcript(_))), "{name}");
+    }
+}
+
+#[test]
 fn a_report_keeps_its_label_and_trials_and_a_fault_names_its_check() {
     let mut file = reference(&[run("a", true, ""), run("a", true, "")]);
     file["label"] = json!("Rival");
