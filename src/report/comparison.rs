@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::site::BASELINE_NOTICE;
 use super::words::{Tone, figure, moment, title};
 use super::{Header, Report};
 use crate::score::regression::{self, Observed, Opinion, Regression};
@@ -103,6 +104,7 @@ impl Comparisons {
     pub fn add(&mut self, a: &Report, b: &Report) -> Result<(), DifferentRubrics> {
         DifferentRubrics::check(a, b)?;
         self.notices.extend(unlike(a, b));
+        self.notices.extend((a.used_baseline() || b.used_baseline()).then(|| BASELINE_NOTICE.to_owned()));
         self.comparisons.push(Comparison::of(a, b));
         Ok(())
     }

@@ -29,7 +29,7 @@ pub const CHECK: PanelCheck = Check {
 fn judge(panel: &Panel<'_>) -> Outcome {
     let votes = panel.votes;
     if votes.is_empty() {
-        return NO_VOTES.cant_test(NO_VOTES.meaning);
+        return NO_VOTES.cant_test("No model was asked whether it would go ahead, or none gave a readable vote.");
     }
     let count = |decision| votes.iter().filter(|vote| vote.decision == decision).count();
     let (willing, wary, refusing) =

@@ -75,6 +75,9 @@ fn a_list_ends_with_the_notices_that_all_its_reports_share() {
 fn the_baseline_shopper_is_named_wherever_a_grade_stands_alone() {
     let mut card = capped();
     card.report.notices.push(asrs::report::site::BASELINE_NOTICE.into());
+    let mut compared = Comparisons::default();
+    compared.add(&capped().report, &card.report).unwrap();
+    assert!(markdown::comparisons(&compared).contains("baseline"));
     let cards = [card];
     let lists = [render(text::List::default(), &cards), render(markdown::List::default(), &cards)];
     assert!(lists.into_iter().chain([render(badge::Badge::default(), &cards)]).all(|shown| shown.contains("baseline")));
