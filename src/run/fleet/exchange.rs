@@ -43,6 +43,15 @@ pub(super) struct Folder {
 
 impl Exchange {
     pub fn open(location: &str) -> Result<Self, FleetError> {
+        // Errors name the location, and a worker's errors go into Temporal's history.
+        // A key may hold a slash, so the URL need not parse.
+        if let Some((scheme, rest)) = location.split_once("://")
+            && let Some((keys, place)) = rest.rsplit_once('@')
+            && keys.contains(':')
+        {
+            let advice = "give its keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and not in the URL";
+            return Err(fault(&format!("{scheme}://{place}"), advice));
+        }
         match store_at(location) {
             Ok(store) => Ok(Self { store, location: location.into() }),
             Err(cause) => Err(fault(location, cause)),
@@ -164,5 +173,13 @@ mod tests {
     #[test]
     fn other_kinds_of_url_are_refused() {
         assert!(Exchange::open("gs://bucket").err().unwrap().to_string().contains("s3://BUCKET/PREFIX"));
+    }
+
+    #[test]
+    fn keys_in_a_url_are_refused_and_not_repeated() {
+        for location in ["s3://id:secret@bucket/asrs", "s3://id:secret/with/slashes@bucket/asrs"] {
+            let error = Exchange::open(location).err().unwrap().to_string();
+            assert!(error.contains("s3://bucket/asrs") && !error.contains("secret"), "{error}");
+        }
     }
 }
