@@ -77,33 +77,18 @@ impl Remote for Fleet {
         entry: &'a Entry,
     ) -> BoxFuture<'a, Result<Probed, RunError>> {
         async move {
-            let mut report = stored_report_is_sound(runner, place).await?;
-            if report.is_none() {
-                if self.queue(runner, place, RejectDuplicate).await? {
-                    return self.collect(runner, place).await;
-                }
+            let is_sound = match stored_report_is_sound(runner, place).await? {
+                Some(is_sound) => is_sound,
+                None if self.queue(runner, place, RejectDuplicate).await? => return self.collect(runner, place).await,
                 // It ended before this look at it, perhaps long ago, so a failure is worth another try.
-                if let Ok(Probed::Heard) = self.collect(runner, place).await {
-                    report = Some(
-                        !runner.resumed
-                            || runner.report(place, entry, None, false).await?.report.harness_failures.is_empty(),
-                    );
-                }
-            }
-            if report == Some(true) {
-                return Ok(Probed::Heard);
-            }
-            // The worker redoes only what this lacks. A sound recording that is there already is the newer one.
-            let (folder, file) = (self.exchange.folder(&place.run), File::Recording(place.position));
-            let turn = runner.probe_turns.acquire().await;
-            if let Err(FleetError::Recording(_)) = folder.fetch(file).await {
-                folder.remove(file).await?;
-            }
-            let so_far = runner.with_recording(place, entry, Recording::clone).await?;
-            folder.send(file, so_far, PutMode::Create).await?;
-            drop(turn);
-            self.queue(runner, place, AllowDuplicate).await?;
-            self.collect(runner, place).await
+                None => match self.collect(runner, place).await {
+                    Ok(Probed::Heard) if runner.resumed => {
+                        runner.report(place, entry, None, false).await?.report.harness_failures.is_empty()
+                    }
+                    collected => matches!(collected, Ok(Probed::Heard)),
+                },
+            };
+            if is_sound { Ok(Probed::Heard) } else { self.redo(runner, place, entry).await }
         }
         .boxed()
     }
@@ -125,6 +110,21 @@ impl Fleet {
         let order = Order { run: place.run.clone(), position: place.position, witnesses: runner.witnesses.list() };
         let options = start_or_join(&self.task_queue, workflow_id(place), reuse);
         is_running(self.client.start_workflow(ScoreSite::run, order, options).await)
+    }
+
+    /// Runs the site's workflow again. The worker redoes only what the recording so far lacks.
+    async fn redo(&self, runner: &Runner, place: &Place, entry: &Entry) -> Result<Probed, RunError> {
+        let (folder, file) = (self.exchange.folder(&place.run), File::Recording(place.position));
+        let turn = runner.probe_turns.acquire().await;
+        // A sound recording that is there already is the newer one.
+        if let Err(FleetError::Recording(_)) = folder.fetch(file).await {
+            folder.remove(file).await?;
+        }
+        let so_far = runner.with_recording(place, entry, Recording::clone).await?;
+        folder.send(file, so_far, PutMode::Create).await?;
+        drop(turn);
+        self.queue(runner, place, AllowDuplicate).await?;
+        self.collect(runner, place).await
     }
 
     /// Waits for the site's workflow, and moves its recording from the exchange to the store.
