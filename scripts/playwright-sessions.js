@@ -1,9 +1,9 @@
-// The peer in the browser benchmark. Arguments: Chromium's path, a URL, sessions, sessions at once.
+// The peer in the browser benchmark. Arguments: a URL, sessions, sessions at once, Chromium's path and flags.
 // Prints the seconds that the sessions took, after one to warm up.
 import { chromium } from "playwright-core";
 
-const [executablePath, url, sessions, atOnce] = process.argv.slice(2);
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+const [url, sessions, atOnce, executablePath, ...flags] = process.argv.slice(2);
+const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...flags] });
 
 /** @returns {Promise<void>} */
 async function session() {

@@ -14,6 +14,13 @@ use crate::pages::storefront;
 use crate::row;
 use crate::support::serve;
 
+/// Playwright's browsers, each with any flags beyond its defaults.
+const PEERS: [(&str, &str, &[&str]); 3] = [
+    ("full Chromium", "chromium", &[]),
+    ("the headless shell", "chromium-headless-shell", &[]),
+    ("the shell without pictures", "chromium-headless-shell", &["--blink-settings=loadsImagesAutomatically=false"]),
+];
+
 /// Our side, run as a process of its own so that its memory is measured as Playwright's is.
 pub async fn drive(url: &str, sessions: usize, at_once: usize) {
     let site: Site = url.parse().unwrap();
@@ -33,11 +40,9 @@ pub async fn against_playwright() {
     let site = storefront();
     let url = serve(move |request| site.answer(&request)).await;
     for (at_once, sessions) in [(1, 16), (8, 32), (32, 64)] {
+        let work = [url.clone(), sessions.to_string(), at_once.to_string()];
         let side = async |mut command: Command| {
-            command
-                .args([&url, &sessions.to_string(), &at_once.to_string()])
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped());
+            command.stdout(Stdio::piped()).stderr(Stdio::piped());
             let measured = measure(command).await;
             (
                 f64::from(sessions) / measured.out.trim().parse::<f64>().unwrap(),
@@ -45,14 +50,16 @@ pub async fn against_playwright() {
             )
         };
         let mut ours = Command::new(std::env::current_exe().unwrap());
-        ours.arg("drive");
+        ours.arg("drive").args(&work);
         let (rate, memory) = side(ours).await;
         let mut peers = Vec::new();
-        for (name, program) in [("full Chromium", "chromium"), ("the headless shell", "chromium-headless-shell")] {
+        for (name, program, flags) in PEERS {
             let mut playwright = Command::new("node");
             playwright
                 .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/playwright-sessions.js"))
-                .arg(which::which(program).unwrap());
+                .args(&work)
+                .arg(which::which(program).unwrap())
+                .args(flags);
             let (their_rate, their_memory) = side(playwright).await;
             let lead = format!(
                 "{:.1} times as fast in {:.0}% of the memory",
