@@ -161,7 +161,8 @@ impl Sample {
         let chance: f64 = self.chances[..=self.seen].iter().sum();
         let fall = format!("{} went from {} of {} to {} of {}", self.meaning, before.yes, before.of, now.yes, now.of);
         if chance <= threshold {
-            Some((Change::Worse, format!("{fall}, which is beyond chance (p = {chance:.1e}).")))
+            let p = if chance < 0.001 { "p < 0.001".into() } else { format!("p = {chance:.3}") };
+            Some((Change::Worse, format!("{fall}, which is beyond chance ({p}).")))
         } else {
             (now.rate() < before.rate())
                 .then(|| (Change::WithinNoise, format!("{fall}, which chance can explain (p = {chance:.2}).")))

@@ -71,7 +71,10 @@ impl Statistics {
     pub fn of(rubric: &Rubric, results: &[CheckResult], sessions: &[Session], votes: &[Vote]) -> Self {
         let spread = Spread::of(rubric, results, sessions);
         let one_grade = |bounds: Interval| rubric.grade(bounds.low) == rubric.grade(bounds.high);
-        let heard_from_shoppers = sessions.is_empty() || sessions.iter().any(|session| session.attribution.counts());
+        // A checkpoint with no answer is out of the score, so no interval shows what it could do to the grade.
+        let is_priced = |checkpoint: &Checkpoint| results.iter().any(|result| result.check_id == checkpoint.check_id());
+        let is_answered = |checkpoint| Measure::Passed(checkpoint).tally(sessions).of > 0;
+        let heard_from_shoppers = sessions.is_empty() || Checkpoint::ALL.into_iter().filter(is_priced).all(is_answered);
         Self {
             score_interval: spread.as_ref().map(|spread| spread.interval(Level::SCORE)),
             settled: heard_from_shoppers && spread.is_some_and(|spread| one_grade(spread.interval(Level::SETTLED))),

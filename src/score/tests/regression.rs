@@ -80,7 +80,7 @@ fn two_members_with_two_trials_show_a_collapse_and_one_does_not() {
     let collapse = steady(&[("a", false), ("b", false)], 2).after(&steady(&[("a", true), ("b", true)], 2));
     assert_eq!(
         collapse.reasons[0].summary,
-        "Sessions that passed went from 4 of 4 to 0 of 4, which is beyond chance (p = 2.8e-2)."
+        "Sessions that passed went from 4 of 4 to 0 of 4, which is beyond chance (p = 0.028)."
     );
     let alone = steady(&[("a", false)], 2).after(&steady(&[("a", true)], 2));
     assert_eq!((alone.change, alone.reasons.len()), (Change::WithinNoise, 5));

@@ -57,6 +57,14 @@ fn two_agreeing_trials_leave_doubt_and_a_static_run_leaves_none() {
 }
 
 #[test]
+fn a_grade_is_provisional_while_a_checkpoint_has_only_unsupported_claims() {
+    let sound = session("a", passing(5));
+    let inventing = Session { unsupported: vec![Checkpoint::FoundProduct], ..sound.clone() };
+    assert!(statistics(1.0, &vec![sound; 30], &[]).settled);
+    assert!(!statistics(1.0, &vec![inventing; 30], &[]).settled);
+}
+
+#[test]
 fn a_firm_cap_bounds_the_interval_and_a_human_gate_may_yet_lift() {
     let refused = statistics(1.0, &vec![session("a", passing(5)); 4], &[vote("a", Decision::Refuse)]);
     assert_eq!((refused.score_interval, refused.settled), (Some(Interval { low: 69.0, high: 69.0 }), true));
