@@ -39,6 +39,7 @@ impl Row {
 /// Which columns hold what, and where the data begins.
 struct Columns {
     first_row: usize,
+    width: usize,
     site: usize,
     task: Option<usize>,
     label: Option<usize>,
@@ -167,6 +168,7 @@ impl Columns {
             let named = |name: &str| row.cells.iter().position(|cell| heading_words(cell) == [name]);
             let columns = Self {
                 first_row: index + 1,
+                width: row.cells.len(),
                 site,
                 task: named("task"),
                 label: named("label").or_else(|| named("name")),
@@ -188,7 +190,15 @@ impl Columns {
         if text.starts_with('#') || heading_rank(&text).is_some_and(|(words, _)| words == 1) {
             return None;
         }
-        let site = if text.is_empty() { Err("the row has no site".to_owned()) } else { site(&text) };
+        let beyond = row.cells.iter().skip(self.width).find(|cell| !cell.is_empty());
+        let site = if text.is_empty() {
+            Err("the row has no site".to_owned())
+        } else if self.task.is_some() && beyond.is_some_and(|cell| !cell.starts_with('#')) {
+            Err("the row has more cells than the header. Put a task that holds the separator in quotation marks"
+                .to_owned())
+        } else {
+            site(&text)
+        };
         let entry = |site| Entry {
             subject: Subject::Site(site),
             label: cell(self.label),
@@ -277,6 +287,7 @@ mod tests {
         for text in [
             "a.example\n\n\nnot a site\n# fine\nftp://x.example\nb.example",
             "url,label\na.example\n\n,orphan\n\nx\nb.example",
+            "url,task\na.example,buy,,# new\n\nc.example,buy one, cheap\n\nx\nb.example,\"buy one, cheap\"",
         ] {
             let list = SiteList::parse(text);
             assert_eq!(names(&list), ["a.example", "b.example"]);
