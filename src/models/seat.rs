@@ -271,7 +271,7 @@ impl Seat {
         let most = self.member().price.map_or(0.0, most);
         let no_room = |spent: f64| {
             self.halt.trigger(&format!(
-                "the budget has no room for another call, which could cost ${most:.4}, after ${spent:.4} spent"
+                "the budget has no room for another call, which could cost ${most:.4}, after ${spent:.4} spent. Raise --budget"
             ))
         };
         let mut receipt = None;

@@ -61,6 +61,19 @@ async fn a_wrong_set_up_stops_before_any_request_and_says_what_to_do() {
 }
 
 #[tokio::test]
+async fn an_authority_that_only_chromium_lacks_is_not_held_against_the_site() {
+    let world = World::new().await;
+    world.web.add(SHOP, shop());
+    for (variable, attribution) in [("SSL_CERT_FILE", "harness_failed"), ("UNREAD", "site_blocked")] {
+        let mut command = world.command(&[]);
+        command.args(["score", SHOP, "--panel", "baseline", "--format", "json", "--proxy", &world.web.url]);
+        let ran = Ran::wait(command.env(variable, "ca.pem").spawn().unwrap()).await;
+        assert_eq!(attributions(&ran.report()), [attribution; 2]);
+        assert_eq!(ran.out.contains("--ca-cert"), attribution == "harness_failed", "{}", ran.out);
+    }
+}
+
+#[tokio::test]
 async fn a_member_without_its_key_is_left_out() {
     let world = World::new().await;
     world.provider.script("a", member(&[]));

@@ -103,6 +103,18 @@ impl<'a> Hands<'a> {
     /// site's that failed is its fault only if a control request fails too, while the homepage is up.
     async fn rule_out_our_fault(&mut self, visit: &Visit) -> Result<(), Fault> {
         use FailureKind::{Filtered, NoSuchHost, Offline, Reset, Timeout};
+        let answers = async |url| self.visitor.control(url).await.response().is_some_and(Response::is_from_site);
+        // Chromium has roots of its own, and so lacks one that was added to this computer's.
+        if visit.end.failure().is_some_and(|failure| failure.detail.contains("ERR_CERT_AUTHORITY_INVALID"))
+            && formats::same_site(&visit.url, self.home.as_ref().unwrap_or(self.site.url()))
+            && answers(&visit.url).await
+        {
+            return Err(Fault::Other(
+                "Chromium does not know a certificate authority that this computer trusts. Name it with --ca-cert"
+                    .into(),
+            ));
+        }
+
         let (failure, home) = match (&visit.end, &self.home) {
             (VisitEnd::Answered { url, .. }, None) => {
                 self.home = Some(url.clone());
@@ -114,7 +126,6 @@ impl<'a> Hands<'a> {
         if !matches!(failure.kind, Filtered | NoSuchHost | Offline | Reset | Timeout) {
             return Ok(());
         }
-        let answers = async |url| self.visitor.control(url).await.response().is_some_and(Response::is_from_site);
         if answers(&visit.url).await {
             Err(Fault::Unloaded(format!("{}: {failure}", visit.url.path())))
         } else if failure.kind == Filtered || !answers(home).await {

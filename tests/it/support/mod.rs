@@ -65,7 +65,7 @@ impl World {
             .env("HOME", self.folder.path())
             .env("TMPDIR", self.path("tmp"));
         command.envs(std::env::var_os("ASRS_CHROMIUM").map(|program| ("ASRS_CHROMIUM", program)));
-        if matches!(arguments[0], "score" | "run") {
+        if matches!(arguments, ["score" | "run", ..]) {
             for (option, value) in [("--proxy", &*self.web.url), ("--ca-cert", "ca.pem"), ("--format", "json")] {
                 let direct = option == "--proxy" && arguments[1].contains("127.0.0.1");
                 command.args([option, value].iter().filter(|_| !arguments.contains(&option) && !direct));
