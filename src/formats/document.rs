@@ -133,6 +133,29 @@ impl Reading {
         }
     }
 
+    /// Whether the heading says that the page does not exist. Documentation with samples may be about that error.
+    pub fn says_not_found(&self) -> bool {
+        let heading = self.heading();
+        let is_bare_status = |part: &str| {
+            let mut words = part.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+            words.clone().any(|word| word == "404") && words.all(|word| WORDS.error_title.include(word))
+        };
+        // A folded " - " is three spaces.
+        let mut parts = heading.split(['\n', '|', '–', '—', '·', ':', '/']).flat_map(|part| part.split("  "));
+        (WORDS.not_found.occur_in(&heading) || parts.any(is_bare_status))
+            && self.page().is_none_or(|page| page.code.len() < 2)
+    }
+
+    /// Whether a place in the text is inside a link.
+    pub fn is_linked(&self, at: usize) -> bool {
+        self.page().is_some_and(|page| page.is_linked(at))
+    }
+
+    /// Whether a place in the text is inside a code sample.
+    pub fn is_code(&self, at: usize) -> bool {
+        self.page().is_some_and(|page| page.is_code(at))
+    }
+
     fn find_signposts(&self, exchange: &Exchange, response: &Response, source: &str) -> Vec<Signpost> {
         let url = exchange.final_url();
         let mut signposts = Signposts::new(url);
@@ -156,7 +179,7 @@ impl Reading {
             }
             Content::Xml(xml) => xml.locations.iter().for_each(|page| signposts.link(url, page, "", "")),
             Content::Api(api) => {
-                api.server.iter().for_each(|server| signposts.link(url, server.as_str(), "", "call"));
+                api.servers.first().into_iter().for_each(|server| signposts.link(url, server.as_str(), "", "call"));
                 signposts.read_prose(&self.text);
             }
             Content::Json(_) | Content::Plain => signposts.read_prose(&self.text),
@@ -267,8 +290,9 @@ fn classify(source: &str, response: &Response, url: &Url) -> (Content, Text) {
         return (Content::Xml(Xml::parse(source)), Text::default());
     }
     if is_markup || declared.contains("html") && !head.starts_with('#') && (is_page || has_tags(&["</", "<br"])) {
-        let (page, text) = Page::parse(source);
-        return (Content::Html(Box::new(page)), Text::new(text));
+        let (mut page, text) = Page::parse(source);
+        let text = Text::with_entries(text, std::mem::take(&mut page.entries));
+        return (Content::Html(Box::new(page)), text);
     }
     if ["css", "javascript", "image/", "font/"].iter().any(|kind| declared.contains(kind)) && !head.starts_with("# ") {
         return Default::default();

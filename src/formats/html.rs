@@ -1,18 +1,18 @@
 //! What an HTML page says, read in one streaming pass so that time is linear however it nests.
 
+mod reader;
 mod tag;
 
-use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, State, Tokenizer};
+use html5gum::{Emitter, ForwardingEmitter, Span, Tokenizer};
 
-use self::tag::{Tag, is_void, separator};
-use super::markup::{Item, local_name, read_json_ld};
-
-/// The most text that is kept as one link's label or one property's value.
-const LONGEST_LABEL: usize = 200;
+use self::reader::Reader;
+use self::tag::Tag;
+use super::markup::Item;
+use super::text::Entry;
 
 /// The facts of a page. Ranges are places in its visible text.
 #[derive(Debug, Default)]
@@ -25,8 +25,8 @@ pub struct Page {
     pub buttons: Vec<Link>,
     pub headings: Vec<Range<usize>>,
     pub code: Vec<Range<usize>>,
-    /// Block quotations, and elements whose class calls them testimonials.
-    pub quotations: Vec<Range<usize>>,
+    pub quotations: Vec<Quotation>,
+    pub entries: Vec<Entry>,
     pub items: Vec<Item>,
     /// `<meta>` names and properties, with their content.
     pub meta: Vec<(String, String)>,
@@ -40,6 +40,16 @@ pub struct Link {
     pub label: String,
     pub rel: String,
     pub at: Range<usize>,
+    /// For a button, the action, id and class of the form that it is in.
+    pub form: Option<Arc<str>>,
+}
+
+/// A block quotation, or an element whose class calls it a testimonial.
+#[derive(Debug)]
+pub struct Quotation {
+    pub at: Range<usize>,
+    /// Whether the markup calls it a testimonial, or gives it a source.
+    pub is_attributed: bool,
 }
 
 impl Page {
@@ -60,13 +70,12 @@ impl Page {
             }
             None
         });
-        let mut tokenizer = Tokenizer::new_with_emitter(html, emitter);
+        let mut tokenizer = Tokenizer::new_with_emitter(html, Lenient(emitter));
         while let Some(Ok(state)) = tokenizer.next() {
             tokenizer.set_state(state);
         }
         drop(tokenizer);
-        while reader.pop().is_some() {}
-        (reader.page, reader.text)
+        reader.finish()
     }
 
     /// Whether a place in the text is inside a link.
@@ -86,219 +95,18 @@ pub fn readable_text(html: &str) -> String {
     Page::parse(html).1.trim_end().to_owned()
 }
 
-/// An element that has not ended yet.
-#[derive(Default)]
-struct Open {
-    name: String,
-    /// Where its text begins in [`Reader::text`] and in [`Reader::all_text`].
-    starts: (usize, usize),
-    hides: bool,
-    is_json_ld: bool,
-    is_button: bool,
-    is_quotation: bool,
-    opens_item: bool,
-    link: Option<usize>,
-    /// The item and the property that this element's text is the value of.
-    property: Option<(usize, String)>,
-}
+/// Spares the tokenizer from checking each character for errors that nobody reads.
+struct Lenient<E>(E);
 
-#[derive(Default)]
-struct Reader {
-    page: Page,
-    text: String,
-    /// The text with that of hidden elements, since closed menus hold links and hidden spans hold data.
-    all_text: String,
-    stack: Vec<Open>,
-    /// How many elements of each name are open, so that a stray end tag costs no search.
-    open: HashMap<String, usize>,
-    hidden: usize,
-    items: Vec<usize>,
-}
+impl<E: Emitter> ForwardingEmitter for Lenient<E> {
+    type Token = E::Token;
 
-impl Reader {
-    fn inside(&self, name: &str) -> bool {
-        self.open.get(name).is_some_and(|count| *count > 0)
+    fn inner(&mut self) -> &mut impl Emitter<Token = Self::Token> {
+        &mut self.0
     }
 
-    fn open(&mut self, tag: &Tag, self_closing: bool) -> Option<State> {
-        let name = tag.name.as_str();
-        let top = self.stack.last().map_or("", |open| open.name.as_str());
-        if top == "p" && separator(name) == Some('\n') && name != "br"
-            || top == name && matches!(name, "li" | "dt" | "dd" | "option" | "td" | "th" | "tr")
-        {
-            self.pop();
-        } else if name == "a" {
-            self.close("a");
-        }
-        self.separate(name);
-        let mut open =
-            Open { name: tag.name.clone(), starts: (self.text.len(), self.all_text.len()), ..Open::default() };
-        if !self.inside("template") {
-            self.note(tag, &mut open);
-            self.note_markup(tag, &mut open);
-        }
-        // A page that hides its whole body is waiting for a script to show it.
-        open.hides = name == "template" || tag.is_hidden() && !matches!(name, "html" | "body");
-        self.hidden += usize::from(open.hides);
-        *self.open.entry(tag.name.clone()).or_default() += 1;
-        self.stack.push(open);
-        if is_void(name) || self_closing && self.inside("svg") {
-            self.pop();
-            return None;
-        }
-        // A reader without scripts sees what is in `<noscript>`.
-        html5gum::naive_next_state(name.as_bytes()).filter(|_| name != "noscript")
-    }
-
-    fn note(&mut self, tag: &Tag, open: &mut Open) {
-        let link = |href: &str, label: Option<&str>| Link {
-            href: href.trim().to_owned(),
-            label: label.or(tag.get("aria-label")).or(tag.get("title")).unwrap_or_default().to_owned(),
-            rel: tag.lower("rel"),
-            at: self.text.len()..self.text.len(),
-        };
-        match (tag.name.as_str(), tag.get("href")) {
-            ("a" | "area" | "link", Some(href)) => {
-                open.link = Some(self.page.links.len());
-                self.page.links.push(link(href, None));
-            }
-            ("a" | "button", _) => {
-                open.link = Some(self.page.buttons.len());
-                self.page.buttons.push(link("", None));
-                open.is_button = true;
-            }
-            ("base", Some(href)) => drop(self.page.base.get_or_insert_with(|| href.to_owned())),
-            ("input", _) => match tag.lower("type").as_str() {
-                "password" => self.page.has_password_field = true,
-                "submit" | "button" => self.page.buttons.push(link("", tag.get("value"))),
-                _ => {}
-            },
-            ("img", _) => push_words(&mut self.all_text, tag.get("alt").unwrap_or_default()),
-            ("script", _) => open.is_json_ld = tag.lower("type").starts_with("application/ld+json"),
-            ("meta", _) => self.note_meta(tag),
-            _ => {}
-        }
-        // API viewers name their document in an attribute.
-        if let Some(spec) = tag.get("spec-url").or(tag.get("data-url").filter(|_| tag.name == "script")) {
-            let at = self.text.len()..self.text.len();
-            self.page.links.push(Link { href: spec.to_owned(), rel: "service-desc".to_owned(), at, ..Link::default() });
-        }
-        open.is_quotation = tag.name == "blockquote" || tag.lower("class").contains("testimonial");
-    }
-
-    fn note_meta(&mut self, tag: &Tag) {
-        let content = tag.get("content").unwrap_or_default();
-        if tag.lower("http-equiv") == "refresh" {
-            self.page.refresh = content.split_once('=').map(|(_, url)| url.trim_matches(['\'', '"', ' ']).to_owned());
-        } else if let Some(name) = tag.get("property").or(tag.get("name")) {
-            self.page.meta.push((name.to_ascii_lowercase(), content.to_owned()));
-        }
-    }
-
-    fn note_markup(&mut self, tag: &Tag, open: &mut Open) {
-        let names = |list: &str| list.split_whitespace().map(|name| local_name(name).to_owned()).collect::<Vec<_>>();
-        let property = tag.get("itemprop").or(tag.get("property")).and_then(|list| names(list).pop());
-        if let Some(types) = tag.get("itemtype").or(tag.get("typeof")).or(tag.get("itemscope").map(|_| "")) {
-            open.opens_item = true;
-            self.items.push(self.page.items.len());
-            self.page.items.push(Item {
-                types: names(types),
-                held_as: property.unwrap_or_default(),
-                ..Item::default()
-            });
-        } else if let (Some(name), Some(&item)) = (property, self.items.last()) {
-            match ["content", "value", "href", "src"].into_iter().find_map(|attribute| tag.get(attribute)) {
-                Some(value) => self.page.items[item].properties.push((name, value.to_owned())),
-                None => open.property = Some((item, name)),
-            }
-        }
-    }
-
-    fn close(&mut self, name: &str) {
-        if self.inside(name) {
-            while self.pop().is_some_and(|closed| closed != name) {}
-        }
-    }
-
-    fn pop(&mut self) -> Option<String> {
-        let open = self.stack.pop()?;
-        self.open.entry(open.name.clone()).and_modify(|count| *count -= 1);
-        self.hidden -= usize::from(open.hides);
-        let at = open.starts.0..self.text.len();
-        let label = &self.all_text[open.starts.1..self.all_text.floor_char_boundary(open.starts.1 + LONGEST_LABEL)];
-        if let Some(place) = open.link {
-            let link = if open.is_button { &mut self.page.buttons[place] } else { &mut self.page.links[place] };
-            link.at = at.clone();
-            if !label.trim().is_empty() {
-                link.label = label.trim().to_owned();
-            }
-        }
-        if let Some((item, name)) = open.property {
-            self.page.items[item].properties.push((name, label.to_owned()));
-        }
-        if open.opens_item {
-            self.items.pop();
-        }
-        match open.name.as_str() {
-            _ if at.is_empty() => {}
-            "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "summary" | "dt" => self.page.headings.push(at),
-            "pre" | "code" if !self.inside("pre") && !self.inside("code") => self.page.code.push(at),
-            _ if open.is_quotation => self.page.quotations.push(at),
-            _ => {}
-        }
-        self.separate(&open.name);
-        Some(open.name)
-    }
-
-    fn separate(&mut self, name: &str) {
-        let Some(separator) = separator(name) else { return };
-        push_words(&mut self.all_text, " ");
-        if self.hidden == 0 {
-            push_separator(&mut self.text, separator);
-        }
-    }
-
-    fn write(&mut self, text: &str) {
-        match self.stack.last().map(|open| (open.name.as_str(), open.is_json_ld)) {
-            Some((_, true)) => read_json_ld(text, &mut self.page.items),
-            Some(("title", _)) if self.page.title.is_empty() && !self.inside("svg") => {
-                push_words(&mut self.page.title, &text[..text.floor_char_boundary(2 * LONGEST_LABEL)]);
-            }
-            Some(("script" | "style" | "title" | "iframe" | "noembed" | "textarea", _)) => {}
-            _ => {
-                push_words(&mut self.all_text, text);
-                if self.hidden == 0 && self.inside("pre") {
-                    for (number, line) in text.split('\n').enumerate() {
-                        if number > 0 {
-                            push_separator(&mut self.text, '\n');
-                        }
-                        push_words(&mut self.text, line);
-                    }
-                } else if self.hidden == 0 {
-                    push_words(&mut self.text, text);
-                }
-            }
-        }
-    }
-}
-
-/// Appends text with each run of white space as one space.
-fn push_words(text: &mut String, more: &str) {
-    for (number, word) in more.split(char::is_whitespace).enumerate() {
-        if number > 0 {
-            push_separator(text, ' ');
-        }
-        text.extend(word.split(['\u{ad}', '\u{200b}', '\u{feff}', '\0']));
-    }
-}
-
-fn push_separator(text: &mut String, separator: char) {
-    if separator == '\n' && text.ends_with(' ') {
-        // The length stays the same, so ranges that were taken stay valid.
-        text.pop();
-        text.push('\n');
-    } else if !text.is_empty() && !text.ends_with([' ', '\n']) {
-        text.push(separator);
+    fn should_emit_errors(&mut self) -> bool {
+        false
     }
 }
 
@@ -347,7 +155,7 @@ mod tests {
         fn ranges_lie_in_the_text(html in "(</?(a|a href=x|p|h1|pre|svg|b hidden|template|button|blockquote)/?>|[ \né]|\\PC){0,60}") {
             let (page, text) = Page::parse(&html);
             let links = page.links.iter().chain(&page.buttons).map(|link| &link.at);
-            for range in links.chain(&page.headings).chain(&page.code).chain(&page.quotations) {
+            for range in links.chain(&page.headings).chain(&page.code).chain(page.quotations.iter().map(|quotation| &quotation.at)) {
                 prop_assert!(text.get(range.clone()).is_some());
             }
         }

@@ -3,11 +3,11 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use itertools::Itertools;
 use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::catalog::listed_price;
-
 use super::hosts::{resolve, same_site};
 use super::markup::flatten;
 use super::operation::{Cost, MOST_OPERATIONS, Operation, fill, is_opt_in, says_paid};
@@ -24,7 +24,8 @@ const LONGEST_PROSE: usize = 2000;
 pub struct OpenApi {
     /// Its GET and POST operations, whose ranges are places in the text that `read` returns.
     pub operations: Vec<Operation>,
-    pub server: Option<Url>,
+    /// Those on the document's own site come first, and the operations' addresses are on the very first.
+    pub servers: Vec<Url>,
     /// The first price that an operation states.
     pub price: Option<String>,
 }
@@ -35,7 +36,7 @@ impl OpenApi {
         root.get("openapi").or(root.get("swagger")).filter(|version| version.is_string() || version.is_number())?;
         let paths = root["paths"].as_object().or(root["webhooks"].as_object())?;
         let spec = Spec { root, address };
-        let mut api = Self { server: spec.server(&[root]), ..Self::default() };
+        let mut api = Self { servers: spec.servers(&[root]), ..Self::default() };
         let mut prose = super::json_text(&json!({"info": root["info"], "documentation": root["externalDocs"]}));
         let calls = paths.iter().flat_map(|(path, item)| {
             [(Method::Get, "get"), (Method::Post, "post")].map(|(method, key)| (path, spec.follow(item), method, key))
@@ -89,13 +90,16 @@ impl<'a> Spec<'a> {
         std::iter::successors(Some(value), target).take(8).last().unwrap_or(value)
     }
 
-    /// The server of the first of `holders` that names any, preferring one on the document's own site.
-    fn server(&self, holders: &[&Value]) -> Option<Url> {
+    /// The servers of the first of `holders` that names any, those on the document's own site first.
+    fn servers(&self, holders: &[&Value]) -> Vec<Url> {
         let Some(servers) =
             holders.iter().find_map(|holder| holder["servers"].as_array().filter(|list| !list.is_empty()))
         else {
             let host = self.root["host"].as_str().map(|host| format!("//{host}")).unwrap_or_default();
-            return resolve(self.address, &format!("{host}{}", self.root["basePath"].as_str().unwrap_or("/")));
+            return Vec::from_iter(resolve(
+                self.address,
+                &format!("{host}{}", self.root["basePath"].as_str().unwrap_or("/")),
+            ));
         };
         let urls = servers.iter().take(8).filter_map(|server| {
             let variables = server["variables"].as_object().into_iter().flatten().take(8);
@@ -107,7 +111,7 @@ impl<'a> Spec<'a> {
             );
             resolve(self.address, &url)
         });
-        urls.min_by_key(|url| !same_site(url, self.address))
+        urls.sorted_by_key(|url| !same_site(url, self.address)).collect()
     }
 
     fn parameters(&self, holder: &'a Value) -> impl Iterator<Item = &'a Value> {
@@ -152,7 +156,7 @@ impl<'a> Spec<'a> {
         };
         let filled = named("path")
             .fold(path.to_owned(), |path, (name, value, _)| path.replacen(&format!("{{{name}}}"), &value, 1));
-        let server = self.server(&[operation, item, self.root])?;
+        let server = self.servers(&[operation, item, self.root]).into_iter().next()?;
         let mut url = resolve(&server, &format!("{}{}", server.as_str().trim_end_matches('/'), fill(&filled)))?;
         for (name, value, _) in named("query").filter(|(.., required)| *required) {
             url.query_pairs_mut().append_pair(name, &value);

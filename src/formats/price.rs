@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::text::Text;
-use super::words::WORDS;
+use super::words::{WORDS, in_word};
 
 /// Longer than any price, so that a run of digits is not walked again for each currency sign.
 const LONGEST_AMOUNT: usize = 48;
@@ -18,6 +18,7 @@ pub fn prices(text: &Text) -> impl Iterator<Item = Range<usize>> + '_ {
     let source = text.as_str();
     let either_side = move |mark: Range<usize>| amount_after(source, &mark).or_else(|| amount_before(source, &mark));
     let doubtful = WORDS.currency_doubtful.find_all(source).filter_map(either_side);
+    let terse = WORDS.currency_terse.find_all(source).filter_map(move |mark| amount_before(source, &mark));
     (WORDS.currency.find_all(source).filter_map(either_side))
         .chain(WORDS.currency_after.find_all(source).filter_map(move |mark| amount_before(source, &mark)))
         .chain(
@@ -25,6 +26,7 @@ pub fn prices(text: &Text) -> impl Iterator<Item = Range<usize>> + '_ {
                 source[at.clone()].matches(is_digit).count() >= 3 && !is_version(&source[at.clone()])
             }),
         )
+        .chain(terse.filter(move |at| is_terse_price(text, at)))
         .filter(move |at| is_price(text, at))
 }
 
@@ -40,10 +42,23 @@ fn is_version(text: &str) -> bool {
     text.matches('.').count() > 1 || text.starts_with('R') && !text.contains([' ', '.', ','])
 }
 
-/// What may part a mark from its amount: a space, or a line break if the mark has a block to itself.
+/// Whether "50p" or "249:-" is money, and not a frame rate, a resolution or a numbered step.
+fn is_terse_price(text: &Text, at: &Range<usize>) -> bool {
+    let written = &text.as_str()[at.clone()];
+    let after = text.folded()[at.end..text.widen(at, 0, 24).end].trim_start_matches(' ');
+    let in_rate = WORDS.per_unit.begin(after)
+        || after.strip_prefix('/').is_some_and(|unit| unit.starts_with(char::is_alphabetic));
+    match written.strip_suffix('p') {
+        Some(pence) => in_rate && pence.parse::<f64>().is_ok_and(|pence| pence < 100.0),
+        None => in_rate || text.line(at) == *at && written.len() > "9:-".len(),
+    }
+}
+
+/// What may part a mark from its amount: a space, or a line break if the mark has a block to itself or to its unit.
 fn is_gap(source: &str, mark: &Range<usize>) -> impl Fn(char) -> bool {
     let edge = |c: Option<char>| c.is_none_or(|c| c == '\n');
-    let alone = edge(source[..mark.start].chars().next_back()) && edge(source[mark.end..].chars().next());
+    let alone =
+        edge(source[..mark.start].chars().next_back()) && edge(source[mark.end..].chars().next().filter(|c| *c != '/'));
     move |c| c.is_whitespace() && (c != '\n' || alone)
 }
 
@@ -86,19 +101,46 @@ fn is_price(text: &Text, at: &Range<usize>) -> bool {
     let before = &text.folded()[near.start.max(sentence.start)..at.start];
     let after = text.folded()[at.end..near.end.min(sentence.end)].trim_start();
     let rate = after.starts_with('/') || WORDS.per_unit.begin(after);
-    let lead_in = before.rsplit([',', ';', '|', '%', '·']).next().unwrap_or(before);
+    let lead_in =
+        before.rsplit([';', '|', '%', '·']).next().and_then(|part| part.rsplit(", ").next()).unwrap_or(before);
     let follow_on = after.split([',', ';', '|', '(', '·']).next().unwrap_or(after);
-    let other_money = WORDS.not_price_before.occur_in(lead_in)
-        || WORDS.not_price_verb.find_all(lead_in).any(|verb| lead_in[verb.end..].split_whitespace().count() <= 2)
-        || !rate
-            && WORDS
-                .not_price_after
-                .find_all(follow_on)
-                .any(|word| follow_on[..word.start].split_whitespace().count() <= 1);
+    let is_large = !rate && is_large(&source[at.clone()]);
+    let is_threshold = (after.starts_with('+') || WORDS.threshold.end(lead_in.trim_end()))
+        && [&WORDS.free, &WORDS.shipping].iter().all(|words| words.occur_in(lead_in));
+    let other_money =
+        is_threshold || follows_other_money(lead_in, is_large) || !rate && precedes_other_money(follow_on, is_large);
     // A lone zero is an empty cart far more often than a free plan.
     let zero = !source[at.clone()].contains(|c| is_digit(c) && c != '0');
     let is_free_plan = || (rate || text.has(text.widen(at, 24, 24), &WORDS.free)) && !WORDS.cart.occur_in(lead_in);
     !other_money && (!zero || is_free_plan())
+}
+
+/// Whether an amount is a thousand or more.
+fn is_large(amount: &str) -> bool {
+    let groups = amount.split(|c| !is_digit(c)).map(|group| group.chars().count()).filter(|digits| *digits > 0);
+    matches!(groups.collect::<Vec<_>>()[..], [(4..), ..] | [_, 3, ..])
+        && !amount.trim_start_matches(|c| !is_digit(c)).starts_with('0')
+}
+
+fn follows_other_money(lead_in: &str, is_large: bool) -> bool {
+    let leads_to_it = |word: Range<usize>| {
+        let between = lead_in[word.end..].trim_end_matches(|c| !in_word(c));
+        between.is_empty() || WORDS.leading_to.end(between)
+    };
+    WORDS.not_price_before.occur_in(lead_in)
+        || WORDS.granting.end(lead_in.trim_end())
+        || WORDS.not_price_verb.find_all(lead_in).any(|verb| lead_in[verb.end..].split_whitespace().count() <= 2)
+        || WORDS.sum_before.find_all(lead_in).any(|word| is_large || leads_to_it(word))
+}
+
+fn precedes_other_money(follow_on: &str, is_large: bool) -> bool {
+    let is_close = |word: &Range<usize>| follow_on[..word.start].split_whitespace().count() <= 1;
+    let ends_the_phrase = |word: Range<usize>| {
+        let rest = follow_on[word.end..].trim_start_matches(' ');
+        !rest.starts_with(in_word) || WORDS.ends_phrase.begin(rest)
+    };
+    WORDS.not_price_after.find_all(follow_on).any(|word| is_close(&word))
+        || WORDS.sum_after.find_all(follow_on).filter(is_close).any(|word| is_large || ends_the_phrase(word))
 }
 
 /// Whether what follows an amount makes it thousands or millions, other than in a rate such as "$2k/month".
@@ -139,6 +181,16 @@ mod tests {
             ("Save 20%, now $8", "$8"),
             ("$3 per 1M tokens", "$3"),
             ("Hobby $0 / month", "$0"),
+            ("50p per tile", "50p"),
+            ("Calls cost 4.5p/min", "4.5p"),
+            ("Mugg\n249:-", "249:-"),
+            ("Grant writing course: $199", "$199"),
+            ("Revenue dashboard $1,490/year", "$1,490"),
+            ("Raised garden bed £89", "£89"),
+            ("49\n€/month", "49\n€"),
+            ("Teapot with free shipping $32", "$32"),
+            ("£20 round trip", "£20"),
+            ("$4 seed packet", "$4"),
             ("We raised $12M. Tiles cost £2.", "£2"),
         ] {
             assert_eq!(find_price(text).map(|at| &text[at]), Some(price));
@@ -164,6 +216,19 @@ mod tests {
             "Runs on PHP 8.3",
             "Prices in EUR\n3 plans",
             "Euro 2024",
+            "1080p per camera, at 60p/50p",
+            "Step 1:- unpack",
+            "Revenue last year: $400,000",
+            "A grant of up to $500",
+            "We donated $50",
+            "Free delivery above £40",
+            "FREE SHIPPING $50+",
+            "Livraison gratuite dès 60 €",
+            "Give $10, get $10",
+            "Start with $100 credit",
+            "Salary: $120,000 - $150,000",
+            "Apply for a $500 grant for potters",
+            "It saved our team $300",
             "x402 USDC",
             "資本金 1,000万円",
         ] {

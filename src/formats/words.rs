@@ -32,8 +32,10 @@ lexicon! {
         checkout_links start not_signup sales not_a_name owner third_party vendors phone street sample_email
         testimonials free allowance count not_allowance no_human human_gate agents opt_in allowance_keys
         denying_label not_price_verb cart not_account_route not_paywall no_reviews allowance_hint in_header in_query
-        in_body own_reviews copula;
-    exact: currency currency_after currency_doubtful magnitude legal_form legal_form_anywhere;
+        in_body own_reviews copula turn accepting joining contrast back_reference label_filler error_title sum_before
+        sum_after leading_to ends_phrase mail_form registers_a_thing street_particle bare_denial
+        availability granting shipping threshold;
+    exact: currency currency_after currency_doubtful currency_terse magnitude legal_form legal_form_anywhere;
     plain: review_profiles review_profiles_by_id;
 }
 
@@ -83,6 +85,11 @@ impl<const FOLDED: bool> Words<FOLDED> {
     /// Whether the text begins with one of the words.
     pub fn begin(&self, text: &str) -> bool {
         self.find_all(&text[..text.floor_char_boundary(48)]).any(|found| found.start == 0)
+    }
+
+    /// Whether the text ends with one of the words.
+    pub fn end(&self, text: &str) -> bool {
+        self.find_all(text).any(|found| found.end == text.len())
     }
 
     /// Whether the whole text is one of the words.

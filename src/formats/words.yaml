@@ -75,11 +75,13 @@ vendor_pages: >-
 
 # Pages that are not what was asked for
 not_found: >-
-  404, not found, page does not exist, page doesn't exist, no such page, can't be found, cannot be found,
+  not found, page does not exist, page doesn't exist, no such page, can't be found, cannot be found,
   could not be found, couldn't find, nicht gefunden, introuvable, non trouvée, no encontrada, não encontrada,
-  non trovata, niet gevonden, hittades inte, nie znaleziono, не найдена, 見つかりません, 页面不存在, 未找到, 找不到, 찾을 수 없, page is gone,
-  page is missing, page no longer exists, page unavailable, nothing here, existiert nicht, n'existe pas, no existe,
-  non esiste, não existe, bestaat niet, nie istnieje, nenalezena, 存在しません, 頁面不存在
+  non trovata, niet gevonden, hittades inte, nie znaleziono, не найдена, 見つかりません, 页面不存在, 未找到, 找不到, 찾을 수 없,
+  page is gone, page is missing, page no longer exists, page unavailable, nothing here, existiert nicht,
+  n'existe pas, no existe, non esiste, não existe, bestaat niet, nie istnieje, nenalezena, 存在しません, 頁面不存在
+# "404" names an error page only among these words.
+error_title: 404, error, page, oops, http, status, code, sorry, fehler, erreur, errore, erro, ошибка, エラー, 错误
 refusal: >-
   access denied, forbidden, request blocked, been blocked, are blocked, not allowed, not welcome, zugriff verweigert,
   accès refusé, acceso denegado
@@ -87,33 +89,56 @@ placeholder: coming soon, under construction, demnächst, bientôt disponible, p
 
 # Denials
 negation: >-
-  no, not, never, without, neither, nor, cannot, *n't, dropped, removed, discontinued, stopped, ended, retired, unlike,
-  instead of, plan to, planning to, kein*, nicht, ohne, pas, aucun*, sans, sin, ningún, ninguna, não, sem, non, senza,
-  nessun*, geen, niet, zonder, ingen, inte, ikke, nie, brak, bez, не, нет, без, 不支持, 不提供, 没有, 沒有, 不接受, lack, lacks, ni,
-  pas en charge, decided against
+  no, not, never, without, neither, nor, cannot, *n't, dropped, removed, discontinued, stopped, ended, retired,
+  unlike, instead of, plan to, planning to, kein*, nicht, ohne, pas, aucun*, sans, sin, ningún, ninguna, não, sem,
+  non, senza, nessun*, geen, niet, zonder, ingen, inte, ikke, nie, brak, bez, не, нет, без, 不支持, 不提供, 没有, 沒有, 不接受,
+  lack, lacks, ni, pas en charge, decided against, ruled out, abandoned, considering, working on, exploring, hope to,
+  will support, will add, will soon
 # After a negation, one of these is what is denied: "no signup for x402 calls".
 takes_negation: >-
   sign up*, signing up, account*, key, keys, card, need*, require*, subscription*, contract*, commitment*, fee, fees,
-  cost*, charge*, only, just, human*, wallet, funding, limit*, log in, registration, set up, minimum*, strings, catch,
-  but, however, instead, because, so, then, until, unless, konto, anmeldung, compte, cuenta, sondern, mais, pero
+  cost*, charge*, human*, wallet, funding, limit*, log in, registration, set up, minimum*, strings, catch, konto,
+  anmeldung, compte, cuenta, worry*, invoice*, hassle*
+# A negation reaches no further than one of these.
+turn: >-
+  only, just, but, however, instead, because, so, then, until, unless, sondern, mais, pero, if, when, whenever,
+  while, since, wenn
+# A denied verb of these kinds denies all that is joined to its object: "we do not take cards or x402".
+accepting: accept, accepts, support, supports, take, takes, offer, offers, provide, handle, use, allow
+joining: or, nor, such as, like, including
+# "We tried x402, but do not offer it."
+contrast: but, however, though, although
+back_reference: it, them, either
 # After a negation, one of these begins the main clause: "calls that are not cached are paid by x402".
 copula: is, are
 denied_after: >-
   not supported, not yet, not available, not offered, not accepted, not implemented, not enabled, not provided,
-  not currently, not planned, not an option, not something, isn't, aren't, doesn't exist, does not exist, unsupported,
-  unavailable, no longer, coming soon, is coming, are coming, planned, roadmap, discontinued, has ended, have ended,
-  removed, retired, disabled, nicht, gibt es kein*, n'est pas, no está, no es, não é, non è, 対応していません, 非対応, 未対応, ありません,
-  지원하지 않, 없습니다, decided against, niet, nie jest, не поддерж*, не принима*, stöds inte, ikke, ei tueta, není,
-  ne sont pas, no se, non sono, していません, しておりません, できません, いただけません, 不支持, 不支援, 不可用, 제공하지 않, 미지원
+  not currently, not planned, not an option, not something, doesn't exist, does not exist, unsupported, unavailable,
+  no longer, coming soon, is coming, are coming, planned, roadmap, discontinued, has ended, have ended, removed,
+  retired, disabled, gibt es kein*, n'est pas, no está, no es, não é, non è, 対応していません, 非対応, 未対応, ありません, 지원하지 않, 없습니다,
+  decided against, niet, nie jest, не поддерж*, не принима*, stöds inte, ikke, ei tueta, není, ne sont pas, no se,
+  non sono, していません, しておりません, できません, いただけません, 不支持, 不支援, 不可用, 제공하지 않, 미지원, deprecated
+# These deny what came before only at the end of the clause, or with a word from the next list.
+bare_denial: isn't, aren't, nicht
+availability: >-
+  support*, available, offered, accepted, implemented, enabled, provided, planned, option, something, possible, live,
+  ready, here, used, yet, unterstütz*, verfügbar, möglich, akzeptiert, angeboten, geplant, an, mehr
 # What follows one of these, as a label or a heading, is denied.
 denying_label: >-
   not supported, unsupported, not accepted, not available, not offered, we do not support, we don't support,
-  we do not accept, we don't accept, what we do not support, what we don't support, nicht unterstützt,
-  non pris en charge, 非対応, 不支持
-answer_no: no, none, not, nope, false, never, n/a, nein, non, não
-answer_yes: yes, sure, ja, oui, sí, sim, はい
+  we do not accept, we don't accept, nicht unterstützt, non pris en charge, 非対応, 不支持, not yet supported,
+  not currently supported, no longer supported, not yet available, not implemented, we do not offer, we don't offer,
+  we do not take, we don't take, we cannot accept, we can't accept, coming soon, planned, roadmap, nicht akzeptiert,
+  no compatible, no admitido*, non supportato, non supportati, não suportado*, niet ondersteund, не поддерживается,
+  未対応, 미지원
+# Such a label may also have these words, and no others.
+label_filler: >-
+  what, is, are, yet, currently, the, following, these, any, of, our, payment, payments, method, methods, protocol,
+  protocols, feature, features, integrations, things, that, zahlungsarten
+answer_no: no, none, not, nope, false, never, n/a, nein, non, não, ❌, ✗, ✘
+answer_yes: yes, sure, ja, oui, sí, sim, はい, absolutely, of course, we do., we do!
 
-# Money. These four lists are matched in the letter case shown.
+# Money. These five lists are matched in the letter case shown.
 currency: >-
   $, €, £, ¥, ￥, ＄, ₹, ₩, ￦, ₽, ₺, ₴, ₪, ₫, ₱, ฿, ₦, ₸, ₾, ₿, ¢, US$, CA$, AU$, NZ$, HK$, NT$, MX$, R$, S$, A$, C$,
   USD, EUR, GBP, JPY, CNY, RMB, KRW, INR, CHF, CAD, AUD, NZD, SEK, NOK, DKK, ISK, PLN, CZK, HUF, RON, BGN, RSD, RUB,
@@ -125,27 +150,48 @@ currency_after: >-
   đ, บาท, złotych, złote, Kc, korun, forint, р., 块, 塊, 万元, 萬元, pence, kronen, Kronen, dollari, евро, 엔
 # Also ordinary words or names, so they count only beside an amount of three digits or more.
 currency_doubtful: PHP, TRY, R
+# Pence, and the Nordic sign for whole crowns. They count only in a rate, or on a line of their own.
+currency_terse: "p, :-"
 magnitude: >-
   k, K, m, M, MM, mm, mn, b, B, bn, Bn, T, million*, Million*, billion*, Billion*, trillion*, Mio, Mrd, milliard*,
   Milliard*, millones, milhões, milioni, miljoen, млн, млрд, 億, 亿, 兆, 억
+# These rule out any amount that follows.
 not_price_before: >-
+  orders over, orders above, orders of, shipping on, versandkostenfrei, versand ab, offerte dès, liability, ©, 資本金,
+  調達, 融资, 注册资本, 자본금, 融資, 투자, fri frakt
+# These may also name a product, so they rule out a small amount only if they lead straight to it.
+sum_before: >-
   raised, raises, raising, funding, funded, valuation, valued at, revenue, turnover, invested, investment, donated,
-  grant, seed round, series a, series b, saved, saving, savings, processed, paid out, prize, salary, orders over,
-  orders above, orders of, shipping over, delivery over, shipping on, share capital, capital social, capital de,
-  capitale sociale, stammkapital, umsatz, finanzierung, eingesammelt, versandkostenfrei, versand ab, levé, levée,
-  offerte dès, recaudado, liability, fined, ©, 資本金, 調達, 融资, 注册资本, 자본금, backed by, secured, earned, bounty, bounties,
-  finanzierungs*, levantado, financiación, raccolto, opgehaald, привлек*, 融資, 투자
+  grant, seed round, series a, series b, saved, saving, savings, processed, paid out, prize, salary, share capital,
+  capital social, capital de, capitale sociale, stammkapital, umsatz, finanzierung, eingesammelt, levé, levée,
+  recaudado, fined, backed by, secured, earned, bounty, bounties, finanzierungs*, levantado, financiación, raccolto,
+  opgehaald, привлек*
+leading_to: >-
+  of, to, over, than, about, around, nearly, almost, was, were, worth, reached, from, by, me, us, you, them, von,
+  über, de, di
 # These rule out only an amount that follows them closely.
-not_price_verb: save, saves, win, spend
+not_price_verb: save, saves, win, spend, saved, earn
+# These rule out an amount that follows them directly.
+granting: get, give, receive, claim
+# "Free shipping over $50" states a threshold.
+shipping: >-
+  shipping, delivery, postage, versand, lieferung, livraison, envío*, frete, portes, spedizione, verzending,
+  bezorging, frakt, fragt, dostawa, doprava, доставка
+threshold: >-
+  over, above, from, ab, über, dès, de, desde, sopra, oltre, da, vanaf, boven, över, fra, od, powyżej, nad, от
 cart: cart, basket, bag, subtotal, warenkorb, panier
 not_price_after: >-
-  off, discount, raised, funding, seed, series a, series b, round, valuation, revenue, arr, saved, savings, grant,
-  prize, donated, invested, investment, in sales, free credit*, in credit*, in free, bonus, rabatt, umsatz,
-  finanzierung, eingesammelt, de réduction, de descuento, 調達, 以上, investors, angels, transactions, assets, volume,
-  de financiación, de financement, 融资, 融資, 투자
+  off, discount, raised, saved, donated, invested, in sales, free credit*, in credit*, in free, bonus, rabatt,
+  eingesammelt, de réduction, de descuento, 調達, 以上, de financiación, de financement, 融资, 融資, 투자, prize pool,
+  seed round, funding round
+# These rule out a small amount only if they end its phrase: "a $500 grant", but "a £20 round trip".
+sum_after: >-
+  funding, seed, series a, series b, round, valuation, revenue, arr, savings, grant, prize, investment, umsatz,
+  finanzierung, investors, angels, transactions, assets, volume, credit
+ends_phrase: for, to, from, in, on, with, by, at, and, or, this, last, each, every, per, is, was
 per_unit: >-
   per, a month, a year, each, monthly, yearly, annually, forever, free, pro, im monat, monatlich, par, por, al mes,
-  al mese, 月
+  al mese, 月, a day, a week, an hour, a minute, a mile, a call
 
 # Machine payment
 x402: x402
@@ -196,11 +242,12 @@ signup: >-
   sign up, register, registration, create account, create an account, create your account, create a free account,
   create free account, open an account, get api key, get an api key, get your api key, start free trial, start trial,
   start your free trial, start a free trial, start for free, start free, try for free, try it free, try free,
-  registrieren, registrierung, konto erstellen, konto anlegen, kostenlos testen, s'inscrire, inscription, inscrivez vous,
-  créer un compte, créez votre compte, registrarse, regístrate, registro, crear cuenta, crear una cuenta, criar conta,
-  cadastr*, registrati, iscriviti, crea un account, registreren, account aanmaken, skapa konto, registrera, opret konto,
-  rekisteröidy, zarejestruj*, rejestracja, załóż konto, registrace, kayıt ol, регистрация, зарегистрироваться, 新規登録,
-  会員登録, 無料登録, アカウント作成, アカウントを作成, 注册, 註冊, 회원가입, 가입하기
+  registrieren, registrierung, konto erstellen, konto anlegen, kostenlos testen, s'inscrire, inscription,
+  inscrivez vous, créer un compte, créez votre compte, registrarse, regístrate, registro, crear cuenta,
+  crear una cuenta, criar conta, cadastr*, registrati, iscriviti, crea un account, registreren, account aanmaken,
+  skapa konto, registrera, opret konto, rekisteröidy, zarejestruj*, rejestracja, załóż konto, registrace, kayıt ol,
+  регистрация, зарегистрироваться, 新規登録, 会員登録, 無料登録, アカウント作成, アカウントを作成, 注册, 註冊, 회원가입, 가입하기, get started free,
+  get started for free, day free trial
 signup_prose: >-
   create an account, create your account, create a free account, sign up for an api key, sign up for a key,
   sign up for an account, sign up for a free, sign up for free, sign up and get, sign up to get an api key,
@@ -220,6 +267,10 @@ not_signup: >-
   event, events, conference, early access, request access, invite only, notified, alerts, subscribe to our, warranty,
   commercial register, trade register, infolettre, lettre d'information, boletín, nieuwsbrief, nyhetsbrev, warteliste,
   рассылк*, メルマガ, メールマガジン, ニュースレター, 订阅, 뉴스레터, checkout our, checkout the
+# In the action, id or class of a form.
+mail_form: subscribe*, list manage, mailchimp, klaviyo, substack, convertkit, buttondown, mailerlite
+# Without "account", these are no signup.
+registers_a_thing: register a, register an, register your, register the, product registration, domain registration
 sales: >-
   contact sales, contact our sales, talk to sales, talk to our sales, speak to sales, speak with sales, call sales,
   sales team, sales call, request a demo, request demo, book a demo, book demo, schedule a demo, get a demo,
@@ -237,11 +288,11 @@ sales: >-
 # Who the seller is. The legal forms are matched in the letter case shown.
 legal_form: >-
   Inc, INC, Incorporated, LLC, L.L.C., LLP, PBC, Corp, Corporation, Ltd, LTD, Limited, PLC, plc, GmbH, gGmbH, AG, KG,
-  OHG, GbR, UG, e.K., e.V., eG, SE, SARL, Sàrl, S.à r.l., S.A.R.L., SAS, S.A.S., SASU, EURL, SA, S.A., S.L., SL, S.L.U.,
-  S.r.l., S.R.L., Srl, SRL, S.p.A., SpA, B.V., BV, N.V., NV, V.O.F., Lda, Ltda, LTDA, AB, AS, ASA, A/S, ApS, Oy, Oyj,
-  OÜ, UAB, SIA, sp. z o.o., Sp. z o.o., s.r.o., a.s., Kft, Zrt, d.o.o., A.Ş., K.K., Sdn Bhd, Sdn. Bhd., L.P., gmbh,
-  GMBH, BVBA, Aktiebolag, Aktiengesellschaft, Ky, SLU, S.L, S.A, s.r.l., S.n.c., S.a.s., Sp. z o. o., sp. z o. o.,
-  S.A.U., EOOD, Α.Ε., Ε.Π.Ε., Ι.Κ.Ε.
+  OHG, GbR, UG, e.K., e.V., eG, SE, SARL, Sàrl, S.à r.l., S.A.R.L., SAS, S.A.S., SASU, EURL, SA, S.A., S.L., SL,
+  S.L.U., S.r.l., S.R.L., Srl, SRL, S.p.A., SpA, B.V., BV, N.V., NV, V.O.F., Lda, Ltda, LTDA, AB, AS, ASA, A/S, ApS,
+  Oy, Oyj, OÜ, UAB, SIA, sp. z o.o., Sp. z o.o., s.r.o., a.s., Kft, Zrt, d.o.o., A.Ş., K.K., Sdn Bhd, Sdn. Bhd.,
+  L.P., gmbh, GMBH, BVBA, Aktiebolag, Aktiengesellschaft, Ky, SLU, S.L, S.A, s.r.l., S.n.c., S.a.s., Sp. z o. o.,
+  sp. z o. o., S.A.U., EOOD, Α.Ε., Ε.Π.Ε., Ι.Κ.Ε., Co.
 # These may stand before the name as well as after it.
 legal_form_anywhere: 株式会社, 合同会社, 有限会社, (株), （株）, ㈱, 有限公司, 有限责任公司, 주식회사, 유한회사, (주), ㈜, ООО, ОАО, ЗАО, ТОВ, ПАО, ЕООД, ООД
 not_a_name: the, a, an, our, your, for, time, is, are, offer, very, strictly, not, but, new, same, such
@@ -261,11 +312,13 @@ phone: >-
   tel, phone, telephone, call, mobile, hotline, whatsapp, telefon*, téléphone, tél, teléfono, telefoon, puhelin, тел,
   телефон, 電話, 电话, 전화
 street: >-
-  street, st, avenue, ave, road, rd, boulevard, blvd, lane, drive, way, square, place, suite, floor, po box, p.o. box,
-  *straße, *strasse, *str, *weg, *platz, *allee, *gasse, *ring, *damm, *ufer, postfach, rue, chemin, quai, calle,
-  avenida, plaza, paseo, rua, via, viale, piazza, corso, *straat, *laan, *gracht, *plein, *kade, *gatan, *vägen, *gade,
-  *vej, *gata, *veien, *katu, ul, ulica, utca, ул, улица, 丁目, 番地, 東京都, 大阪府, 京都府, 県, 路, 街, 大道, 특별시, 광역시, 경기도, *tie,
-  náměstí, ulice, *markt, *torget, praça, loop, parkway, highway
+  street, st, avenue, ave, road, rd, boulevard, blvd, lane, drive, way, square, place, suite, floor, po box,
+  p.o. box, *straße, *strasse, *str, *weg, *platz, *allee, *gasse, *damm, *ufer, postfach, rue, chemin, quai, calle,
+  avenida, plaza, paseo, rua, via, viale, piazza, corso, *straat, *laan, *gracht, *plein, *kade, *gatan, *vägen,
+  *gade, *vej, *gata, *veien, *katu, ul, ulica, utca, ул, улица, 丁目, 番地, 東京都, 大阪府, 京都府, 県, 路, 街, 大道, 특별시, 광역시, 경기도,
+  *tie, náměstí, ulice, *markt, *torget, praça, loop, parkway, highway, ring
+# The small words in the name of a street, or before its number.
+street_particle: de, des, du, la, le, del, della, dei, di, da, do, dos, das, van, der, den, of, the, no, nr, nº, д
 sample_email: >-
   example.com, example.org, example.net, domain.com, yourdomain*, yourcompany*, company.com, you@*, your@*, name@*, user@*,
   no reply@*, png, jpg, jpeg, webp, svg
@@ -289,7 +342,9 @@ no_reviews: no reviews, no testimonials, be the first, noch keine, aucun avis, �
 own_reviews: our reviews, review us, rate us, us on, our rating, our profile, unsere bewertungen, nos avis
 
 # Free allowances
-free: free, free of charge, no charge, no cost, complimentary, kostenlos*, kostenfrei*, gratuit*, gratis, 無料, 免费, 免費, 무료
+free: >-
+  free, free of charge, no charge, no cost, complimentary, kostenlos*, kostenfrei*, gratuit*, gratis, 無料, 免费, 免費, 무료,
+  darmow*, zdarma, бесплатн*
 allowance: >-
   free tier, free allowance, free trial, free quota, free usage, free mode, free call*, free request*, free unit*,
   free sample*, free quer*, free credit*, trial allowance, trial call*, try it free, try for free, try it for free,

@@ -58,8 +58,7 @@ fn developer_page(document: &Document) -> Option<String> {
     if !is_readable || is_article || is_stub && text.as_str().len() < 1000 {
         return None;
     }
-    let in_prose =
-        text.claims(&WORDS.developer_terms).filter(|at| document.page().is_none_or(|page| !page.is_linked(at.start)));
+    let in_prose = text.claims(&WORDS.developer_terms).filter(|at| !document.is_linked(at.start));
     let terms: Vec<_> = in_prose.unique_by(|at| &text.folded()[at.clone()]).take(2).collect();
     let is_denied =
         text.as_str().len() < 1000 && WORDS.developer_title.find_all(text.folded()).any(|at| !text.affirms(&at));

@@ -206,7 +206,7 @@ fn has_content(exchange: &Exchange, response: &Response) -> bool {
         Content::Html(_) => {
             exchange.request.headers.get("x-payment").is_some()
                 && !reading.text.as_str().is_empty()
-                && !WORDS.not_found.occur_in(&reading.heading())
+                && !reading.says_not_found()
         }
         _ => !matches!(
             decode(response).trim().to_ascii_lowercase().as_str(),

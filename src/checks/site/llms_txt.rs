@@ -7,7 +7,6 @@ use crate::formats::decode;
 use crate::formats::document::Content;
 use crate::formats::signposts::Role;
 use crate::formats::text::excerpt;
-use crate::formats::words::WORDS;
 
 pub const CHECK: SiteCheck = Check {
     id: "llms_txt",
@@ -37,8 +36,7 @@ const SUBSTANTIAL: usize = 200;
 fn judge(crawl: &Crawl) -> Outcome {
     let texts = crawl.found(&[Role::Guide]).filter(|file| matches!(file.content, Content::Plain));
     let measured = texts.filter_map(|file| Some((decode(file.exchange.response()?).trim().chars().count(), file)));
-    let mut real =
-        measured.filter(|(length, file)| *length >= SUBSTANTIAL || !WORDS.not_found.occur_in(&file.heading()));
+    let mut real = measured.filter(|(length, file)| *length >= SUBSTANTIAL || !file.says_not_found());
     let first = real.next();
     let Some((length, file)) = first.into_iter().chain(real).find(|(length, _)| *length >= SUBSTANTIAL).or(first)
     else {

@@ -97,5 +97,5 @@ fn section(document: &Document, topic: &[&Words]) -> Option<String> {
 /// A mention of the topic that is not a link. "No refunds" is a policy too.
 fn clause(document: &Document, topic: &Words) -> Option<String> {
     let mut mentions = topic.find_all(document.text.folded());
-    mentions.find(|at| document.page().is_none_or(|page| !page.is_linked(at.start))).map(|at| document.text.quote(&at))
+    mentions.find(|at| !document.is_linked(at.start)).map(|at| document.text.quote(&at))
 }

@@ -38,8 +38,7 @@ fn judge(crawl: &Crawl) -> Outcome {
 fn price(document: &Document) -> Option<String> {
     let text = &document.text;
     // "$1" in a code sample is a variable.
-    let is_variable =
-        |at: &std::ops::Range<usize>| at.len() == 2 && document.page().is_some_and(|page| page.is_code(at.start));
+    let is_variable = |at: &std::ops::Range<usize>| at.len() == 2 && document.is_code(at.start);
     let is_zero = |at: &std::ops::Range<usize>| !text.as_str()[at.clone()].contains(|c| ('1'..='9').contains(&c));
     let price = prices(text).filter(|at| !is_variable(at)).take(8).min_by_key(is_zero)?;
     // A price often has a line to itself, between its plan and its unit.

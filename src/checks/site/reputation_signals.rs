@@ -7,6 +7,7 @@ use crate::checks::{Check, Finding, Outcome};
 use crate::formats::Crawl;
 use crate::formats::crawl::Document;
 use crate::formats::hosts::{brand, resolve};
+use crate::formats::html::Quotation;
 use crate::formats::identity::Brands;
 use crate::formats::signposts::Role;
 use crate::formats::text::excerpt;
@@ -70,9 +71,9 @@ fn profile(document: &Document, brands: &Brands) -> Option<String> {
         .chain(written)
         .filter(|address| address.contains("//"));
     let is_on = |services: &List, url: &Url| {
-        let mut services = services.entries().filter_map(|entry| entry.split_once('/'));
+        let (mut services, brand) = (services.entries().filter_map(|entry| entry.split_once('/')), brand(url));
         services.any(|(name, path)| {
-            brand(url) == Some(name)
+            brand == Some(name)
                 && is_public_domain(url)
                 && url.path().len() > path.len() + 2
                 && url.path().contains(&format!("/{path}"))
@@ -107,13 +108,26 @@ fn testimonial(document: &Document) -> Option<String> {
         is_title && !is_empty && text.line(at).end + 15 < source.len()
     };
     let headed = text.claims(&WORDS.testimonials).find(heads).map(|at| excerpt(&source[text.line(&at).start..]));
-    let quoted = || page.quotations.iter().find(|at| at.len() >= 20).map(|at| excerpt(&source[at.clone()]));
+    let is_signature =
+        |line: &str| line.len() <= 90 && (line.trim_start().starts_with(['—', '–', '-']) || line.contains([',', '·']));
+    // A block quotation that nobody is said to have spoken is a note or an epigraph.
+    let is_spoken = |Quotation { at, is_attributed }: &&Quotation| {
+        let said = source[at.clone()].trim();
+        let next = &source[text.line(&text.widen(&(at.end..at.end), 0, 1))];
+        let ends_with_name = said.rsplit_once(['\n', '—', '–']).is_some_and(|(_, name)| is_name(name));
+        *is_attributed
+            || said.starts_with(OPENERS)
+            || ends_with_name
+            || next.lines().last().is_some_and(|line| is_signature(line) && is_name(line))
+    };
+    let quoted = || {
+        let mut long =
+            page.quotations.iter().filter(|Quotation { at, .. }| at.len() >= 20 && !page.is_linked(at.start));
+        long.find(is_spoken).map(|quotation| excerpt(&source[quotation.at.clone()]))
+    };
     // A line in quotation marks, signed on that line or the next.
     let signed = || {
         let mut lines = source.lines().zip(source.lines().skip(1).chain([""]));
-        let is_signature = |line: &str| {
-            line.len() <= 90 && (line.trim_start().starts_with(['—', '–', '-']) || line.contains([',', '·']))
-        };
         let is_signed = |line: &str, next: &str| {
             line.rsplit_once(['"', '”', '“', '»', '」']).is_some_and(|(said, rest)| {
                 said.len() >= 30 && is_signature(if rest.is_empty() { next } else { rest }) && !said.contains("\":")
@@ -122,6 +136,16 @@ fn testimonial(document: &Document) -> Option<String> {
         lines.find(|(line, next)| line.starts_with(OPENERS) && is_signed(line, next)).map(|(line, _)| excerpt(line))
     };
     headed.or_else(quoted).or_else(signed)
+}
+
+/// Whether a line could be "Ana Ruiz, head chef", and is not a sentence.
+fn is_name(line: &str) -> bool {
+    let line = line.trim_matches([' ', '—', '–', '-']);
+    let name = line.split([',', '·']).next().unwrap_or(line);
+    line.len() <= 90
+        && name.split(' ').count() <= 4
+        && name.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
+        && !(line.ends_with(['.', ':', '!', '?']) && line.split(' ').count() > 5)
 }
 
 const OPENERS: [char; 5] = ['"', '“', '„', '«', '「'];

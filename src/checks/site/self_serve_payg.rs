@@ -1,10 +1,12 @@
 //! `self_serve_payg`: can a customer begin without talking to anyone?
 
+use std::ops::Range;
+
 use super::{CLOSED, SHOP_WINDOW, SiteCheck, cite, content, first};
 use crate::checks::{Check, Finding, Outcome};
 use crate::formats::Crawl;
 use crate::formats::commerce::protocol;
-use crate::formats::crawl::Document;
+use crate::formats::crawl::{Document, Standing};
 use crate::formats::hosts::resolve;
 use crate::formats::html::Link;
 use crate::formats::signposts::Role;
@@ -14,7 +16,7 @@ use crate::formats::words::{WORDS, fold};
 pub const CHECK: SiteCheck = Check {
     id: "self_serve_payg",
     why: "An agent cannot take a sales call, and often cannot open an account. Full points when a live 402 \
-        proves that no signup is needed. Half for self-serve signup or checkout; a newsletter is neither. \
+        proves that no signup is needed. Half for self-serve signup or checkout; a newsletter or a dead link is neither. \
         None when the only way in is through sales.",
     findings: &[&NO_SIGNUP, &SIGNUP, &SALES, &NO_SIGN, &CLOSED],
     judge: |crawl| content(crawl, judge),
@@ -40,6 +42,9 @@ static NO_SIGN: Finding = Finding {
     meaning: "The site shows neither a signup, a checkout nor a sales contact.",
     fix: "Link to the way to buy from the homepage.",
 };
+
+/// A page with less text than this is drawn by its scripts.
+const LONGEST_SHELL: usize = 100;
 
 fn judge(crawl: &Crawl) -> Outcome {
     if let Some(source) = first(crawl.own_answers(), |answer| answer.live_offer.clone()) {
@@ -69,38 +74,67 @@ fn judge(crawl: &Crawl) -> Outcome {
 
 /// A link or button that signs up or buys.
 fn control(crawl: &Crawl, document: &Document) -> Option<String> {
-    let (page, text) = (document.page()?, &document.text);
+    let page = document.page()?;
     let is_way_in = |link: &&Link| {
         let (label, href) = (fold(&link.label), fold(&link.href));
         let buys = label.len() <= 60 && WORDS.checkout.occur_in(&label)
-            || WORDS.checkout_links.occur_in(&href) && link.rel.is_empty() && !href.contains("//checkout.");
+            || WORDS.checkout_links.occur_in(&href) && link.rel.is_empty() && !href.contains("//checkout.")
+            || link.form.as_deref().is_some_and(|form| WORDS.checkout_links.occur_in(form));
         let leads_to_signup = !label.is_empty() && WORDS.signup.occur_in(&href);
-        if !buys && !leads_to_signup && !WORDS.signup.occur_in(&label) {
-            return false;
-        }
-        // A bare "Sign up" is for whatever the words around it offer.
-        let line = text.line(&link.at);
-        let lead_in = text.line(&text.widen(&(line.start..line.start), 1, 0)).start..line.end;
-        let follow_on = link.at.end..text.sentence(&link.at).end.max(link.at.end);
-        let says_what_for = WORDS
-            .not_signup
-            .find_all(&text.folded()[follow_on])
-            .any(|at| at.start < 24 && !page.is_linked(link.at.end + at.start));
-        let is_for_mail =
-            !buys && (says_what_for || !leads_to_signup && lead_in.len() < 300 && text.has(lead_in, &WORDS.not_signup));
-        let is_other = |folded: &str| WORDS.not_signup.occur_in(folded) || WORDS.sales.occur_in(folded);
-        let target =
-            resolve(document.url(), &link.href).filter(|url| url != document.url()).and_then(|url| crawl.get(&url));
-        let misleads = target.is_some_and(|target| target.is_present() && is_other(&target.heading()));
-        !is_for_mail
+        let signs_up = || {
+            (leads_to_signup || WORDS.signup.occur_in(&label))
+                && (!WORDS.registers_a_thing.occur_in(&label) || label.contains("account"))
+                && !is_for_mail(document, link, leads_to_signup)
+        };
+        let target = || crawl.get(&resolve(document.url(), &link.href).filter(|url| url != document.url())?);
+        (buys || signs_up())
             && !is_other(&label)
             && !is_other(&href)
             && !href.starts_with("mailto:")
             && !href.split('/').rev().skip(1).any(|section| WORDS.editorial.include(section))
-            && !misleads
-            && text.affirms(&link.at)
+            && !target().is_some_and(leads_nowhere)
+            && document.text.affirms(&link.at)
     };
     page.links.iter().chain(&page.buttons).find(is_way_in).map(describe)
+}
+
+/// Whether folded words are about a mailing list, an event or a sales call.
+fn is_other(folded: &str) -> bool {
+    WORDS.not_signup.occur_in(folded) || WORDS.sales.occur_in(folded)
+}
+
+/// Whether a bare "Sign up" is for a mailing list, by its form or by the words around it.
+fn is_for_mail(document: &Document, link: &Link, leads_to_signup: bool) -> bool {
+    let text = &document.text;
+    let line = text.line(&link.at);
+    let mentions_mail = |range: Range<usize>, within: usize| {
+        let mut found = WORDS.not_signup.find_all(&text.folded()[range.clone()]);
+        found.any(|at| at.start < within && !document.is_linked(range.start + at.start))
+    };
+    let follow_on = link.at.end..text.sentence(&link.at).end.max(link.at.end);
+    let lead_in = text.line(&text.widen(&(line.start..line.start), 1, 0)).start..line.end;
+    let is_mail_form = |form: &str| {
+        let (form, small_print) = (fold(form), text.line(&text.widen(&(line.end..line.end), 0, 1)));
+        WORDS.not_signup.occur_in(&form) || WORDS.mail_form.occur_in(&form) || mentions_mail(small_print, 80)
+    };
+    let asks_for_password = document.page().is_some_and(|page| page.has_password_field);
+    mentions_mail(follow_on, 24)
+        || !leads_to_signup && lead_in.len() < 300 && text.has(lead_in, &WORDS.not_signup)
+        || !asks_for_password && link.form.as_deref().is_some_and(is_mail_form)
+}
+
+/// Whether the page behind a control is missing, or is for something else.
+fn leads_nowhere(target: &Document) -> bool {
+    // An app's empty shell is the same for every path, and draws its signup form by script.
+    let is_app = target.status() == Some(200)
+        && target.page().is_some()
+        && target.text.as_str().len() < LONGEST_SHELL
+        && !target.says_not_found();
+    match target.standing {
+        Standing::Present => is_other(&target.heading()),
+        Standing::Absent => !is_app,
+        Standing::Refused | Standing::Unknown => false,
+    }
 }
 
 fn describe(link: &Link) -> String {
@@ -115,9 +149,6 @@ fn signup_form(document: &Document) -> Option<String> {
 /// Prose that tells the reader to make an account.
 fn invitation(document: &Document) -> Option<String> {
     let text = &document.text;
-    let is_plain = |at: &std::ops::Range<usize>| {
-        let is_link = document.page().is_some_and(|page| page.is_linked(at.start));
-        !is_link && [&WORDS.not_signup, &WORDS.sales].iter().all(|words| !text.has(text.sentence(at), words))
-    };
+    let is_plain = |at: &Range<usize>| !document.is_linked(at.start) && !is_other(&text.folded()[text.sentence(at)]);
     text.claims(&WORDS.signup_prose).find(is_plain).map(|at| text.quote(&at))
 }

@@ -25,6 +25,9 @@ pub const GUIDES: &[Role] = &[
     Role::Service,
 ];
 
+/// How many of an API description's servers a paid call is tried on.
+const MOST_SERVERS: usize = 3;
+
 impl Crawl {
     /// The site's own pages and files that may describe its API.
     pub fn guides(&self) -> impl Iterator<Item = &Document> {
@@ -41,7 +44,7 @@ impl Crawl {
         let answers =
             self.answered(leads, GUIDES).filter_map(|(_, answer)| answer).filter(|document| document.is_present());
         let (specs, prose): (Vec<_>, Vec<_>) =
-            answers.unique_by(|document| document.index).partition(|document| server(document).is_some());
+            answers.unique_by(|document| document.index).partition(|document| !servers(document).is_empty());
         let said = Said::in_prose(prose.iter().copied().filter(|document| document.is_own).collect());
         let mut calls: Vec<_> = specs.iter().chain(&prose).flat_map(|document| said.calls_of(document, most)).collect();
 
@@ -74,9 +77,19 @@ impl Crawl {
     }
 }
 
-/// The server of an API description.
-fn server(document: &Document) -> Option<&Url> {
-    if let Content::Api(api) = &document.content { api.server.as_ref() } else { None }
+/// The servers of an API description.
+fn servers(document: &Document) -> &[Url] {
+    if let Content::Api(api) = &document.content { &api.servers } else { &[] }
+}
+
+/// The same call on the next servers, of which perhaps only one charges.
+fn mirrors<'a>(call: &'a Url, servers: &'a [Url]) -> impl Iterator<Item = Url> {
+    let base = |server: &'a Url| server.as_str().trim_end_matches('/');
+    let path = servers.first().and_then(|first| call.as_str().strip_prefix(base(first)));
+    let others = servers.iter().take(MOST_SERVERS).skip(1);
+    others.filter_map(move |server| {
+        resolve(server, &format!("{}{}", base(server), path.filter(|path| path.starts_with('/'))?))
+    })
 }
 
 /// What a site's prose adds to its API descriptions.
@@ -106,7 +119,7 @@ impl<'a> Said<'a> {
 
     /// A document's calls, each with its turn among those of its cost and method.
     fn calls_of(&self, document: &Document, most: usize) -> Vec<(usize, Operation)> {
-        let server = server(document);
+        let server = servers(document).first();
         let gateway = self.gateway.filter(|gateway| server.is_some_and(|server| origin(server) != origin(gateway)));
         let stated = |call: &Operation| match call.cost {
             Cost::Unstated => self.costs.get(&(call.method, call.path.as_str())).copied().unwrap_or(Cost::Unstated),
@@ -124,8 +137,14 @@ impl<'a> Said<'a> {
                 let rerouted = gateway.and_then(|gateway| resolve(gateway, &call.url[Position::BeforePath..]));
                 // Behind a gateway, the server itself is called only if its description says that it charges.
                 let direct = (rerouted.is_none() || call.cost == Cost::Paid).then(|| call.url.clone());
+                let mirrors =
+                    direct.iter().filter(|_| cost == Cost::Paid).flat_map(|url| mirrors(url, servers(document)));
                 calls.extend(
-                    rerouted.into_iter().chain(direct).map(|url| (*turn, Operation { url, cost, ..call.clone() })),
+                    rerouted
+                        .into_iter()
+                        .chain(direct.clone())
+                        .chain(mirrors)
+                        .map(|url| (*turn, Operation { url, cost, ..call.clone() })),
                 );
             }
         }

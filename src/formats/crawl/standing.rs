@@ -6,7 +6,7 @@ use url::Url;
 use super::{Crawl, Document};
 use crate::formats::hosts::{at_path, origin};
 use crate::formats::likeness::Bag;
-use crate::formats::words::{WORDS, fold};
+use crate::formats::words::fold;
 use crate::record::{Agent, Cut, FailureKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,8 @@ impl Crawl {
                 return true;
             }
         }
-        if document.page().is_some() && WORDS.not_found.occur_in(&document.heading()) {
+        // Words that the homepage's heading has too are the site's name.
+        if document.page().is_some() && document.says_not_found() && !home.is_some_and(|home| home.says_not_found()) {
             return true;
         }
         let control = |url: &Url| self.get(&at_path(url, &self.control_path));

@@ -1,6 +1,6 @@
 //! A start tag with the attributes that matter, and what its name means for the text.
 
-const ATTRIBUTES: [&str; 22] = [
+const ATTRIBUTES: [&str; 23] = [
     "href",
     "rel",
     "type",
@@ -23,6 +23,7 @@ const ATTRIBUTES: [&str; 22] = [
     "spec-url",
     "data-url",
     "src",
+    "action",
 ];
 
 #[derive(Default)]

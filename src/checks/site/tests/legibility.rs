@@ -149,3 +149,18 @@ fn other_pages_are_not_docs() {
         site.finds(DOCS, "api-docs-missing");
     }
 }
+
+#[test]
+fn a_page_that_mentions_404_is_not_missing_for_that() {
+    let docs = |title: &str, body: &str| shop("<a href=/d>API docs</a>").on("/d", titled(title, body));
+    docs("API reference: errors 400, 404", "").finds(DOCS, "api-docs-found");
+    docs("API | Studio 404", "").finds(DOCS, "api-docs-found");
+    docs("Not found errors", "<code>GET /v1/pots/9</code> gives <code>no_such_pot</code>")
+        .finds(DOCS, "api-docs-found");
+    docs("API | Not Found Records", "")
+        .on("/", titled("Not Found Records", "<a href=/d>API docs</a>"))
+        .finds(DOCS, "api-docs-found");
+    for title in ["404 - Kiln API", "Kiln API | Error 404", "API page not found"] {
+        docs(title, "").finds(DOCS, "api-docs-missing");
+    }
+}

@@ -32,6 +32,8 @@ fn an_offer_must_be_readable() {
 fn a_paid_call_is_found_however_it_is_documented() {
     let swagger = json!({"swagger": "2.0", "host": "api.kiln.example", "basePath": "/v2", "paths": {"/pots/{id}": {"get": {
         "parameters": [{"in": "path", "name": "id", "example": "jug"}], "responses": {"402": {}}}}}});
+    let servers = json!({"openapi": "3.1.0", "paths": {"/glaze": {"post": {"responses": {"402": {}}}}},
+        "servers": [{"url": "/v1"}, {"url": "https://other.example"}, {"url": "https://pay.kiln.example/v2/"}]});
     let table = "<h2>Paid endpoints</h2><p>Settle with x402.<table><tr><td>POST<td><code>/glaze</code></table>";
     let gateway = "Calls are paid with x402. Send the paths of https://api.kiln.example/openapi.json through https://pay.kiln.example instead.";
     for site in [
@@ -42,6 +44,7 @@ fn a_paid_call_is_found_however_it_is_documented() {
         shop("").on("/docs", page(table)).on("POST /glaze", paywall("5")),
         shop("<a href=/api/v1/heat>Try it</a>").on("/api/v1/heat", paywall("5")),
         shop("").on("/", paywall("5")),
+        shop("").on("/openapi.json", data(200, servers)).on("POST https://pay.kiln.example/v2/glaze", paywall("5")),
         (shop("").on("/docs", titled("Swagger UI", "<script>SwaggerUIBundle({ url: '/s/7' })</script>")))
             .on("/s/7", spec(json!({"/glaze": {"post": {"responses": {"402": {}}}}})))
             .on("POST /glaze", paywall("5")),
@@ -133,7 +136,13 @@ fn the_way_in_is_read_from_controls_and_prose() {
             ("<h3>Our newsletter</h3><form><input><button>Sign up</button></form>", "no-way-in-found"),
             ("<a href=/n>Sign up for our newsletter</a>", "no-way-in-found"),
             ("<a href=/signup>Sign up</a> for our newsletter", "no-way-in-found"),
-            ("<a href=/signup>Sign up</a> <a href=/n>Newsletter</a>", "self-serve-signup"),
+            ("<a href=//id.other.example/signup>Sign up</a> <a href=/n>Newsletter</a>", "self-serve-signup"),
+            ("<form action=/subscribe><input type=email><button>Sign up</button></form>", "no-way-in-found"),
+            ("<form><input><button>Sign up</button></form><p>Our newsletter comes monthly.", "no-way-in-found"),
+            ("<form action=/users><input type=email><button>Sign up</button></form>", "self-serve-signup"),
+            ("<form action=/cart/add><button>Add</button></form>", "self-serve-signup"),
+            ("<button>Start 14-day free trial</button>", "self-serve-signup"),
+            ("<button>Register your teapot</button>", "no-way-in-found"),
             ("<a href=/blog/checkout-design>Notes</a>", "no-way-in-found"),
             ("<a href=/request-demo>See it work</a>", "sales-gated"),
             ("<a href=/waitlist>Sign up</a>", "no-way-in-found"),
@@ -141,4 +150,17 @@ fn the_way_in_is_read_from_controls_and_prose() {
             ("<a href=/contact-sales>Get started</a> <a href=/d>Angebot anfordern</a>", "sales-gated"),
         ],
     );
+}
+
+#[test]
+fn a_signup_link_counts_unless_it_is_dead() {
+    let linked = shop("<a href=https://app.kiln.example/signup>Sign up</a> <a href=/s>Contact sales</a>");
+    let answering = |answer| linked.clone().on("https://app.kiln.example/signup", answer);
+    for dead in [status(404), failure(FailureKind::NoSuchHost), titled("Page not found", "")] {
+        answering(dead).finds("self_serve_payg", "sales-gated");
+    }
+    let app = linked.clone().on("*", reply(200, "text/html", "<title>Kiln</title><div id=app>Loading</div>"));
+    for site in [app, answering(status(403)), answering(status(503)), answering(titled("Welcome", ""))] {
+        site.finds("self_serve_payg", "self-serve-signup");
+    }
 }
