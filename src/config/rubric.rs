@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
@@ -35,6 +36,8 @@ pub struct CheckSpec {
 pub struct Known {
     pub checks: Vec<&'static str>,
     pub findings: Vec<&'static str>,
+    /// The published rubrics, whose versions stand for their own numbers alone.
+    pub built_in: &'static [Source<'static>],
 }
 
 #[derive(Deserialize)]
@@ -59,7 +62,31 @@ struct FileCheck {
 }
 
 impl Rubric {
+    /// An edited copy that kept a built-in's version gets a suffix, so that it is never compared with the original.
     pub fn parse(source: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
+        let mut rubric = Self::as_written(source, known)?;
+        if known.built_in.iter().all(|original| original.text != source.text) {
+            let mut originals = known.built_in.iter().flat_map(|original| Self::as_written(*original, known));
+            let digest = rubric.digest();
+            if originals.any(|original| original.version == rubric.version && original.digest() != digest) {
+                rubric.version += &format!("+edited-{digest}");
+            }
+        }
+        Ok(rubric)
+    }
+
+    /// Of all that bears on a grade, in any order.
+    fn digest(&self) -> String {
+        let weights = self.pillar_weights.iter().map(|(pillar, weight)| format!("weight {pillar} {weight}"));
+        let caps = self.caps.iter().map(|(finding, cap)| format!("cap {finding} {cap}"));
+        let bands = self.grade_bands.iter().map(|(floor, grade)| format!("band {grade} {floor}"));
+        let checks =
+            self.checks.iter().map(|check| format!("check {} {} {}", check.id, check.pillar, check.max_points));
+        let terms = weights.chain(caps).chain(bands).chain(checks).map(|term| term.to_lowercase()).sorted().join("\n");
+        blake3::hash(terms.as_bytes()).to_hex()[..6].to_owned()
+    }
+
+    fn as_written(source: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
         let file = source.yaml::<File>()?.in_one_case();
         file.validate(known).map_err(|(line, cause)| source.error(line, cause))?;
         let values =
@@ -159,7 +186,19 @@ checks:
 ";
 
     fn parse(text: &str) -> Result<Rubric, ConfigError> {
-        Rubric::parse(Source { name: "mine.yaml", text }, &Known { checks: vec!["crust"], findings: vec!["burnt"] })
+        let built_in = &[Source { name: "sound", text: SOUND }];
+        Rubric::parse(
+            Source { name: "mine.yaml", text },
+            &Known { checks: vec!["crust"], findings: vec!["burnt"], built_in },
+        )
+    }
+
+    #[test]
+    fn an_edited_copy_does_not_pass_for_the_original() {
+        let version = |from, to| parse(&SOUND.replace(from, to)).unwrap().version;
+        let edited = [version("points: 3", "points: 4"), version("burnt: 50", "burnt: 40"), version("[60,", "[70,")];
+        assert!(edited.iter().all(|version| version.starts_with("1.10+edited-")) && edited.iter().all_unique());
+        assert_eq!([version("points: 3", "points: 3.0, desc: Crisp"), version("1.10", "mine")], ["1.10", "mine"]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::{Header, OtherTask, Report};
 use crate::checks::{Outcome, panel, site};
 use crate::config::Rubric;
-use crate::config::rubric::Known;
+use crate::config::rubric::{Known, SITE_RUBRIC};
 use crate::formats::Crawl;
 use crate::record::{Api, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Run, Site};
 use crate::score::CheckResult;
@@ -18,7 +18,11 @@ pub fn known() -> Known {
     let panels = panel::CHECKS.iter().map(|check| (check.id, check.findings));
     let (checks, findings): (_, Vec<_>) =
         statics.chain(panels).chain([(site::FREE_TIER.id, site::FREE_TIER.findings)]).unzip();
-    Known { checks, findings: findings.into_iter().flatten().map(|finding| finding.slug).collect() }
+    Known {
+        checks,
+        findings: findings.into_iter().flatten().map(|finding| finding.slug).collect(),
+        built_in: &[SITE_RUBRIC],
+    }
 }
 
 /// Whether a check needs no panel. A site is scored only if half of these checks' points are known.

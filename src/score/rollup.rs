@@ -157,7 +157,7 @@ checks:
   - {id: a, pillar: left, max_points: 6}
   - {id: b, pillar: left, max_points: 2}
   - {id: c, pillar: right, max_points: 4}";
-        let known = Known { checks: vec!["a", "b", "c"], findings: vec!["bad", "awful"] };
+        let known = Known { checks: vec!["a", "b", "c"], findings: vec!["bad", "awful"], built_in: &[] };
         Rubric::parse(Source { name: "test", text }, &known).unwrap()
     }
 

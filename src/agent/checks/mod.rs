@@ -108,7 +108,11 @@ pub fn is_opinion(before: &CheckResult, now: &CheckResult) -> bool {
 /// What an agent rubric may name.
 pub fn known() -> Known {
     let findings = all().map(|check| &check.wanting).chain([&UNCOMPILED, &EMPTY, &BLOCKED]);
-    Known { checks: all().map(|check| check.id).collect(), findings: findings.map(|finding| finding.slug).collect() }
+    Known {
+        checks: all().map(|check| check.id).collect(),
+        findings: findings.map(|finding| finding.slug).collect(),
+        built_in: &super::RUBRICS,
+    }
 }
 
 impl AgentCheck {

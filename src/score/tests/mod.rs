@@ -16,7 +16,7 @@ use crate::verdict::{Attribution, Checkpoint, Decision, Session, Verdict, Vote};
 
 static RUBRIC: LazyLock<Rubric> = LazyLock::new(|| {
     let words: Vec<_> = SITE_RUBRIC.text.split([' ', '\n', ':']).collect();
-    Rubric::parse(SITE_RUBRIC, &Known { checks: words.clone(), findings: words }).unwrap()
+    Rubric::parse(SITE_RUBRIC, &Known { checks: words.clone(), findings: words, built_in: &[] }).unwrap()
 });
 
 const MEMBERS: [&str; 2] = ["a", "b"];

@@ -17,8 +17,11 @@ fn the_page_of_checks_has_not_drifted() {
     let entries: Vec<_> =
         CHECKS.iter().map(entry).chain(panel::CHECKS.iter().map(entry)).chain([entry(&FREE_TIER)]).collect();
     let findings = entries.iter().flat_map(|(.., findings)| *findings).map(|finding| finding.slug).collect();
-    let rubric =
-        Rubric::parse(SITE_RUBRIC, &Known { checks: entries.iter().map(|(id, ..)| *id).collect(), findings }).unwrap();
+    let rubric = Rubric::parse(
+        SITE_RUBRIC,
+        &Known { checks: entries.iter().map(|(id, ..)| *id).collect(), findings, built_in: &[] },
+    )
+    .unwrap();
     assert_eq!(rubric.checks.len(), entries.len());
 
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/checks.md");
