@@ -48,7 +48,13 @@ impl Document for Badge {
             (false, true) => "agent readiness, baseline",
             (false, false) => "agent readiness",
         };
-        self.first.get_or_insert_with(|| Picture { label, value: report.standing(), tone: card.tone() });
+        // A badge is seen alone, so it must carry its own caveat.
+        let (caveat, tone) = match report.rollup.scored {
+            true if !report.is_complete() => (", incomplete", Tone::Neutral),
+            true if report.is_provisional() => (", provisional", card.tone()),
+            _ => ("", card.tone()),
+        };
+        self.first.get_or_insert_with(|| Picture { label, value: report.standing() + caveat, tone });
         Ok(String::new())
     }
 

@@ -291,11 +291,20 @@ impl Report {
         self.fixes.iter().filter_map(|fix| Some((fix, self.check(&fix.check_id)?)))
     }
 
-    /// The commonest reason that checks could not be tested, if that left no score.
-    fn why_unscored(&self) -> Option<&str> {
+    /// A check with the commonest reason for not being tested, if that left no score.
+    fn why_unscored(&self) -> Option<&CheckResult> {
         let untested = self.checks.iter().filter(|check| !self.rollup.scored && check.status == Status::CantTest);
-        let causes = untested.map(|check| check.evidence.summary.as_str()).filter(|cause| !cause.is_empty()).counts();
-        causes.into_iter().max_by_key(|(cause, many)| (*many, *cause)).map(|(cause, _)| cause)
+        let explained = untested.filter(|check| !check.evidence.summary.is_empty());
+        let causes = explained.into_group_map_by(|check| &check.evidence.summary);
+        causes.into_iter().max_by_key(|(cause, checks)| (checks.len(), *cause)).map(|(_, checks)| checks[0])
+    }
+
+    /// The checkpoints that counted sessions claimed, but never with a quotation that was found.
+    fn only_unsupported(&self) -> impl Iterator<Item = Checkpoint> {
+        let counted = || self.behavioral_runs.iter().filter(|session| session.attribution.counts());
+        Checkpoint::ALL.into_iter().filter(move |checkpoint| {
+            counted().map(|session| session.result(*checkpoint)).all_equal_value().is_ok_and(|result| result.is_none())
+        })
     }
 
     /// The label and what qualifies the grade, in a few words for a list.
@@ -303,7 +312,7 @@ impl Report {
         let (rollup, failures) = (&self.rollup, self.harness_failures.len());
         let remarks = [
             self.header.label.clone(),
-            self.why_unscored().map(|why| why.trim_end_matches('.').to_owned()),
+            self.why_unscored().map(|check| check.evidence.summary.trim_end_matches('.').to_owned()),
             rollup.caps_applied.first().map(|finding| format!("capped by {finding}")),
             (rollup.scored && rollup.coverage.percent < 100.0)
                 .then(|| format!("coverage {}%", rollup.coverage.percent)),
@@ -332,13 +341,30 @@ impl Scorecard {
     pub(super) fn caveats(&self) -> Vec<String> {
         let (report, rollup) = (&self.report, &self.report.rollup);
         let unscored = (!rollup.scored).then(|| {
-            ["Too little could be tested to give a score."].into_iter().chain(report.why_unscored()).join(" ")
+            let why = report.why_unscored().into_iter().flat_map(|check| {
+                let cited = check.evidence.sources.first().map(|citation| format!("({})", citation.described()));
+                [check.evidence.summary.clone(), cited.unwrap_or_default(), check.remediation.clone()]
+            });
+            ["Too little could be tested to give a score.".to_owned()]
+                .into_iter()
+                .chain(why)
+                .filter(|part| !part.is_empty())
+                .join(" ")
         });
+        let unsupported = Some(report.only_unsupported().map(Checkpoint::meaning).join("; "))
+            .filter(|claims| !claims.is_empty())
+            .map(|claims| format!("Not in the score, as no shopper supported its claim with a quotation: {claims}."));
         let caps = rollup.caps_applied.iter().filter_map(|finding| {
             let (cap, uncapped) = (self.rubric.caps.get(finding)?, figure(rollup.uncapped_score));
             Some(format!("The finding {finding} caps the score at {cap}. With no cap it would be {uncapped}."))
         });
         let failures = report.harness_failures.iter().map(|cause| format!("Unfinished, and not counted: {cause}"));
-        unscored.into_iter().chain(caps).chain(report.notices.iter().cloned()).chain(failures).collect()
+        unscored
+            .into_iter()
+            .chain(unsupported)
+            .chain(caps)
+            .chain(report.notices.iter().cloned())
+            .chain(failures)
+            .collect()
     }
 }

@@ -178,6 +178,9 @@ fn a_badge_shows_the_grade_or_a_lists_mean() {
     assert_eq!(title(&three()[2..]), "agent readiness: A+ 100.0");
     assert_eq!(title(&three()[1..2]), "agent readiness: not scored");
     assert_eq!(title(&three()[1..]), "agent readiness: mean 100.0 of 1 score");
+    let [.., mut cut_short] = three();
+    cut_short.report.harness_failures.push("a trial 1: the budget is spent".into());
+    assert_eq!(title(&[cut_short]), "agent readiness: A+ 100.0, incomplete");
 }
 
 fn sarif_run(cards: &[Scorecard]) -> Value {
