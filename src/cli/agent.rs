@@ -40,6 +40,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     let (path, shown) = (&args.path, args.path.display());
     let mut options = Options::knowing(read_rubric(&args.rubric)?.source(), &agent::known())?;
     options.panel = args.panel.as_deref().map(|panel| args.reviewers(panel)).transpose()?;
+    ensure!(path.exists(), "cannot read {shown}: there is no such file or folder");
     let scripts = gather::scripts(path).map_err(|error| anyhow!("cannot read {shown}: {error}"))?;
     ensure!(!scripts.is_empty(), "there is no .agent file at {shown}");
     if let Some(script) = scripts.iter().find(|script| script.to_str().is_none()) {

@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let store = || Ok(Store::open_existing(&args.output.out)?);
+    let store = || Ok(Store::open_existing(&args.output.store.out)?);
     let [a, b] = match &args.b {
         Some(b) => [Selection::named(&args.a, store)?, Selection::named(b, store)?],
         None => Selection::last_two(&args.a, &store()?)?,

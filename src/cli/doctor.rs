@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::files::read_panel;
-use super::output::{Format, OutputArgs, plain};
+use super::output::{Format, ListingArgs, plain};
 use super::scoring::{BrowserArgs, NetworkArgs};
 use crate::browser::{self, Browser};
 use crate::store::Store;
@@ -14,7 +14,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE|NAME")]
     panel: Option<String>,
     #[command(flatten)]
-    output: OutputArgs,
+    output: ListingArgs,
     #[command(flatten)]
     browser: BrowserArgs,
     #[command(flatten)]
@@ -43,7 +43,8 @@ fn line(check: &str, result: anyhow::Result<String>) -> Line {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<u8> {
-    let network = args.network.web().map(|_| "certificates and proxy settings are usable".to_owned());
+    let network =
+        args.network.web().map(|_| "certificates and proxy settings are well-formed; nothing was contacted".to_owned());
     let mut lines =
         vec![line("browser", try_browser(&args).await), line("store", try_store(&args)), line("network", network)];
     match read_panel(args.panel.as_deref().unwrap_or("default")) {
@@ -76,7 +77,7 @@ async fn try_browser(args: &Args) -> anyhow::Result<String> {
 }
 
 fn try_store(args: &Args) -> anyhow::Result<String> {
-    let store = Store::open(&args.output.out)?;
+    let store = Store::open(&args.output.store.out)?;
     tempfile::tempfile_in(store.folder()).map_err(|error| {
         anyhow::anyhow!("cannot write in {}: {error}. Choose another folder with --out", store.folder().display())
     })?;

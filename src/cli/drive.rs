@@ -30,7 +30,7 @@ pub struct Drive<'a> {
 impl Drive<'_> {
     pub async fn run(self, web: Arc<Web>, options: Options, entries: Vec<Entry>) -> anyhow::Result<u8> {
         let mut interrupt = std::pin::pin!(interrupted()?);
-        let (store, sites) = (Store::open(&self.output.out)?, entries.len());
+        let (store, sites) = (Store::open(&self.output.store.out)?, entries.len());
         let mut gate = Gate::new(self.gate, &store)?;
         gate.admit(&options.rubric().version)?;
         // An agent that blocks fails with no option given.

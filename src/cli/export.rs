@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use super::output::{ClosedPipe, print};
+use super::output::{ClosedPipe, StoreArgs, print};
 use super::recorded::{self, Input};
 use crate::record::Recording;
 use crate::replay::export::{self, Format};
@@ -31,9 +31,8 @@ pub struct Args {
     /// Print the JSON Schema of a report, and nothing else
     #[arg(long, conflicts_with_all = ["input", "format", "output", "site"])]
     schema: bool,
-    /// The folder of the store
-    #[arg(long, value_name = "DIR", env = "ASRS_OUT", default_value = ".asrs")]
-    out: PathBuf,
+    #[command(flatten)]
+    store: StoreArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -44,10 +43,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             .into_root_schema_for::<Report>();
         return print(format!("{:#}\n", schema.as_value()).as_bytes());
     };
-    let Some(Input::Run(recorded)) = Input::named(input, &args.out).exactly_one().ok().transpose()? else {
+    let Some(Input::Run(recorded)) = Input::named(input, &args.store.out).exactly_one().ok().transpose()? else {
         bail!("{} is neither a run id nor a run file", input.display());
     };
-    let by_ending = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
+    let ending = args.output.as_ref().and_then(|path| path.extension()?.to_str()).unwrap_or_default();
+    ensure!(
+        args.format.is_some() || !ending.eq_ignore_ascii_case("json"),
+        "no export is plain JSON. End the name in .asrs, .jsonl, .csv or .har, or get the reports with `asrs replay --format json`"
+    );
+    let by_ending = || Format::from_str(ending, true).ok();
     let (format, rubric) = (args.format.or_else(by_ending).unwrap_or_default(), recorded.rubric(None)?);
     let recordings = recorded.items(recorded::site(args.site.as_deref())?.as_ref())?.map(|item| item?.load());
     let report = |recording: &Recording| judge(recording, &rubric, false).report;

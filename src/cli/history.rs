@@ -1,6 +1,6 @@
 //! `asrs history`: runs and scores over time.
 
-use super::output::{Format, OutputArgs, note, plain};
+use super::output::{Format, ListingArgs, note, plain};
 use super::selection;
 use crate::store::{Store, Summary};
 
@@ -12,12 +12,11 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1000)]
     limit: u32,
     #[command(flatten)]
-    output: OutputArgs,
+    output: ListingArgs,
 }
 
 pub fn run(Args { site, limit, output }: Args) -> anyhow::Result<()> {
-    anyhow::ensure!(matches!(output.format, Format::Text | Format::Json), "history has the formats text and json");
-    let store = Store::open_existing(&output.out)?;
+    let store = Store::open_existing(&output.store.out)?;
     let rows = match &site {
         Some(site) => selection::latest(&store, site, limit)?,
         None => store.history(None, limit)?,

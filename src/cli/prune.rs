@@ -2,22 +2,26 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::output::{Format, OutputArgs, Pages};
+use super::output::{Format, ListingArgs, Pages};
 use crate::store::{Pruned, Store};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Free the recordings and saved pages of runs that began longer ago than this, such as 12h, 30d or 8weeks
-    #[arg(long, value_name = "AGE", default_value = "30d", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "AGE", default_value = "30d", value_parser = age)]
     older_than: Duration,
     #[command(flatten)]
-    output: OutputArgs,
+    output: ListingArgs,
+}
+
+fn age(text: &str) -> Result<Duration, &'static str> {
+    humantime::parse_duration(text).map_err(|_| "give a number and a unit, such as 12h, 30d or 8weeks")
 }
 
 pub fn run(Args { older_than, output }: Args) -> anyhow::Result<()> {
     let cutoff =
         SystemTime::now().checked_sub(older_than).and_then(|time| time.try_into().ok()).unwrap_or(jiff::Timestamp::MIN);
-    let store = Store::open_existing(&output.out)?;
+    let store = Store::open_existing(&output.store.out)?;
     let Pruned { runs, bytes } = store.prune(cutoff)?;
     let bytes = bytes + Pages::prune(&store)?;
     output.format.print(&match output.format {

@@ -131,7 +131,7 @@ impl Item {
 
 impl Recorded {
     fn stored(id: &str, out: &Path) -> anyhow::Result<Self> {
-        let store = Store::open_existing(out).with_context(|| format!("{id:?} is not a file"))?;
+        let store = Store::open_existing(out).with_context(|| format!("no file or run is called {id:?}"))?;
         let run = store.run(&run_id(&store, id)?)?;
         ensure!(
             !store.is_pruned(&run.id)?,

@@ -67,9 +67,9 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<u8> {
     let origin = Origin { site: recorded::site(args.site.as_deref())?, member: args.member.clone(), trial: args.trial };
     let rubric = args.rubric.as_deref().map(read_rubric).transpose()?;
-    let inputs = args.inputs.iter().flat_map(|name| Input::named(name, &args.output.out));
+    let inputs = args.inputs.iter().flat_map(|name| Input::named(name, &args.output.store.out));
     let several = args.inputs.len() > 1 || args.inputs[0].is_dir();
-    let gate = Gate::opening(&args.gate, || Ok(Store::open_existing(&args.output.out)?))?;
+    let gate = Gate::opening(&args.gate, || Ok(Store::open_existing(&args.output.store.out)?))?;
     let mut replay =
         Replay { args, origin, rubric, text_rubric: None, several, gate, output: None, groups: IndexMap::new() };
 
@@ -183,7 +183,7 @@ impl Replay<'_> {
         let site = self.origin.site.clone();
         let entries: Vec<_> = parent.items(site.as_ref())?.map_ok(|item| item.entry).try_collect()?;
         let rubric_text = self.rubric.as_ref().map_or(&parent.run.rubric, |file| &file.text).clone();
-        let (store, notify): (_, Notify) = (Store::open(&self.args.output.out)?, Arc::new(note));
+        let (store, notify): (_, Notify) = (Store::open(&self.args.output.store.out)?, Arc::new(note));
         let origin = Run { rubric: rubric_text, ..Run::clone(&parent.run) };
         let reask = Reask::begin(store.clone(), &origin, entries, options, &notify).await?;
         note(&format!("Run {} asks about run {}", reask.run().id, origin.id));

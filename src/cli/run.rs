@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 
 use super::drive::Drive;
-use super::files::TextFile;
+use super::files::{TextFile, has_ending};
 use super::output::{Shape, note};
 use super::scoring::ScoringArgs;
 use super::worker::{FleetArgs, submit_to};
@@ -15,6 +15,8 @@ use crate::run::Start;
 
 /// A ranked list of a million sites is about 25 MB.
 const LIST_LIMIT: u64 = 64 << 20;
+/// None of these is a top-level domain.
+pub const LIST_ENDINGS: [&str; 3] = ["csv", "tsv", "txt"];
 const BAD_ROWS_SHOWN: usize = 100;
 
 #[derive(Debug, clap::Args)]
@@ -46,8 +48,8 @@ pub async fn run(Args { list, resume, scoring, fleet }: Args) -> anyhow::Result<
 
 fn read_list(path: &Path) -> anyhow::Result<Vec<Entry>> {
     let name = path.to_string_lossy();
-    if !path.exists() && name.contains("://") && name.parse::<Site>().is_ok() {
-        bail!("run takes a file that lists sites. For one site, use asrs score");
+    if !path.exists() && !has_ending(path, &LIST_ENDINGS) && name.parse::<Site>().is_ok() {
+        bail!("there is no such file, and run takes a file that lists sites. For one site, use asrs score");
     }
     if name == "-" && std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         bail!("name a file that lists sites, or pipe a list in");

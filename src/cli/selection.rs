@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 use indexmap::IndexMap;
 
+use super::files::has_ending;
 use crate::record::Site;
 use crate::replay::outside;
 use crate::report::Report;
@@ -34,15 +35,14 @@ impl Selection {
     /// `name` is a file of JSON reports, a run id, a site (its latest report) or `SITE@RUN_ID`.
     pub fn named(name: &str, store: impl FnOnce() -> anyhow::Result<Store>) -> anyhow::Result<Self> {
         let path = Path::new(name);
-        let is_agent = path.extension().is_some_and(|extension| extension == "agent");
-        if path.exists() && !path.is_dir() && !is_agent {
+        if path.exists() && !path.is_dir() && !has_ending(path, &["agent"]) {
             let reports = read(path).with_context(|| format!("cannot read {name} as the output of --format json"))?;
             return Ok(reports
                 .into_iter()
                 .map(|report| (report.header.name().to_owned(), Kept::Read(report.into())))
                 .collect());
         }
-        let store = store().with_context(|| format!("{name:?} is not a file"))?;
+        let store = store().with_context(|| format!("no file, run or site is called {name:?}"))?;
         let mut found = store.run_summaries(&run_id(&store, name)?)?;
         if let Some((site, run)) = name.rsplit_once('@') {
             let names = known_as(site);

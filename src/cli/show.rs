@@ -8,7 +8,7 @@ use anyhow::{bail, ensure};
 use itertools::Itertools;
 
 use super::INCOMPLETE;
-use super::output::{Format, note, print, terminal_width};
+use super::output::{Format, StoreArgs, note, print, terminal_width};
 use super::recorded::{self, Input};
 use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
@@ -38,15 +38,14 @@ pub struct Args {
     /// Show every line that the shopper saw
     #[arg(long)]
     full: bool,
-    /// The folder of the store
-    #[arg(long, value_name = "DIR", env = "ASRS_OUT", default_value = ".asrs")]
-    out: PathBuf,
+    #[command(flatten)]
+    store: StoreArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<u8> {
     let (site, walk) = (recorded::site(args.site.as_deref())?, Walk { width: terminal_width(), full: args.full });
     let (mut pages_shown, mut passed_over, mut code) = (0, Vec::new(), 0);
-    for input in Input::named(&args.input, &args.out) {
+    for input in Input::named(&args.input, &args.store.out) {
         let cards = match input.and_then(|input| cards(input, site.as_ref(), args.task.get() - 1)) {
             Err(error) if args.input.is_dir() => {
                 note(&format!("error: {error:#}"));

@@ -53,6 +53,7 @@ async fn a_wrong_set_up_stops_before_any_request_and_says_what_to_do() {
         (&["--ca-cert", "a-file"], "PEM"),
         (&["--out", "a-file/store"], "--out"),
         (&["--out", "newer"], "newer asrs"),
+        (&["--format", "html", "--out", "card.html"], "send it to a file with >"),
     ] {
         let ran = world.asrs(&[&["score", SHOP], options].concat()).await;
         assert!(ran.code == 2 && ran.out.is_empty() && ran.err.contains(advice), "{options:?}: {}", ran.err);
@@ -61,10 +62,41 @@ async fn a_wrong_set_up_stops_before_any_request_and_says_what_to_do() {
 }
 
 #[tokio::test]
+async fn a_command_that_was_meant_as_another_says_which() {
+    let world = World::new().await;
+    world.write("sites.csv", SHOP);
+    std::fs::write(world.path("run.asrs"), include_bytes!("../../fixtures/stored/1/run.asrs")).unwrap();
+    for (arguments, advice) in [
+        (&["score", "sites.csv"][..], "asrs run"),
+        (&["run", SHOP], "asrs score"),
+        (&["run", "absent.csv"], "cannot read absent.csv"),
+        (&["export", "run.asrs", "-o", "run.json"], "asrs replay --format json"),
+        (&["prune", "--older-than", "30"], "30d"),
+        (&["doctor", "--format", "html"], "text, json"),
+    ] {
+        let ran = world.asrs(arguments).await;
+        assert!(ran.code == 2 && ran.err.contains(advice), "{arguments:?}: {}", ran.err);
+    }
+}
+
+#[tokio::test]
+async fn a_card_says_why_a_site_or_a_checkpoint_has_no_score() {
+    let world = World::new().await;
+    world.web.add("walled.example", Site::default().with("*", Reply::text("No").status(403)));
+    let walled = world.asrs(&["score", "walled.example", "--format", "text"]).await.out;
+    assert!(walled.contains("→ 403") && walled.contains("Serve the homepage"), "{walled}");
+    world.web.add(SHOP, shop());
+    world.panel(shopper(&[], verdict(5, "Words that the shop never wrote")));
+    let invented = world.asrs(&["score", SHOP, "--panel", "panel.yaml", "--format", "text"]).await.out;
+    assert!(invented.contains("provisional") && invented.contains("quotation: Found the product;"), "{invented}");
+}
+
+#[tokio::test]
 async fn an_authority_that_only_chromium_lacks_is_not_held_against_the_site() {
     let world = World::new().await;
     world.web.add(SHOP, shop());
-    for (variable, attribution) in [("SSL_CERT_FILE", "harness_failed"), ("UNREAD", "site_blocked")] {
+    // When nothing trusts it, the shopper goes on over plain HTTP, as the probes do.
+    for (variable, attribution) in [("SSL_CERT_FILE", "harness_failed"), ("UNREAD", "reached")] {
         let mut command = world.command(&[]);
         command.args(["score", SHOP, "--panel", "baseline", "--format", "json", "--proxy", &world.web.url]);
         let ran = Ran::wait(command.env(variable, "ca.pem").spawn().unwrap()).await;

@@ -5,7 +5,11 @@ mod pages;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
+use clap::ValueEnum;
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 pub use pages::Pages;
+
+use super::files::has_ending;
 
 pub use crate::report::safe::{plain, printable};
 use crate::report::{Document, Scorecard, badge, csv, html, json, junit, markdown, sarif, text};
@@ -14,18 +18,44 @@ use crate::store::{Store, StoreError};
 /// The earlier runs that a leaderboard's trend shows.
 const TREND_RUNS: u32 = 14;
 
+#[derive(Clone, Debug, clap::Args)]
+pub struct StoreArgs {
+    /// The folder of the store
+    #[arg(long, value_name = "DIR", env = "ASRS_OUT", default_value = ".asrs", value_parser = PathBufValueParser::new().try_map(folder))]
+    pub out: PathBuf,
+}
+
+/// `--out card.html` is meant as the report's file, and would make a folder of that name.
+fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let is_report = has_ending(&path, &["html", "json", "md", "xml", "sarif", "csv", "svg", "txt"]) && !path.is_dir();
+    if is_report {
+        Err("this option names the store's folder. To save a report, send it to a file with >")
+    } else {
+        Ok(path)
+    }
+}
+
+/// The options of a command that prints no report.
+#[derive(Clone, Debug, clap::Args)]
+pub struct ListingArgs {
+    #[command(flatten)]
+    pub store: StoreArgs,
+    /// The form of standard output
+    #[arg(long, ignore_case = true, default_value = "text", value_parser = PossibleValuesParser::new(["text", "json"]).try_map(|name| Format::from_str(&name, true)))]
+    pub format: Format,
+}
+
 /// The options of every command that prints a report.
 #[derive(Clone, Debug, clap::Args)]
 pub struct OutputArgs {
-    /// The folder of the store
-    #[arg(long, value_name = "DIR", env = "ASRS_OUT", default_value = ".asrs")]
-    pub out: PathBuf,
+    #[command(flatten)]
+    pub store: StoreArgs,
     /// The form of the report on standard output
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub format: Format,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     #[default]
     Text,
@@ -67,7 +97,7 @@ impl Output {
             (Format::Json, Shape::One) => Box::new(json::Indented),
             (Format::Json, Shape::List) => Box::new(json::Lines),
             (Format::Html, Shape::One) => Box::new(html::Card),
-            (Format::Html, Shape::List) => Box::new(bundle(args.out.clone())),
+            (Format::Html, Shape::List) => Box::new(bundle(args.store.out.clone())),
             (Format::Markdown, Shape::One) => Box::new(markdown::Card),
             (Format::Markdown, Shape::List) => Box::new(markdown::List::default()),
             (Format::Junit, _) => Box::new(junit::Suites),

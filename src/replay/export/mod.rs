@@ -14,7 +14,6 @@ use crate::store::portable;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// The whole recording as one file, which `replay` reads on any machine
-    #[value(alias = "json")]
     #[default]
     Run,
     /// One session a line, as chat messages
