@@ -16,7 +16,7 @@ use crate::gather::{Fault, conclude, free_tier, probes, trust};
 use crate::limits::Retry;
 use crate::record::{Api, Entry, Event, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Site, Trials};
 use crate::report::site::{Statics, crawl};
-use crate::store::{JobLog, Place, StoreError};
+use crate::store::{JobLog, Place, Store, StoreError};
 use crate::verdict::{Attribution, judge_session};
 
 /// Under this many characters a homepage is a shell for its scripts, and says nothing to judge.
@@ -84,7 +84,12 @@ impl SiteRun<'_> {
             let (probed, digested) = self.probe(&earlier, digest.clone()).await?;
             let (leads, statics) = match digested {
                 Some(digested) => digested,
-                None => self.with_recording(move |site, recording| digest(&crawl(site, recording))).await?,
+                None => {
+                    let site = self.site.clone();
+                    self.runner
+                        .with_recording(self.place, self.entry, move |recording| digest(&crawl(&site, recording)))
+                        .await?
+                }
             };
             let _ = send_leads.send(Arc::new(leads));
             let call = statics.free_tier.as_ref().and_then(FreeTier::call).cloned();
@@ -109,14 +114,19 @@ impl SiteRun<'_> {
         }
         let (store, place) = (self.runner.store.clone(), self.place.clone());
         let reported = blocking(move || store.report(&place)).await?.is_some();
-        self.with_recording(move |site, recording| {
-            let is_latest = |job: &&Job| recording.latest(&job.key).is_some_and(|latest| std::ptr::eq(latest, *job));
-            let finished =
-                recording.jobs.iter().filter(is_latest).filter(|job| is_finished(site, recording, job, reported));
-            let trials = recording.run.panel.as_ref().map_or(0, |plan| recording.trials(plan, 0));
-            Earlier { finished: finished.map(|job| job.key.clone()).collect(), trials }
-        })
-        .await
+        // A site with a report has finished probes, whatever its pages were.
+        let (read, site) =
+            (if reported { Store::recording_without_pages } else { Store::recording }, self.site.clone());
+        self.runner
+            .read_back(read, self.place, self.entry, move |recording| {
+                let is_latest =
+                    |job: &&Job| recording.latest(&job.key).is_some_and(|latest| std::ptr::eq(latest, *job));
+                let finished =
+                    recording.jobs.iter().filter(is_latest).filter(|job| is_finished(&site, recording, job, reported));
+                let trials = recording.run.panel.as_ref().map_or(0, |plan| recording.trials(plan, 0));
+                Earlier { finished: finished.map(|job| job.key.clone()).collect(), trials }
+            })
+            .await
     }
 
     /// Probes the site unless an earlier attempt did. Only what `digest` makes of the pages outlives the turn.
@@ -163,15 +173,6 @@ impl SiteRun<'_> {
         conclude(log, result).await?;
         self.runner.watcher.job_ended(self.site, key, result.as_ref().err());
         Ok(())
-    }
-
-    /// Reads the site's recording back, and works on it off the async threads.
-    async fn with_recording<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Site, &Recording) -> T + Send + 'static,
-    ) -> Result<T, RunError> {
-        let site = self.site.clone();
-        self.runner.with_recording(self.place, self.entry, move |recording| work(&site, recording)).await
     }
 }
 
