@@ -6,7 +6,7 @@ use super::{CLOSED, SHOP_WINDOW, SiteCheck, cite, content, first};
 use crate::checks::{Check, Finding, Outcome};
 use crate::formats::Crawl;
 use crate::formats::commerce::protocol;
-use crate::formats::crawl::{Document, Standing};
+use crate::formats::crawl::Document;
 use crate::formats::hosts::resolve;
 use crate::formats::html::Link;
 use crate::formats::signposts::Role;
@@ -16,7 +16,7 @@ use crate::formats::words::{WORDS, fold};
 pub const CHECK: SiteCheck = Check {
     id: "self_serve_payg",
     why: "An agent cannot take a sales call, and often cannot open an account. Full points when a live 402 \
-        proves that no signup is needed. Half for self-serve signup or checkout; a newsletter or a dead link is neither. \
+        proves that no signup is needed. Half for self-serve signup or checkout; a newsletter is neither. \
         None when the only way in is through sales.",
     findings: &[&NO_SIGNUP, &SIGNUP, &SALES, &NO_SIGN, &CLOSED],
     judge: |crawl| content(crawl, judge),
@@ -42,9 +42,6 @@ static NO_SIGN: Finding = Finding {
     meaning: "The site shows neither a signup, a checkout nor a sales contact.",
     fix: "Link to the way to buy from the homepage.",
 };
-
-/// A page with less text than this is drawn by its scripts.
-const LONGEST_SHELL: usize = 100;
 
 fn judge(crawl: &Crawl) -> Outcome {
     if let Some(source) = first(crawl.own_answers(), |answer| answer.live_offer.clone()) {
@@ -92,7 +89,7 @@ fn control(crawl: &Crawl, document: &Document) -> Option<String> {
             && !is_other(&href)
             && !href.starts_with("mailto:")
             && !href.split('/').rev().skip(1).any(|section| WORDS.editorial.include(section))
-            && !target().is_some_and(leads_nowhere)
+            && !target().is_some_and(|target| target.is_present() && is_other(&target.heading()))
             && document.text.affirms(&link.at)
     };
     page.links.iter().chain(&page.buttons).find(is_way_in).map(describe)
@@ -121,20 +118,6 @@ fn is_for_mail(document: &Document, link: &Link, leads_to_signup: bool) -> bool 
     mentions_mail(follow_on, 24)
         || !leads_to_signup && lead_in.len() < 300 && text.has(lead_in, &WORDS.not_signup)
         || !asks_for_password && link.form.as_deref().is_some_and(is_mail_form)
-}
-
-/// Whether the page behind a control is missing, or is for something else.
-fn leads_nowhere(target: &Document) -> bool {
-    // An app's empty shell is the same for every path, and draws its signup form by script.
-    let is_app = target.status() == Some(200)
-        && target.page().is_some()
-        && target.text.as_str().len() < LONGEST_SHELL
-        && !target.says_not_found();
-    match target.standing {
-        Standing::Present => is_other(&target.heading()),
-        Standing::Absent => !is_app,
-        Standing::Refused | Standing::Unknown => false,
-    }
 }
 
 fn describe(link: &Link) -> String {

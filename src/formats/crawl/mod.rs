@@ -179,8 +179,10 @@ impl Crawl {
     /// Whether the site's content can be judged. An API may have no page at its root, or charge for it.
     pub fn is_open(&self) -> bool {
         let serves_agents = || self.own(&[Role::Guide, Role::OpenApi, Role::Listing]).next().is_some();
+        // A path that the user named and that is missing is more likely a slip.
+        let is_api_root = || self.site.url().path() == "/" && serves_agents();
         self.homepage().is_some_and(|home| {
-            home.is_present() || home.live_offer.is_some() || home.status() == Some(404) && serves_agents()
+            home.is_present() || home.live_offer.is_some() || home.status() == Some(404) && is_api_root()
         })
     }
 

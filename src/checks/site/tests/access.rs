@@ -69,7 +69,9 @@ fn a_homepage_that_a_browser_cannot_get_closes_every_content_check() {
 fn an_api_with_no_page_at_its_root_is_still_judged() {
     let api =
         shop("").on("/", status(404)).on("/openapi.json", spec(json!({"/glaze": {"get": {"responses": {"402": {}}}}})));
-    api.on("/glaze", paywall("5")).finds("x402_probe", "x402-live");
+    let api = api.on("/glaze", paywall("5"));
+    api.finds("x402_probe", "x402-live");
+    api.named("kiln.example/mistyped").finds("x402_probe", "homepage-unavailable");
 }
 
 #[test]

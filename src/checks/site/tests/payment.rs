@@ -153,14 +153,10 @@ fn the_way_in_is_read_from_controls_and_prose() {
 }
 
 #[test]
-fn a_signup_link_counts_unless_it_is_dead() {
+fn a_signup_link_counts_whatever_a_plain_client_gets_there() {
+    // An app on a static host answers 404 and then draws its form, so only a shopper can tell that a link is dead.
     let linked = shop("<a href=https://app.kiln.example/signup>Sign up</a> <a href=/s>Contact sales</a>");
-    let answering = |answer| linked.clone().on("https://app.kiln.example/signup", answer);
-    for dead in [status(404), failure(FailureKind::NoSuchHost), titled("Page not found", "")] {
-        answering(dead).finds("self_serve_payg", "sales-gated");
-    }
-    let app = linked.clone().on("*", reply(200, "text/html", "<title>Kiln</title><div id=app>Loading</div>"));
-    for site in [app, answering(status(403)), answering(status(503)), answering(titled("Welcome", ""))] {
-        site.finds("self_serve_payg", "self-serve-signup");
+    for answer in [status(404), status(403), status(503), titled("Welcome", "")] {
+        linked.clone().on("https://app.kiln.example/signup", answer).finds("self_serve_payg", "self-serve-signup");
     }
 }
