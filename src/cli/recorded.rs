@@ -63,10 +63,8 @@ impl Input {
 fn files_in(folder: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> + use<> {
     let visible =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let likely = |path: &PathBuf| {
-        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-        path.is_file() && (ENDINGS.iter().any(|known| ending == *known) || Origin::named(path).is_some())
-    };
+    let likely =
+        |path: &PathBuf| path.is_file() && (files::has_ending(path, &ENDINGS) || Origin::named(path).is_some());
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible);
     entries.map_ok(walkdir::DirEntry::into_path).filter_ok(likely)
 }
