@@ -35,7 +35,7 @@ impl Report {
         // The longest run of sessions that every checkpoint has a figure for.
         let Some(run) = rates.iter().map(|rate| rate.pass_k.len()).min() else { return Vec::new() };
         let row = |name: &str, cell: &dyn Fn(&PassRate) -> String| {
-            let cell = |step| rates.iter().find(|rate| rate.checkpoint == step).map_or("–".to_owned(), cell);
+            let cell = |step| self.statistics.pass_rate(step).map_or("–".to_owned(), cell);
             (name.to_owned(), Checkpoint::ALL.map(cell))
         };
         let rows = [

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::site::{BASELINE_NOTICE, is_static};
 use super::{Diagnostic, Header, Report, Scorecard, Severity};
 use crate::checks::Citation;
+use crate::checks::site::NO_MCP;
 use crate::score::{CheckResult, Fix, Status, round};
 use crate::verdict::{Checkpoint, Cost, Session, Vote};
 
@@ -162,7 +163,7 @@ impl CheckResult {
 
     /// The site lacks something that earns a bonus. That is not shown as a failure, or listed as a fix.
     pub(super) fn is_optional(&self) -> bool {
-        self.finding == "mcp-optional"
+        self.finding == NO_MCP.slug
     }
 
     pub(super) fn is_defect(&self) -> bool {
@@ -301,10 +302,10 @@ impl Report {
 
     /// The checkpoints that counted sessions claimed, but never with a quotation that was found.
     fn only_unsupported(&self) -> impl Iterator<Item = Checkpoint> {
-        let counted = || self.behavioral_runs.iter().filter(|session| session.attribution.counts());
-        Checkpoint::ALL.into_iter().filter(move |checkpoint| {
-            counted().map(|session| session.result(*checkpoint)).all_equal_value().is_ok_and(|result| result.is_none())
-        })
+        let any_counted = self.behavioral_runs.iter().any(|session| session.attribution.counts());
+        Checkpoint::ALL
+            .into_iter()
+            .filter(move |checkpoint| any_counted && self.statistics.pass_rate(*checkpoint).is_none())
     }
 
     /// The label and what qualifies the grade, in a few words for a list.

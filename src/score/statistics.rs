@@ -69,16 +69,16 @@ pub struct Contradiction {
 impl Statistics {
     /// The statistics of a scored subject. See [`Self::unscored`] for any other.
     pub fn of(rubric: &Rubric, results: &[CheckResult], sessions: &[Session], votes: &[Vote]) -> Self {
-        let spread = Spread::of(rubric, results, sessions);
+        let (spread, unscored) = (Spread::of(rubric, results, sessions), Self::unscored(results, sessions, votes));
         let one_grade = |bounds: Interval| rubric.grade(bounds.low) == rubric.grade(bounds.high);
         // A checkpoint with no answer is out of the score, so no interval shows what it could do to the grade.
         let is_priced = |checkpoint: &Checkpoint| results.iter().any(|result| result.check_id == checkpoint.check_id());
-        let is_answered = |checkpoint| Measure::Passed(checkpoint).tally(sessions).of > 0;
+        let is_answered = |checkpoint| unscored.pass_rate(checkpoint).is_some();
         let heard_from_shoppers = sessions.is_empty() || Checkpoint::ALL.into_iter().filter(is_priced).all(is_answered);
         Self {
             score_interval: spread.as_ref().map(|spread| spread.interval(Level::SCORE)),
             settled: heard_from_shoppers && spread.is_some_and(|spread| one_grade(spread.interval(Level::SETTLED))),
-            ..Self::unscored(results, sessions, votes)
+            ..unscored
         }
     }
 
@@ -94,6 +94,11 @@ impl Statistics {
             agreement: Agreement::of(sessions, votes),
             contradictions: contradictions(results, sessions),
         }
+    }
+
+    /// Nothing for a checkpoint that has no counted answer.
+    pub fn pass_rate(&self, checkpoint: Checkpoint) -> Option<&PassRate> {
+        self.checkpoints.iter().find(|rate| rate.checkpoint == checkpoint)
     }
 
     /// Whether `--trials auto` should add a trial. None can settle a subject that has no score.

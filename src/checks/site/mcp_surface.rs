@@ -15,7 +15,7 @@ pub const CHECK: SiteCheck = Check {
     why: "An MCP server is optional, since HTTP and a 402 already let an agent buy. Full points for a \
         discovery file that names an endpoint, a handshake in either protocol generation, a JSON-RPC error \
         from the endpoint, or a 401 with resource metadata. Half if one is only documented.",
-    findings: &[&FOUND, &DOCUMENTED, &NONE, &UNKNOWN, &CLOSED],
+    findings: &[&FOUND, &DOCUMENTED, &NO_MCP, &UNKNOWN, &CLOSED],
     judge: |crawl| content(crawl, judge),
 };
 
@@ -27,7 +27,7 @@ static DOCUMENTED: Finding = Finding {
     fix: "Name the endpoint in /.well-known/mcp.json.",
 };
 
-static NONE: Finding = Finding {
+pub static NO_MCP: Finding = Finding {
     slug: "mcp-optional",
     meaning: "No MCP server was found. It is optional, and this is no defect.",
     fix: "",
@@ -61,6 +61,6 @@ fn judge(crawl: &Crawl) -> Outcome {
     let in_docs = || first(crawl.own(&[Role::Guide, Role::Docs]), |document| claim(document, &WORDS.mcp_initials));
     match first(crawl.guides(), |document| claim(document, &WORDS.mcp)).or_else(in_docs) {
         Some(source) => DOCUMENTED.share(0.5, "An MCP server is documented, but none answered.").citing([source]),
-        None => nothing(crawl, &[Role::McpFile, Role::Mcp], &NONE, "No MCP server was found. One is optional."),
+        None => nothing(crawl, &[Role::McpFile, Role::Mcp], &NO_MCP, "No MCP server was found. One is optional."),
     }
 }

@@ -18,6 +18,7 @@ mod x402_probe;
 
 pub use free_tier::{FREE_TIER, FreeTier};
 use itertools::Itertools;
+pub use mcp_surface::NO_MCP;
 
 use super::{Check, Citation, Finding, Outcome};
 use crate::formats::Crawl;
