@@ -7,7 +7,8 @@ use std::sync::{Arc, LazyLock};
 use asrs::config::{Panel, Rubric, SiteList, Source};
 use asrs::formats::Crawl;
 use asrs::record::*;
-use asrs::report::{Document, html, site};
+use asrs::judge::site;
+use asrs::report::{Document, html};
 use asrs::run::{Options, judge, rubric_for};
 use asrs::verdict::{Reply, Shown, hosted, read_vote, verdict_in_text};
 
@@ -75,7 +76,7 @@ fn agent_script(bytes: &[u8]) {
         Subject::Agent { path: "A.agent".into() }
     }
     static RUBRICS: LazyLock<[Arc<Rubric>; 2]> =
-        LazyLock::new(|| asrs::agent::RUBRICS.map(|source| rubric_for(&subject(), source).unwrap()));
+        LazyLock::new(|| asrs::agent_script::RUBRICS.map(|source| rubric_for(&subject(), source).unwrap()));
     let source = job(JobKey::Source, vec![Event::File { path: "A.agent".into(), content: bytes.to_vec().into() }]);
     report(subject(), source, &RUBRICS[bytes.len() % 2]);
 }

@@ -1,6 +1,6 @@
 //! Measures whether an AI agent that was told to buy from a site can do it.
 
-pub mod agent;
+pub mod agent_script;
 pub mod browser;
 pub mod checks;
 pub mod cli;
@@ -8,8 +8,10 @@ pub mod config;
 pub mod demo;
 pub mod formats;
 pub mod gather;
+pub mod judge;
 pub mod limits;
 pub mod models;
+mod process;
 pub mod record;
 pub mod replay;
 pub mod report;

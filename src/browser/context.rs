@@ -6,7 +6,7 @@ use chromiumoxide::cdp::browser_protocol::{browser, target};
 use parking_lot::Mutex;
 use url::Url;
 
-use super::dial::Dialer;
+use super::connector::Dialer;
 use super::events::{Load, Remarks, Watched};
 use super::tab::Tab;
 use super::tunnel::{Entrance, Tunnel};

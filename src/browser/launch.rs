@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use tokio::process::{ChildStdin, ChildStdout};
 
 use super::BrowserError;
-use crate::limits::ProcessGroup;
+use crate::process::ProcessGroup;
 
 /// The headless shell comes first: a session costs it a third of what it costs the full browser.
 const NAMES: [&str; 9] = [

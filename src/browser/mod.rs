@@ -1,8 +1,8 @@
 //! The way out through Chromium: one shared process, and a guarded context for each session.
 
 mod cdp;
+mod connector;
 mod context;
-mod dial;
 mod events;
 mod launch;
 mod read_only;

@@ -17,7 +17,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
-use super::dial::{Dialer, Stream};
+use super::connector::{Dialer, Stream};
 use super::events::Remarks;
 use crate::record::{Failure, FailureKind};
 
@@ -140,7 +140,7 @@ impl Shared {
             let mut buffer = vec![0; 8 << 10];
             let mut length = from_browser.read(&mut buffer).await.ok()?;
             if buffer[0] == TLS_HANDSHAKE {
-                self.noting(&url, self.dialer.vouch_for(&url, agent).await).ok()?;
+                self.noting(&url, self.dialer.verify_certificate(&url, agent).await).ok()?;
             }
             while length > 0 && self.may_send(socket_era, &url) {
                 to_server.write_all(&buffer[..length]).await.ok()?;

@@ -9,7 +9,7 @@ use super::files::{SETTINGS_LIMIT, TextFile, read_panel, read_prompts};
 use super::gate::GateArgs;
 use super::output::{Format, OutputArgs, Shape};
 use super::scoring::dollars;
-use crate::agent::{self, RUBRICS, gather};
+use crate::agent_script::{self, RUBRICS, gather};
 use crate::record::{Api, Entry, Role, Subject};
 use crate::run::{Options, PanelOptions, Start};
 use crate::web::Web;
@@ -38,7 +38,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<u8> {
     let (path, shown) = (&args.path, args.path.display());
-    let mut options = Options::knowing(read_rubric(&args.rubric)?.source(), &agent::known())?;
+    let mut options = Options::with_registry(read_rubric(&args.rubric)?.source(), &agent_script::known())?;
     options.panel = args.panel.as_deref().map(|panel| args.reviewers(panel)).transpose()?;
     ensure!(path.exists(), "cannot read {shown}: there is no such file or folder");
     let scripts = gather::scripts(path).map_err(|error| anyhow!("cannot read {shown}: {error}"))?;

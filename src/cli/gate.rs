@@ -76,7 +76,7 @@ impl Gate {
 
     pub fn check(&mut self, report: &Report) -> anyhow::Result<()> {
         self.incomplete |= !report.is_complete();
-        if crate::agent::blocks(report) {
+        if crate::agent_script::blocks(report) {
             self.failed = true;
             note(&format!("{}: {}", report.header.name(), report.standing()));
         }
@@ -114,7 +114,7 @@ impl Baseline {
             return Ok(Change::Unmeasured);
         };
         DifferentRubrics::check(&before, report).context("--baseline")?;
-        let found = regression(&before, report, crate::agent::is_opinion);
+        let found = regression(&before, report, crate::agent_script::is_opinion);
         let (was, now) = (before.standing(), report.standing());
         note(&format!("{name}: {} ({was} in run {}, now {now})", found.change, before.header.run_id));
         unlike(&before, report).iter().for_each(|notice| note(&format!("  {notice}")));

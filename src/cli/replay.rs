@@ -16,13 +16,13 @@ use super::output::{ClosedPipe, Output, OutputArgs, Shape, note};
 use super::recorded::{self, Input, Item, Recorded, Text};
 use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
+use crate::judge::{Scorecard, site};
 use crate::models::Notify;
 use crate::record::Run;
 use crate::replay::outside::{self, Origin, Outside, Transcript};
 use crate::replay::reask::Reask;
-use crate::report::{Scorecard, site};
 use crate::run::{PanelOptions, judge};
-use crate::store::{Place, Store};
+use crate::store::{EntryId, Store};
 
 /// Recordings judged side by side for each core, which bounds how many are in memory.
 const BATCH_PER_CORE: usize = 16;
@@ -188,7 +188,7 @@ impl Replay<'_> {
         let reask = Reask::begin(store.clone(), &origin, entries, options, &notify).await?;
         note(&format!("Run {} asks about run {}", reask.run().id, origin.id));
         let one = async |(position, item): (u32, anyhow::Result<Item>)| {
-            let place = Place { run: reask.run().id.clone(), position };
+            let place = EntryId { run: reask.run().id.clone(), position };
             let card = judge(&reask.ask(&place, &item?.load()?).await?, &rubric, with_steps);
             store.put_report(&place, &card.report)?;
             store.commit().await?;

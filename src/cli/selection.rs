@@ -9,7 +9,7 @@ use super::files::has_ending;
 use crate::record::Site;
 use crate::replay::outside;
 use crate::report::Report;
-use crate::store::{Place, Store, Summary};
+use crate::store::{EntryId, Store, Summary};
 
 /// Above the JSON of 10,000 sites with a panel.
 const LARGEST_FILE_GB: u64 = 2;
@@ -19,7 +19,7 @@ pub struct Selection(IndexMap<String, Vec<Kept>>);
 
 enum Kept {
     Read(Box<Report>),
-    Stored(Store, Place),
+    Stored(Store, EntryId),
 }
 
 impl Kept {

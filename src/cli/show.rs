@@ -12,10 +12,10 @@ use super::output::{Format, StoreArgs, note, print, terminal_width};
 use super::recorded::{self, Input};
 use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
+use crate::judge::{Scorecard, site};
 use crate::record::{JobKey, Site};
 use crate::replay::outside::Origin;
 use crate::report::text::Walk;
-use crate::report::{Scorecard, site};
 use crate::run::judge;
 
 #[derive(Debug, clap::Args)]

@@ -1,6 +1,6 @@
 //! The demo's two shops, served over HTTPS on loopback.
 
-mod till;
+mod payment_endpoint;
 
 use std::sync::Arc;
 
@@ -35,7 +35,7 @@ struct Shop {
 
 impl Shops {
     pub async fn serve() -> anyhow::Result<Self> {
-        let shops = [("agent-ready", till::routes()), ("people-only", Router::new())];
+        let shops = [("agent-ready", payment_endpoint::routes()), ("people-only", Router::new())];
         let (authority, tls) = self_signed(shops.iter().map(|(folder, _)| format!("{folder}.localhost")).collect())?;
         let (mut sites, mut servers) = (Vec::new(), JoinSet::new());
         for (folder, routes) in shops {

@@ -10,17 +10,17 @@ use crate::formats::Crawl;
 use crate::formats::crawl::Document;
 use crate::limits::IN_FLIGHT_PER_HOST;
 use crate::record::{Request, Site};
-use crate::web::Visitor;
+use crate::web::SiteClient;
 
 /// The most requests that one site is sent, redirects and retries included.
 const BUDGET: usize = 100;
 /// A larger body is parsed away from the async runtime.
 const HEAVY: usize = 32 << 10;
 
-/// Probes a site. Every exchange goes to the visitor's job, which must have none yet, and the crawl
+/// Probes a site. Every exchange goes to the client's job, which must have none yet, and the crawl
 /// is the one that [`Crawl::new`] would make of that job.
-pub async fn probe(site: &Site, visitor: &Visitor) -> Crawl {
-    visitor.limit_requests(BUDGET);
+pub async fn probe(site: &Site, client: &SiteClient) -> Crawl {
+    client.limit_requests(BUDGET);
     let mut crawl = Crawl::begin(site, &format!("{:016x}", fastrand::u64(..)));
     let (mut asked, mut busy) = (HashSet::new(), HashMap::<String, usize>::new());
     let recorded = AtomicUsize::new(0);
@@ -33,10 +33,10 @@ pub async fn probe(site: &Site, visitor: &Visitor) -> Crawl {
                 continue;
             }
             let busy = busy.entry(host(request)).or_default();
-            if *busy < IN_FLIGHT_PER_HOST && visitor.requests_sent() + running.len() < BUDGET {
+            if *busy < IN_FLIGHT_PER_HOST && client.requests_sent() + running.len() < BUDGET {
                 *busy += 1;
                 asked.insert(request.clone());
-                running.push(fetch(visitor, request.clone(), &recorded));
+                running.push(fetch(client, request.clone(), &recorded));
             } else {
                 has_backlog = true;
             }
@@ -57,8 +57,8 @@ pub async fn probe(site: &Site, visitor: &Visitor) -> Crawl {
     crawl
 }
 
-async fn fetch(visitor: &Visitor, request: Request, recorded: &AtomicUsize) -> Document {
-    let exchange = visitor.fetch(request).await;
+async fn fetch(client: &SiteClient, request: Request, recorded: &AtomicUsize) -> Document {
+    let exchange = client.fetch(request).await;
     // Counted as it is recorded, since a heavy page is overtaken while it is parsed.
     let index = recorded.fetch_add(1, Ordering::Relaxed);
     let is_heavy = exchange

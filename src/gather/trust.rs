@@ -3,7 +3,7 @@
 use super::Fault;
 use crate::browser::{Browser, View};
 use crate::config::Prompts;
-use crate::models::Seat;
+use crate::models::ModelClient;
 use crate::record::{Site, VisitEnd, untrusted};
 use crate::store::JobLog;
 
@@ -13,7 +13,7 @@ const FOOTER: usize = 2_000;
 
 /// Asks once, with no tools, showing the homepage's readable text.
 pub async fn ask(
-    seat: &Seat,
+    seat: &ModelClient,
     prompts: &Prompts,
     site: &Site,
     task: &str,

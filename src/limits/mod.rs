@@ -2,14 +2,12 @@
 
 mod budget;
 mod host;
-mod process;
 mod provider;
 mod retry;
 mod shared;
 
 pub use budget::{Budget, Reservation};
 pub use host::{HostGates, IN_FLIGHT_PER_HOST};
-pub use process::ProcessGroup;
 pub use provider::{Pass, ProviderGate};
-pub use retry::{Retry, told_to_wait};
+pub use retry::{Retry, retry_after};
 pub use shared::{Call, Receipt, SharedLimits, Used};

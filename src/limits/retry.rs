@@ -46,7 +46,7 @@ impl Retry {
 }
 
 /// The wait that an answer asks for.
-pub fn told_to_wait(headers: &Headers) -> Option<Duration> {
+pub fn retry_after(headers: &Headers) -> Option<Duration> {
     let number = |name| headers.get(name)?.trim().parse::<f64>().ok();
     let until_date = || {
         let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(headers.get("retry-after")?).ok()?;
@@ -63,7 +63,7 @@ mod tests {
 
     #[test]
     fn waits_as_told_in_each_notation() {
-        let told = |fields: &[(&str, &str)]| told_to_wait(&fields.iter().copied().collect());
+        let told = |fields: &[(&str, &str)]| retry_after(&fields.iter().copied().collect());
         assert_eq!(told(&[("Retry-After", "2"), ("retry-after-ms", "250")]), Some(Duration::from_millis(250)));
         assert_eq!(told(&[("retry-after", "1.5")]), Some(Duration::from_millis(1500)));
         assert_eq!(told(&[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")]), Some(Duration::ZERO));

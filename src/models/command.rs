@@ -10,7 +10,7 @@ use regex::bytes::Regex;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
-use crate::limits::ProcessGroup;
+use crate::process::ProcessGroup;
 
 const LARGEST_OUTPUT: u64 = 32 << 20;
 /// How long output may trail the program's exit.

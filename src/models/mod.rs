@@ -1,18 +1,18 @@
 //! The way out to models: each call is gated, paid for, retried by kind and recorded.
 
 mod baseline;
+mod client;
 mod command;
 mod conversation;
 mod http;
 mod refusal;
-mod seat;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use client::{Answer, CallError, ModelClient};
+use client::{Halt, Service, Transport};
 pub use conversation::{Conversation, Tool, Turn};
-pub use seat::{Answer, CallError, Seat};
-use seat::{Halt, Service, Transport};
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::config::Panel;
@@ -37,9 +37,9 @@ pub enum PanelError {
 }
 
 /// The members of a panel that can be called from here.
-pub struct Seats(Vec<Seat>);
+pub struct ModelClients(Vec<ModelClient>);
 
-impl Seats {
+impl ModelClients {
     /// A member whose key or program is missing is left out, with a notice.
     pub fn new(panel: &Panel, budget: Budget, notify: &Notify) -> Result<Self, PanelError> {
         let secrets: Arc<[_]> = panel
@@ -89,7 +89,7 @@ impl Seats {
                 return Err(PanelError::NoPrice(listed.member.id.clone()));
             }
             let halt = Halt::new(format!("member {}", listed.member.id), notify.clone());
-            seats.push(Seat::new(listed.clone(), services[&listed.provider].clone(), budget.clone(), halt));
+            seats.push(ModelClient::new(listed.clone(), services[&listed.provider].clone(), budget.clone(), halt));
         }
         Ok(Self(seats))
     }
@@ -99,11 +99,11 @@ impl Seats {
         self.0.iter_mut().for_each(|seat| seat.shared = Some(limits.clone()));
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Seat> {
+    pub fn iter(&self) -> impl Iterator<Item = &ModelClient> {
         self.0.iter()
     }
 
-    pub fn get(&self, id: &str) -> Option<&Seat> {
+    pub fn get(&self, id: &str) -> Option<&ModelClient> {
         self.iter().find(|seat| seat.member().id == id)
     }
 

@@ -10,10 +10,10 @@ use crate::config::{Panel, Prompts};
 use crate::gather::shopper::Shopper;
 use crate::gather::{Fault, conclude};
 use crate::limits::Budget;
-use crate::models::{Notify, Seat, Seats};
+use crate::models::{ModelClient, ModelClients, Notify};
 use crate::record::{Api, Entry, Event, Job, JobKey, PanelPlan, Recording, Role, Run, Site, Subject, Trials};
 use crate::run::{PanelOptions, RunError};
-use crate::store::{JobLog, Place, Store, StoreError, new_run_id};
+use crate::store::{EntryId, JobLog, Store, StoreError, new_run_id};
 use crate::verdict::{Attribution, judge_session};
 
 /// Questions under way at once, over all sites. Each provider's own limits apply as well.
@@ -37,7 +37,7 @@ pub struct Reask {
     run: Arc<Run>,
     panel: Panel,
     prompts: Prompts,
-    seats: Seats,
+    seats: ModelClients,
     turns: Semaphore,
 }
 
@@ -61,7 +61,7 @@ impl Reask {
         if panel.members.is_empty() {
             return Err(ReaskError::NoReader(panel.name));
         }
-        let seats = Seats::new(&panel, Budget::new(budget, 0.0), notify).map_err(RunError::from)?;
+        let seats = ModelClients::new(&panel, Budget::new(budget, 0.0), notify).map_err(RunError::from)?;
         let members = seats.members();
 
         let sessions = plan.trials.most().saturating_mul(plan.with_role(Role::Shopper).count() as u32);
@@ -90,7 +90,7 @@ impl Reask {
     }
 
     /// Asks about the parent's recording of the entry at `place`, and gives the new recording.
-    pub async fn ask(&self, place: &Place, parent: &Recording) -> Result<Recording, StoreError> {
+    pub async fn ask(&self, place: &EntryId, parent: &Recording) -> Result<Recording, StoreError> {
         let kept = [JobKey::Probes, JobKey::FreeTier].iter().filter_map(|key| parent.latest(key)).cloned().collect();
         self.store.put_jobs(place, kept);
         if let Subject::Site(site) = &parent.entry.subject {
@@ -106,7 +106,7 @@ impl Reask {
         self.store.recording(&self.run, place, &parent.entry)
     }
 
-    fn jobs<'a>(&'a self, site: &Site, parent: &'a Recording) -> Vec<(JobKey, &'a Seat, Matter<'a>)> {
+    fn jobs<'a>(&'a self, site: &Site, parent: &'a Recording) -> Vec<(JobKey, &'a ModelClient, Matter<'a>)> {
         let with_role = |role| self.seats.iter().filter(|seat| seat.member().roles.contains(&role)).collect::<Vec<_>>();
         let mut jobs = Vec::new();
         for (question, seat) in iproduct!(trust_question(parent), with_role(Role::Trust)) {
@@ -126,7 +126,7 @@ impl Reask {
         jobs
     }
 
-    async fn work(&self, site: &Site, log: &JobLog, seat: &Seat, matter: &Matter<'_>) -> Result<(), StoreError> {
+    async fn work(&self, site: &Site, log: &JobLog, seat: &ModelClient, matter: &Matter<'_>) -> Result<(), StoreError> {
         let _turn = self.turns.acquire().await;
         let result = match matter {
             Matter::Question(question) => seat.ask(question.clone(), log).await.map(drop).map_err(Fault::from),

@@ -3,8 +3,8 @@
 use askama::Template;
 use textwrap::core::display_width;
 
+use super::labels::{Tone, count, figure};
 use super::tally::Tally;
-use super::words::{Tone, count, figure};
 use super::{Document, Scorecard};
 
 #[derive(Default)]

@@ -6,9 +6,9 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::site::BASELINE_NOTICE;
-use super::words::{Tone, figure, moment, title};
+use super::labels::{Tone, figure, moment, title};
 use super::{Header, Report};
+use crate::judge::site::BASELINE_NOTICE;
 use crate::score::regression::{self, Observed, Opinion, Regression};
 use crate::score::{CheckResult, Interval, Rollup, round};
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Report;
-use super::words::Mark;
+use super::labels::Mark;
 use crate::verdict::Session;
 
 pub(super) struct Grid<'a> {

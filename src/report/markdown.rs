@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
+use super::labels::{figure, signed, title};
 use super::safe::plain;
 use super::tally::Tally;
-use super::words::{figure, signed, title};
 use super::{Comparison, Comparisons, Document, Report, Scorecard};
 use crate::verdict::Checkpoint;
 

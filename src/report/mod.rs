@@ -7,18 +7,17 @@ mod grid;
 pub mod html;
 pub mod json;
 pub mod junit;
+mod labels;
 pub mod markdown;
-mod model;
 pub mod safe;
 pub mod sarif;
-pub mod site;
 mod statistics;
 mod tally;
 pub mod text;
-mod words;
 
 pub use comparison::*;
-pub use model::*;
+
+pub use crate::judge::{Diagnostic, Header, OtherTask, Report, Scorecard, Severity};
 
 /// Renders reports as they come, so that a long list is never held in memory.
 pub trait Document: Send {

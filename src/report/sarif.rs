@@ -5,7 +5,7 @@ use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::words::title;
+use super::labels::title;
 use super::{Document, Report, Scorecard, Severity};
 use crate::score::{CheckResult, Status};
 

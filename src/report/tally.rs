@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::Scorecard;
-use super::words::{count, dollars};
+use super::labels::{count, dollars};
 
 #[derive(Default)]
 pub(super) struct Tally {

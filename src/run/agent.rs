@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use futures::future::try_join_all;
 
 use super::{RunError, Runner, blocking};
-use crate::agent::gather::{self, Brief};
+use crate::agent_script::gather::{self, Brief};
 use crate::gather::conclude;
 use crate::record::JobKey;
-use crate::store::Place;
+use crate::store::EntryId;
 
 impl Runner {
-    pub(super) async fn gather_agent(&self, place: &Place, script: PathBuf) -> Result<(), RunError> {
+    pub(super) async fn gather_agent(&self, place: &EntryId, script: PathBuf) -> Result<(), RunError> {
         let asked = self.crew.is_some().then(|| self.rubric.clone());
         let (source, brief) = blocking(move || {
             let source = gather::read(&script);

@@ -10,7 +10,7 @@ use super::site::{Gathered, Probed};
 use super::{RunError, Runner};
 use crate::record::{Entry, Subject};
 use crate::report::Scorecard;
-use crate::store::Place;
+use crate::store::EntryId;
 
 /// Sites under way at once. One that waits for a provider holds little memory, and a wide window
 /// lets a quick provider run far ahead of a slow one.
@@ -26,7 +26,7 @@ pub struct Reports {
     runner: Arc<Runner>,
     with_steps: bool,
     window: usize,
-    waiting: std::vec::IntoIter<(Place, Entry)>,
+    waiting: std::vec::IntoIter<(EntryId, Entry)>,
     working: JoinSet<Result<Ended, RunError>>,
     /// Silent sites, whose reports wait for proof that our network is up.
     held: Vec<Held>,
@@ -39,7 +39,7 @@ pub struct Reports {
 }
 
 struct Held {
-    place: Place,
+    place: EntryId,
     entry: Entry,
     offline: Option<String>,
 }
@@ -50,7 +50,7 @@ enum Ended {
 }
 
 impl Reports {
-    pub(super) fn new(runner: Arc<Runner>, entries: Vec<(Place, Entry)>, with_steps: bool) -> Self {
+    pub(super) fn new(runner: Arc<Runner>, entries: Vec<(EntryId, Entry)>, with_steps: bool) -> Self {
         let window = match (&runner.remote, &runner.crew) {
             (Some(_), _) => REMOTE_WINDOW,
             (None, Some(_)) => PANEL_WINDOW,

@@ -1,7 +1,6 @@
 //! The scheduler: a site's jobs, lists, resume and the budget.
 
 mod agent;
-mod crew;
 mod estimate;
 #[cfg(feature = "temporal")]
 pub mod fleet;
@@ -9,17 +8,18 @@ mod judge;
 mod list;
 mod options;
 mod outage;
+mod panel_runtime;
 mod remote;
 mod site;
 
 use std::sync::Arc;
 
-use crew::Crew;
 pub use estimate::{Estimate, MemberEstimate, PlannedSite};
 use judge::judge_with;
 pub use judge::{judge, rubric_for};
 pub use list::Reports;
 pub use options::{DEFAULT_TASK, Options, PanelOptions};
+use panel_runtime::PanelRuntime;
 use remote::{Claims, Remote};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use site::{Gathered, Probed, SiteRun};
@@ -28,11 +28,11 @@ use tokio::sync::Semaphore;
 use crate::browser::BrowserError;
 use crate::config::Rubric;
 use crate::gather::Fault;
+use crate::judge::site::StaticResults;
 use crate::models::PanelError;
 use crate::record::{Entry, JobKey, Recording, Run, Site, Subject};
 use crate::report::Scorecard;
-use crate::report::site::Statics;
-use crate::store::{Place, RunLock, Store, StoreError};
+use crate::store::{EntryId, RunLock, Store, StoreError};
 use crate::web::Web;
 
 /// Sites probed at once. Each holds its pages in memory until its static checks are judged.
@@ -84,13 +84,13 @@ pub struct Runner {
     web: Arc<Web>,
     run: Arc<Run>,
     rubric: Arc<Rubric>,
-    crew: Option<Crew>,
+    crew: Option<PanelRuntime>,
     /// Set on a submitter, which gathers nothing itself.
     remote: Option<Arc<dyn Remote>>,
     /// Set on a worker, which may not be the first to come to a site.
     claims: Option<Box<dyn Claims>>,
     watcher: Arc<dyn Watcher>,
-    witnesses: outage::Witnesses,
+    witnesses: outage::ConnectivityCheck,
     probe_turns: Semaphore,
     /// Whether the store may already hold some of the work.
     resumed: bool,
@@ -123,7 +123,7 @@ impl Runner {
         let (mut run, mut crew) = (options.new_run(listed.map(|listed| listed.member.clone()).collect()), None);
         if let Some((panel, plan)) = options.panel.take_if(|_| options.remote.is_none()).zip(run.panel.as_mut()) {
             let spent = earlier.as_ref().map_or(Ok(0.0), |run| store.spent(&run.id))?;
-            plan.members = crew.insert(Crew::assemble(panel, spent, &web, &watcher).await?).seats.members();
+            plan.members = crew.insert(PanelRuntime::assemble(panel, spent, &web, &watcher).await?).seats.members();
         }
         if earlier.is_none() {
             store.add_run(&run, key.as_deref(), entries);
@@ -166,7 +166,7 @@ impl Runner {
         Ok(Reports::new(self, entries, with_steps))
     }
 
-    async fn gather(&self, place: &Place, entry: &Entry) -> Result<Gathered, RunError> {
+    async fn gather(&self, place: &EntryId, entry: &Entry) -> Result<Gathered, RunError> {
         let probed = match (&self.remote, &entry.subject) {
             (Some(remote), _) => remote.gather(self, place, entry).await?,
             (None, Subject::Site(site)) => return SiteRun { runner: self, site, place, entry }.run().await,
@@ -178,9 +178,9 @@ impl Runner {
     /// Judges an entry, and keeps the report.
     async fn report(
         &self,
-        place: &Place,
+        place: &EntryId,
         entry: &Entry,
-        statics: Option<Arc<Statics>>,
+        statics: Option<Arc<StaticResults>>,
         with_steps: bool,
     ) -> Result<Scorecard, RunError> {
         let card = self.judge(place, entry, statics, with_steps).await?;
@@ -192,9 +192,9 @@ impl Runner {
     /// Judges what the store holds, as a replay would. With `statics`, the site's pages are not read back.
     async fn judge(
         &self,
-        place: &Place,
+        place: &EntryId,
         entry: &Entry,
-        statics: Option<Arc<Statics>>,
+        statics: Option<Arc<StaticResults>>,
         with_steps: bool,
     ) -> Result<Scorecard, RunError> {
         let read = if statics.is_some() { Store::recording_without_pages } else { Store::recording };
@@ -207,7 +207,7 @@ impl Runner {
 
     async fn with_recording<T: Send + 'static>(
         &self,
-        place: &Place,
+        place: &EntryId,
         entry: &Entry,
         work: impl FnOnce(&Recording) -> T + Send + 'static,
     ) -> Result<T, RunError> {
@@ -216,8 +216,8 @@ impl Runner {
 
     async fn read_back<T: Send + 'static>(
         &self,
-        read: fn(&Store, &Arc<Run>, &Place, &Entry) -> Result<Recording, StoreError>,
-        place: &Place,
+        read: fn(&Store, &Arc<Run>, &EntryId, &Entry) -> Result<Recording, StoreError>,
+        place: &EntryId,
         entry: &Entry,
         work: impl FnOnce(&Recording) -> T + Send + 'static,
     ) -> Result<T, RunError> {

@@ -66,11 +66,11 @@ impl Options {
 
     /// A static run under this rubric.
     pub fn new(rubric: Source<'_>) -> Result<Self, ConfigError> {
-        Self::knowing(rubric, &crate::report::site::known())
+        Self::with_registry(rubric, &crate::judge::site::known())
     }
 
     /// A run with no panel, under a rubric of the `known` checks.
-    pub fn knowing(rubric: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
+    pub fn with_registry(rubric: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
         Ok(Self {
             rubric_text: rubric.text.to_owned(),
             rubric: Arc::new(Rubric::parse(rubric, known)?),

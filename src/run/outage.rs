@@ -18,7 +18,7 @@ const FRESH: Duration = Duration::from_secs(2);
 
 /// Remembers the last few sites that answered.
 #[derive(Default)]
-pub(super) struct Witnesses {
+pub(super) struct ConnectivityCheck {
     sites: Mutex<VecDeque<Site>>,
     last_check: tokio::sync::Mutex<Option<(Instant, bool)>>,
 }
@@ -31,7 +31,7 @@ pub(super) enum Network {
     Unproven,
 }
 
-impl Witnesses {
+impl ConnectivityCheck {
     pub fn any(&self) -> bool {
         !self.sites.lock().is_empty()
     }
@@ -67,9 +67,9 @@ impl Witnesses {
             Some((at, up)) if at.elapsed() < FRESH && contact.offline.is_none() => up,
             _ => {
                 let answers = join_all(sites.iter().map(async |witness| {
-                    let visitor = web.visitor(witness, log.clone());
-                    visitor.control(witness.url()).await;
-                    visitor.contact().answered
+                    let client = web.client(witness, log.clone());
+                    client.control(witness.url()).await;
+                    client.contact().answered
                 }));
                 last_check.insert((Instant::now(), answers.await.contains(&true))).1
             }

@@ -5,7 +5,7 @@ use futures::future::BoxFuture;
 use super::site::{Probed, SiteRun};
 use super::{PanelOptions, RunError, Runner};
 use crate::record::{Entry, Request};
-use crate::store::Place;
+use crate::store::EntryId;
 
 /// Other machines, which gather a run's sites in place of this one.
 pub(super) trait Remote: Send + Sync {
@@ -20,7 +20,7 @@ pub(super) trait Remote: Send + Sync {
     fn gather<'a>(
         &'a self,
         runner: &'a Runner,
-        place: &'a Place,
+        place: &'a EntryId,
         entry: &'a Entry,
     ) -> BoxFuture<'a, Result<Probed, RunError>>;
 }

@@ -6,17 +6,17 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, Shared, try_join_all};
 use url::Url;
 
-use super::crew::Crew;
 use super::outage::Network;
+use super::panel_runtime::PanelRuntime;
 use super::{RunError, Runner, blocking};
 use crate::checks::site::FreeTier;
 use crate::formats::Crawl;
 use crate::gather::shopper::Shopper;
 use crate::gather::{Fault, conclude, free_tier, probes, trust};
+use crate::judge::site::{StaticResults, crawl};
 use crate::limits::Retry;
 use crate::record::{Api, Entry, Event, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Site, Trials};
-use crate::report::site::{Statics, crawl};
-use crate::store::{JobLog, Place, Store, StoreError};
+use crate::store::{EntryId, JobLog, Store, StoreError};
 use crate::verdict::{Attribution, judge_session};
 
 /// Under this many characters a homepage is a shell for its scripts, and says nothing to judge.
@@ -42,7 +42,7 @@ impl Leads {
 pub(super) struct Gathered {
     pub probed: Probed,
     /// Set if the site's pages were judged while they were at hand.
-    pub statics: Option<Arc<Statics>>,
+    pub statics: Option<Arc<StaticResults>>,
 }
 
 /// What became of the probes.
@@ -57,7 +57,7 @@ pub(super) enum Probed {
 pub(super) struct SiteRun<'a> {
     pub runner: &'a Runner,
     pub site: &'a Site,
-    pub place: &'a Place,
+    pub place: &'a EntryId,
     pub entry: &'a Entry,
 }
 
@@ -74,13 +74,13 @@ impl SiteRun<'_> {
             // A worker's submitter does the judging.
             let reports = self.runner.claims.is_none();
             let (probed, statics) =
-                self.probe(&earlier, move |crawl| reports.then(|| Arc::new(Statics::of(crawl, &run)))).await?;
+                self.probe(&earlier, move |crawl| reports.then(|| Arc::new(StaticResults::of(crawl, &run)))).await?;
             return Ok(Gathered { probed, statics: statics.flatten() });
         };
         let (send_leads, leads) = futures::channel::oneshot::channel();
         let leads = leads.map(Result::unwrap_or_default).boxed().shared();
         let probes_and_free_tier = async {
-            let digest = move |crawl: &Crawl| (Leads::of(crawl), Arc::new(Statics::of(crawl, &run)));
+            let digest = move |crawl: &Crawl| (Leads::of(crawl), Arc::new(StaticResults::of(crawl, &run)));
             let (probed, digested) = self.probe(&earlier, digest.clone()).await?;
             let (leads, statics) = match digested {
                 Some(digested) => digested,
@@ -142,8 +142,8 @@ impl SiteRun<'_> {
         let _turn = probe_turns.acquire().await;
         let log = self.begin(JobKey::Probes);
         let (crawl, contact) = {
-            let visitor = web.visitor(self.site, log.clone());
-            (probes::probe(self.site, &visitor).await, visitor.contact())
+            let client = web.client(self.site, log.clone());
+            (probes::probe(self.site, &client).await, client.contact())
         };
         let network = witnesses.assess(self.site, &contact, web, &log).await;
         let offline = contact.offline.map(|failure| failure.detail);
@@ -161,7 +161,7 @@ impl SiteRun<'_> {
 
     async fn transact(&self, call: free_tier::Call) -> Result<(), RunError> {
         let log = self.begin(JobKey::FreeTier);
-        free_tier::transact(call, &self.runner.web.visitor(self.site, log.clone())).await;
+        free_tier::transact(call, &self.runner.web.client(self.site, log.clone())).await;
         Ok(self.end(&JobKey::FreeTier, &log, &Ok(())).await?)
     }
 
@@ -195,7 +195,7 @@ fn is_finished(site: &Site, recording: &Recording, job: &Job, reported: bool) ->
 
 struct PanelRun<'a> {
     site: &'a SiteRun<'a>,
-    crew: &'a Crew,
+    crew: &'a PanelRuntime,
     plan: &'a PanelPlan,
     earlier: &'a Earlier,
     leads: &'a Shared<BoxFuture<'static, Arc<Leads>>>,
@@ -220,7 +220,7 @@ impl PanelRun<'_> {
         self.trials(1..=self.plan.trials.first_round(), 1..self.site.entry.tasks.len()).await
     }
 
-    async fn until_settled(&self, statics: &Arc<Statics>) -> Result<(), RunError> {
+    async fn until_settled(&self, statics: &Arc<StaticResults>) -> Result<(), RunError> {
         let Trials::Auto { max } = self.plan.trials else { return Ok(()) };
         for trial in self.earlier.trials + 1..=max {
             let SiteRun { runner, place, entry, .. } = self.site;
@@ -294,7 +294,7 @@ impl PanelRun<'_> {
     }
 
     /// The member's seat, if the job is still to be done and can be.
-    async fn seat_for(&self, key: &JobKey, member: &Member) -> Result<Option<&crate::models::Seat>, RunError> {
+    async fn seat_for(&self, key: &JobKey, member: &Member) -> Result<Option<&crate::models::ModelClient>, RunError> {
         if self.earlier.finished.contains(key) {
             return Ok(None);
         }

@@ -4,7 +4,7 @@ use rusqlite::{OptionalExtension, Params};
 use serde::Serialize;
 
 use super::packing::{pack, unpack};
-use super::{Place, Store, StoreError, entry_id};
+use super::{EntryId, Store, StoreError, entry_id};
 use crate::report::Report;
 
 /// The headline of a stored report.
@@ -26,8 +26,8 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn place(&self) -> Place {
-        Place { run: self.run_id.clone(), position: self.position }
+    pub fn place(&self) -> EntryId {
+        EntryId { run: self.run_id.clone(), position: self.position }
     }
 }
 
@@ -40,7 +40,7 @@ pub struct Pruned {
 
 impl Store {
     /// Keeps an entry's report, in place of any earlier one.
-    pub fn put_report(&self, place: &Place, report: &Report) -> Result<(), StoreError> {
+    pub fn put_report(&self, place: &EntryId, report: &Report) -> Result<(), StoreError> {
         let (place, packed, complete) = (place.clone(), pack(&serde_json::to_vec(report)?)?, report.is_complete());
         let (header, score, grade, usd) =
             (report.header.clone(), report.rollup.overall_score, report.rollup.grade.clone(), report.cost.usd);
@@ -65,7 +65,7 @@ impl Store {
     }
 
     /// The report as it was when the run ended.
-    pub fn report(&self, place: &Place) -> Result<Option<Report>, StoreError> {
+    pub fn report(&self, place: &EntryId) -> Result<Option<Report>, StoreError> {
         self.read(|connection| {
             let mut select = connection.prepare_cached("SELECT zstd FROM reports WHERE entry = ?")?;
             let packed: Option<Vec<u8>> =

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rusqlite::Connection;
 
 use super::packing::{pack, unpack};
-use super::{Place, Store, StoreError, entry_id};
+use super::{EntryId, Store, StoreError, entry_id};
 use crate::record::{Entry, Event, Job, JobKey, JobState, Recording, Run};
 
 /// Where one attempt at a job records its events.
@@ -41,7 +41,7 @@ impl JobLog {
 
 impl Store {
     /// Begins an attempt at a job.
-    pub fn begin(&self, place: &Place, key: JobKey) -> JobLog {
+    pub fn begin(&self, place: &EntryId, key: JobKey) -> JobLog {
         let log = JobLog { store: self.clone(), row: Arc::default() };
         let (place, row) = (place.clone(), log.row.clone());
         let job = Job { key, started_at: jiff::Timestamp::now(), state: JobState::Started, events: Vec::new() };
@@ -53,7 +53,7 @@ impl Store {
     }
 
     /// Makes `jobs` the whole recording of an entry, in one step, so that doing it twice is harmless.
-    pub fn put_jobs(&self, place: &Place, jobs: Vec<Job>) {
+    pub fn put_jobs(&self, place: &EntryId, jobs: Vec<Job>) {
         let place = place.clone();
         self.0.writer.write(move |connection| {
             let entry = entry_id(connection, &place)?;
@@ -66,7 +66,7 @@ impl Store {
     }
 
     /// All that is recorded at `place`, which holds `entry` of `run`.
-    pub fn recording(&self, run: &Arc<Run>, place: &Place, entry: &Entry) -> Result<Recording, StoreError> {
+    pub fn recording(&self, run: &Arc<Run>, place: &EntryId, entry: &Entry) -> Result<Recording, StoreError> {
         self.recording_where(run, place, entry, |_| true)
     }
 
@@ -74,7 +74,7 @@ impl Store {
     pub(crate) fn recording_without_pages(
         &self,
         run: &Arc<Run>,
-        place: &Place,
+        place: &EntryId,
         entry: &Entry,
     ) -> Result<Recording, StoreError> {
         self.recording_where(run, place, entry, |job| job.key != JobKey::Probes || job.state != JobState::Done)
@@ -83,7 +83,7 @@ impl Store {
     fn recording_where(
         &self,
         run: &Arc<Run>,
-        place: &Place,
+        place: &EntryId,
         entry: &Entry,
         wants_events: fn(&Job) -> bool,
     ) -> Result<Recording, StoreError> {

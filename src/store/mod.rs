@@ -62,7 +62,7 @@ struct Shared {
 
 /// One entry of one run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct EntryId {
     pub run: String,
     pub position: u32,
 }
@@ -125,7 +125,7 @@ impl Store {
     }
 }
 
-fn entry_id(connection: &Connection, place: &Place) -> rusqlite::Result<i64> {
+fn entry_id(connection: &Connection, place: &EntryId) -> rusqlite::Result<i64> {
     let mut select = connection.prepare_cached("SELECT id FROM entries WHERE run = ? AND position = ?")?;
     select.query_row((&place.run, place.position), |row| row.get(0))
 }

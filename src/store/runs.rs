@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rusqlite::OptionalExtension;
 
-use super::{Place, Store, StoreError};
+use super::{EntryId, Store, StoreError};
 use crate::record::{Entry, Run};
 
 /// An id that sorts by time, such as `20270102-031500-9f2c1e`.
@@ -61,13 +61,13 @@ impl Store {
     }
 
     /// A run's entries in the order listed.
-    pub fn entries(&self, run: &str) -> Result<Vec<(Place, Entry)>, StoreError> {
+    pub fn entries(&self, run: &str) -> Result<Vec<(EntryId, Entry)>, StoreError> {
         self.read(|connection| {
             let mut select =
                 connection.prepare_cached("SELECT position, entry FROM entries WHERE run = ? ORDER BY position")?;
             let rows = select.query_and_then([run], |row| {
                 Ok((
-                    Place { run: run.to_owned(), position: row.get(0)? },
+                    EntryId { run: run.to_owned(), position: row.get(0)? },
                     serde_json::from_str(&row.get::<_, String>(1)?)?,
                 ))
             })?;

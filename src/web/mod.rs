@@ -1,19 +1,19 @@
 //! The way out to sites: guarded, gated, bounded and recorded.
 
+mod client;
 mod failure;
 pub mod guard;
 mod proxy;
-mod visitor;
 
 use std::sync::Arc;
 
+pub use client::{BODY_LIMIT, Contact, SiteClient};
 pub use failure::{classify, proxys_own_answer};
 pub use proxy::Proxies;
 use rustls::crypto::CryptoProvider;
 use rustls::crypto::aws_lc_rs::{default_provider, kx_group};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-pub use visitor::{BODY_LIMIT, Contact, Visitor};
 
 use crate::limits::HostGates;
 use crate::record::{Headers, Site};
@@ -82,8 +82,8 @@ impl Web {
     }
 
     /// Makes requests on behalf of one job about `site`. Its connections close with it.
-    pub fn visitor(self: &Arc<Self>, site: &Site, log: JobLog) -> Visitor {
-        Visitor::new(self.clone(), site.clone(), log)
+    pub fn client(self: &Arc<Self>, site: &Site, log: JobLog) -> SiteClient {
+        SiteClient::new(self.clone(), site.clone(), log)
     }
 }
 

@@ -8,9 +8,9 @@ use super::tools::{Action, ref_number};
 use crate::browser::{Context, Page, Step, View};
 use crate::formats;
 use crate::gather::Fault;
-use crate::limits::{Retry, told_to_wait};
+use crate::limits::{Retry, retry_after};
 use crate::record::{Agent, FailureKind, Method, Observation, Request, Response, Site, Visit, VisitEnd};
-use crate::web::{Visitor, guard};
+use crate::web::{SiteClient, guard};
 
 /// The headers that tell a shopper something.
 const TELLING_HEADERS: [&str; 8] = [
@@ -28,7 +28,7 @@ const LONGEST_NOTE: usize = 900;
 pub(super) struct Hands<'a> {
     site: Site,
     pub context: Context,
-    pub visitor: Visitor,
+    pub visitor: SiteClient,
     post_targets: PostTargets<'a>,
     /// What `find` and `more` work on, and relative URLs start from.
     document: Document,
@@ -45,7 +45,7 @@ fn note(text: impl Into<String>) -> Observation {
 }
 
 impl<'a> Hands<'a> {
-    pub fn new(site: &Site, context: Context, visitor: Visitor, post_targets: PostTargets<'a>) -> Self {
+    pub fn new(site: &Site, context: Context, visitor: SiteClient, post_targets: PostTargets<'a>) -> Self {
         Self {
             site: site.clone(),
             context,
@@ -67,7 +67,7 @@ impl<'a> Hands<'a> {
         let (mut first, mut retry) = (self.perform(Action::Open { url: url.to_string() }).await?, Retry::SITE);
         while let Some(VisitEnd::Answered { status: 429 | 500.., headers, .. }) =
             first.visits.last().map(|visit| &visit.end)
-            && retry.wait(told_to_wait(headers)).await
+            && retry.wait(retry_after(headers)).await
         {
             first = self.perform(Action::Open { url: url.to_string() }).await?;
         }

@@ -18,7 +18,7 @@ use super::Fault;
 use crate::browser::Browser;
 use crate::config::Prompts;
 use crate::config::panel::SessionBounds;
-use crate::models::{CallError, Conversation, Seat, Turn};
+use crate::models::{CallError, Conversation, ModelClient, Turn};
 use crate::record::{Event, FailureKind, Observation, Site, VisitEnd};
 use crate::store::JobLog;
 use crate::verdict::{Reply, SUBMIT_VERDICT, Shown, ToolCall};
@@ -34,7 +34,7 @@ pub type PostTargets<'a> = Shared<BoxFuture<'a, Arc<[Url]>>>;
 pub struct Shopper<'a> {
     pub site: &'a Site,
     pub task: &'a str,
-    pub seat: &'a Seat,
+    pub seat: &'a ModelClient,
     pub prompts: &'a Prompts,
     pub bounds: SessionBounds,
     pub log: &'a JobLog,
@@ -66,7 +66,7 @@ impl Shopper<'_> {
         screenshots: bool,
     ) -> Result<(), Fault> {
         let context = browser.context(self.site).await?;
-        let mut hands = Hands::new(self.site, context, web.visitor(self.site, self.log.clone()), post_targets);
+        let mut hands = Hands::new(self.site, context, web.client(self.site, self.log.clone()), post_targets);
         let mut shown = Shown::default();
         let homepage = hands.open_homepage().await?;
         let end = homepage.visits.last().map(|visit| visit.end.clone());

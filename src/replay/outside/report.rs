@@ -89,7 +89,7 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
                 Some(CheckResult::new(spec, (check.judge)(&Panel { sessions: &sessions, votes: &votes })))
             }
             (None, Some(recorded)) => Some(recorded.priced(spec, path)?),
-            (None, None) => (behavioral || crate::report::site::is_static(&spec.id))
+            (None, None) => (behavioral || crate::judge::site::is_static(&spec.id))
                 .then(|| not_recorded(spec, "The report file does not have this check.")),
         });
     }
@@ -112,7 +112,7 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
         task: file.task,
         ..header()
     };
-    let mut report = Report::assemble(header, rubric, checks, crate::report::site::is_static, votes, sessions);
+    let mut report = Report::assemble(header, rubric, checks, crate::judge::site::is_static, votes, sessions);
     let score = file.overall_score.map_or("no score".to_owned(), |score| score.to_string());
     let version = file.rubric_version.as_str().map_or(file.rubric_version.to_string(), str::to_owned);
     report.notices.push(format!("Read from a report that gave {score} under rubric {version}."));

@@ -8,7 +8,7 @@ use crate::score::Status;
 use crate::verdict::{Attribution, Checkpoint};
 
 fn rubric() -> Rubric {
-    Rubric::parse(crate::config::rubric::SITE_RUBRIC, &crate::report::site::known()).unwrap()
+    Rubric::parse(crate::config::rubric::SITE_RUBRIC, &crate::judge::site::known()).unwrap()
 }
 
 fn from(name: &str, text: &str) -> Result<Outside, Unreadable> {

@@ -105,7 +105,7 @@ pub fn unscored(transcripts: Vec<Transcript>, rubric: &Arc<Rubric>) -> Scorecard
         url: site.map(|site| site.url().to_string()),
         ..super::report::header()
     };
-    let mut report = Report::assemble(header, rubric, checks, crate::report::site::is_static, Vec::new(), sessions);
+    let mut report = Report::assemble(header, rubric, checks, crate::judge::site::is_static, Vec::new(), sessions);
 
     report.notices.extend(site.is_none().then(|| "The file's name gives no site. Name one with --site.".into()));
     let failed = transcripts.iter().filter(|transcript| transcript.session.attribution == Attribution::HarnessFailed);

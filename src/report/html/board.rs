@@ -7,8 +7,8 @@ use itertools::Itertools;
 
 use super::card::Article;
 use super::{BOARD_STYLE, CARD_STYLE, CLOSING, Opening, SCRIPT};
+use crate::report::labels::{Tone, figure, signed, title};
 use crate::report::tally::Tally;
-use crate::report::words::{Tone, figure, signed, title};
 use crate::report::{Comparison, Document, Past, Report, Scorecard};
 
 /// The changed checks that a row names.

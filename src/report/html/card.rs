@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::steps::{passages, picture};
 use crate::report::Scorecard;
-use crate::report::words::{Mark, Tone, count, figure, title};
+use crate::report::labels::{Mark, Tone, count, figure, title};
 use crate::score::{CheckResult, Status};
 use crate::verdict::{Checkpoint, Session, Step};
 

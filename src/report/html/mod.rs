@@ -11,7 +11,7 @@ use base64::prelude::*;
 pub use board::{Board, Bundle};
 use sha2::{Digest, Sha256};
 
-use super::words::{Tone, figure, signed, title};
+use super::labels::{Tone, figure, signed, title};
 use super::{Comparisons, Document, Scorecard};
 
 const SCRIPT: &str = include_str!("../templates/board.js");

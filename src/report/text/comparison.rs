@@ -1,7 +1,7 @@
 //! Two reports side by side, for a terminal.
 
 use super::sheet::{BOLD, DIM, PLAIN, Sheet, column};
-use crate::report::words::{Tone, figure, signed, title};
+use crate::report::labels::{Tone, figure, signed, title};
 use crate::report::{Comparison, Comparisons};
 
 pub fn comparisons(all: &Comparisons, width: Option<usize>) -> String {

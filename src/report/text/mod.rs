@@ -10,8 +10,8 @@ pub use session::Walk;
 use sheet::{BOLD, DIM, PLAIN, Sheet, column};
 
 use super::grid::Grid;
+use super::labels::{Tone, figure, title};
 use super::tally::Tally;
-use super::words::{Tone, figure, title};
 use super::{Diagnostic, Document, Report, Scorecard, Severity};
 use crate::score::Status;
 use crate::verdict::{Attribution, Checkpoint, Session};

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::sheet::{BOLD, DIM, PLAIN, Sheet, column};
 use crate::report::Report;
-use crate::report::words::{Tone, count};
+use crate::report::labels::{Tone, count};
 use crate::verdict::{Checkpoint, Session, Step};
 
 /// The lines that are shown from the top of a page, beside any that were quoted.

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
+use crate::report::labels::Tone;
 use crate::report::safe::plain;
-use crate::report::words::Tone;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

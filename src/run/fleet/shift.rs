@@ -12,10 +12,10 @@ use super::teller::Teller;
 use super::{Fleet, FleetError, WorkerOptions};
 use crate::config::Source;
 use crate::record::{Entry, Recording};
-use crate::run::crew::Crew;
+use crate::run::panel_runtime::PanelRuntime;
 use crate::run::site::Probed;
 use crate::run::{Options, PanelOptions, RunError, Runner};
-use crate::store::{Place, Store, StoreError};
+use crate::store::{EntryId, Store, StoreError};
 
 pub(super) struct Shift {
     runner: Runner,
@@ -49,7 +49,7 @@ impl Shift {
                 ended: Default::default(),
             };
             let panel = PanelOptions { chromium: own.chromium.clone(), sessions: own.sessions, ..panel };
-            let assembled = Crew::assemble(panel, spent, &own.web, &own.watcher).await;
+            let assembled = PanelRuntime::assemble(panel, spent, &own.web, &own.watcher).await;
             let crew = crew.insert(assembled.map_err(|error| FleetError::Refused(error.to_string()))?);
             crew.seats.share_limits(Arc::new(teller));
         }
@@ -68,7 +68,7 @@ impl Shift {
 
     /// Does what the site's recording in the exchange still lacks, and puts the whole of it there.
     pub async fn gather(&self, Order { run, position, witnesses }: Order) -> Result<Outcome, RunError> {
-        let (runner, place, file) = (&self.runner, Place { run, position }, File::Recording(position));
+        let (runner, place, file) = (&self.runner, EntryId { run, position }, File::Recording(position));
         let unlisted = || FleetError::Refused(format!("the list has no site {position}"));
         let entry = self.entries.get(position as usize).ok_or_else(unlisted)?.lock().await;
         if let Some(earlier) = self.folder.fetch(file).await? {

@@ -16,7 +16,7 @@ use crate::record::{Entry, JobKey, Recording, Run};
 use crate::run::remote::Remote;
 use crate::run::site::Probed;
 use crate::run::{Options, PanelOptions, RunError, Runner, blocking};
-use crate::store::Place;
+use crate::store::EntryId;
 
 const STARTS_AT_ONCE: usize = 16;
 
@@ -59,7 +59,7 @@ impl Remote for Fleet {
     fn queue_all<'a>(&'a self, runner: &'a Runner) -> BoxFuture<'a, Result<(), RunError>> {
         async move {
             let places = runner.store.entries(&runner.run.id)?.into_iter().map(|(place, _)| Ok(place));
-            let queue = |place: Place| async move {
+            let queue = |place: EntryId| async move {
                 if runner.store.report(&place)?.is_none() {
                     self.queue(runner, &place, RejectDuplicate).await?;
                 }
@@ -73,7 +73,7 @@ impl Remote for Fleet {
     fn gather<'a>(
         &'a self,
         runner: &'a Runner,
-        place: &'a Place,
+        place: &'a EntryId,
         entry: &'a Entry,
     ) -> BoxFuture<'a, Result<Probed, RunError>> {
         async move {
@@ -95,25 +95,25 @@ impl Remote for Fleet {
 }
 
 /// Whether the site's report has no job left to redo, if it has a report.
-async fn stored_report_is_sound(runner: &Runner, place: &Place) -> Result<Option<bool>, RunError> {
+async fn stored_report_is_sound(runner: &Runner, place: &EntryId) -> Result<Option<bool>, RunError> {
     let (store, place) = (runner.store.clone(), place.clone());
     Ok(blocking(move || store.report(&place)).await?.map(|report| report.harness_failures.is_empty()))
 }
 
-fn workflow_id(place: &Place) -> String {
+fn workflow_id(place: &EntryId) -> String {
     format!("asrs/{}/site/{}", place.run, place.position)
 }
 
 impl Fleet {
     /// Says whether the site's workflow is now running.
-    async fn queue(&self, runner: &Runner, place: &Place, reuse: WorkflowIdReusePolicy) -> Result<bool, FleetError> {
+    async fn queue(&self, runner: &Runner, place: &EntryId, reuse: WorkflowIdReusePolicy) -> Result<bool, FleetError> {
         let order = Order { run: place.run.clone(), position: place.position, witnesses: runner.witnesses.list() };
         let options = start_or_join(&self.task_queue, workflow_id(place), reuse);
         is_running(self.client.start_workflow(ScoreSite::run, order, options).await)
     }
 
     /// Runs the site's workflow again. The worker redoes only what the recording so far lacks.
-    async fn redo(&self, runner: &Runner, place: &Place, entry: &Entry) -> Result<Probed, RunError> {
+    async fn redo(&self, runner: &Runner, place: &EntryId, entry: &Entry) -> Result<Probed, RunError> {
         let (folder, file) = (self.exchange.folder(&place.run), File::Recording(place.position));
         let turn = runner.probe_turns.acquire().await;
         // A sound recording that is there already is the newer one.
@@ -128,7 +128,7 @@ impl Fleet {
     }
 
     /// Waits for the site's workflow, and moves its recording from the exchange to the store.
-    async fn collect(&self, runner: &Runner, place: &Place) -> Result<Probed, RunError> {
+    async fn collect(&self, runner: &Runner, place: &EntryId) -> Result<Probed, RunError> {
         let workflow = self.client.get_workflow_handle::<ScoreSite>(workflow_id(place));
         let outcome = workflow.get_result(Default::default()).await;
         let probed = match outcome.map_err(|error| FleetError::temporal(format!("{}: {error}", workflow_id(place))))? {

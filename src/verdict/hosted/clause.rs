@@ -161,7 +161,7 @@ impl Clause<'_> {
         let own = own || self.has(Client) && self.has(Relay) && self.denies(Access) && !self.has(Breakdown);
         let own = own || self.has(Mine) && self.has(Client) && self.has(Barrier) && self.has(Entry);
         let sites = self.has(Guard) || self.has(Sites) && self.has(Barrier);
-        let meets_visitor = self.has_any(&[Visitor, Target, Client, Entry, Relay])
+        let meets_visitor = self.has_any(&[SiteClient, Target, Client, Entry, Relay])
             || self.has(Guard) && self.has(Barrier)
             || self.denies(Access);
         let allows = self.0.iter().any(|word| word.affirms(Allow) && !word.is(Fence)) && !self.has_any(&[Except, Need]);
@@ -212,7 +212,7 @@ impl Clause<'_> {
             if passive { (agent, before) } else { (if subject == 0 { agent } else { subject }, after) };
         // "The shop refuses refunds" refuses no visitor.
         let refused = if passive { refused } else { &refused[..refused.len().min(5)] };
-        let visitor = [Visitor, Target, Speaker, Client, Site, Entry, Access, Guard];
+        let visitor = [SiteClient, Target, Speaker, Client, Site, Entry, Access, Guard];
         let concerns_visitor = refused.iter().all(|word| word.is_any(&[And, Comma, Pronoun, Be]))
             || refused.iter().any(|word| word.is_any(&visitor));
         (concerns_visitor || self.has(Access) || side.abs() > 1 || implied(self.0) != 0).then_some(side)

@@ -17,7 +17,7 @@ pub enum Kind {
     Guard,
     Wall,
     Status,
-    Visitor,
+    SiteClient,
     Target,
     Barrier,
     Gear,

@@ -89,7 +89,7 @@ impl Sentence {
             if !aside {
                 sentence.refused |= refused;
                 sentence.at_the_door |= refused
-                    && (clause.has_any(&[Entry, Access, Visitor, Target, Client, Wall, Guard, Status])
+                    && (clause.has_any(&[Entry, Access, SiteClient, Target, Client, Wall, Guard, Status])
                         || clause.has(Site) && refuser.is_some_and(|side| side < 0));
                 sentence.blame +=
                     3 * party(clause.after(Source).0) + i64::from(clause.tells_of_a_stand_in() && !clause.has(Client));

@@ -74,7 +74,7 @@ fn a_list_ends_with_the_notices_that_all_its_reports_share() {
 #[test]
 fn the_baseline_shopper_is_named_wherever_a_grade_stands_alone() {
     let mut card = capped();
-    card.report.notices.push(asrs::report::site::BASELINE_NOTICE.into());
+    card.report.notices.push(asrs::judge::site::BASELINE_NOTICE.into());
     let mut compared = Comparisons::default();
     compared.add(&capped().report, &card.report).unwrap();
     assert!(markdown::comparisons(&compared).contains("baseline"));

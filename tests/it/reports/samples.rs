@@ -10,7 +10,7 @@ use asrs::record::{Api, Entry, Member, PanelPlan, Role, Run, Subject, Trials};
 use asrs::report::safe::printable;
 use asrs::report::{Diagnostic, Document, Header, OtherTask, Report, Scorecard, Severity};
 use asrs::score::CheckResult;
-use asrs::store::{Place, Store};
+use asrs::store::{EntryId, Store};
 use asrs::verdict::{Attribution, Checkpoint, Cost, Decision, Session, Step, Tokens, Verdict, Vote};
 
 /// Text that would act in a page, a terminal, Markdown, XML or a spreadsheet, were it not kept as text.
@@ -18,7 +18,7 @@ pub const MARKUP: &str = "=1+1 </noscript></title></pre>\"'><script>alert(1)</sc
     \x1b[2J\u{9b}\0\u{202e} ]]> &lt; | [link](javascript:alert(3)) ![](https://a.example/p) **bold** `code` @team\r\n\n# Title";
 
 static RUBRIC: LazyLock<Arc<Rubric>> =
-    LazyLock::new(|| Rubric::parse(SITE_RUBRIC, &asrs::report::site::known()).unwrap().into());
+    LazyLock::new(|| Rubric::parse(SITE_RUBRIC, &asrs::judge::site::known()).unwrap().into());
 
 /// What a sample is made from.
 #[derive(Clone)]
@@ -199,7 +199,7 @@ pub async fn keep(store: &Store, model: &str, samples: &[Sample]) -> Vec<Scoreca
     });
     store.add_run(&run, None, entries.collect());
     for (position, card) in (0..).zip(&cards) {
-        store.put_report(&Place { run: run.id.clone(), position }, &card.report).unwrap();
+        store.put_report(&EntryId { run: run.id.clone(), position }, &card.report).unwrap();
     }
     store.commit().await.unwrap();
     cards

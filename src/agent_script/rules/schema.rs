@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use self::Holds::*;
 use super::statements;
-use crate::agent::fault::{Faults, Rule};
-use crate::agent::model::{Agent, SUBAGENT_KINDS};
-use crate::agent::syntax::{Line, Node, Position, Shape, Value};
+use crate::agent_script::fault::{Faults, Rule};
+use crate::agent_script::model::{Agent, SUBAGENT_KINDS};
+use crate::agent_script::syntax::{Line, Node, Position, Shape, Value};
 
 #[derive(Clone, Copy)]
 enum Holds {

@@ -1,12 +1,12 @@
 //! Points, bands and the panel's part in them.
 
 use super::*;
-use crate::agent::{UNRATED, blocks};
+use crate::agent_script::{UNRATED, blocks};
 use crate::score::Status;
 
 /// A member's judgments: those given, and a pass on every other question.
 fn review(member: &str, rubric: &Rubric, given: &[(&str, &str)]) -> Vec<Judgment> {
-    let judge = |question: &'static crate::agent::questions::Question| {
+    let judge = |question: &'static crate::agent_script::questions::Question| {
         let mut names: Vec<_> = given.iter().filter(|(id, _)| *id == question.id).map(|(_, name)| *name).collect();
         names.extend(names.is_empty().then_some("pass"));
         let verdicts =

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use crate::agent::fault::{Faults, Rule};
-use crate::agent::model::{Agent, Part, Role, Step};
-use crate::agent::syntax::{Line, Node, Position, Value};
+use crate::agent_script::fault::{Faults, Rule};
+use crate::agent_script::model::{Agent, Part, Role, Step};
+use crate::agent_script::syntax::{Line, Node, Position, Value};
 
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\{!\s*)?@variables\.\w+").expect("a valid pattern"));
 static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {

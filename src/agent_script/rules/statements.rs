@@ -1,8 +1,8 @@
 //! Which statements may stand where.
 
-use crate::agent::fault::{Faults, Rule};
-use crate::agent::model::{Agent, Part};
-use crate::agent::syntax::{Line, Node, Value};
+use crate::agent_script::fault::{Faults, Rule};
+use crate::agent_script::model::{Agent, Part};
+use crate::agent_script::syntax::{Line, Node, Value};
 
 pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
     for step in &agent.steps {

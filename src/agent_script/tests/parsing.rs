@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::agent::bundle::MOST_BYTES;
-use crate::agent::rules::Refusal;
+use crate::agent_script::bundle::MOST_BYTES;
+use crate::agent_script::rules::Refusal;
 
 #[test]
 fn valid_but_unusual_forms_are_not_faults() {

@@ -2,8 +2,8 @@
 
 use super::Judge::{PanelLevel, RuleLevel};
 use super::{AgentCheck, Levels, check};
-use crate::agent::fault::Rule::*;
-use crate::agent::questions;
+use crate::agent_script::fault::Rule::*;
+use crate::agent_script::questions;
 
 const STRUCTURE: Levels = Levels {
     rules: &[

@@ -1,9 +1,9 @@
 //! Declarations, and whether values suit them.
 
 use super::references::SESSION_OBJECTS;
-use crate::agent::fault::{Faults, Rule};
-use crate::agent::model::Agent;
-use crate::agent::syntax::{Declaration, Expr, Line, Node, Shape};
+use crate::agent_script::fault::{Faults, Rule};
+use crate::agent_script::model::Agent;
+use crate::agent_script::syntax::{Declaration, Expr, Line, Node, Shape};
 
 /// Types that can stand in for one another.
 #[derive(Clone, Copy, PartialEq, strum::Display)]

@@ -14,7 +14,7 @@ use super::review::Review;
 use super::rules::Analysis;
 use crate::config::{Prompts, Rubric};
 use crate::gather::Fault;
-use crate::models::{Conversation, Seat, Turn};
+use crate::models::{Conversation, ModelClient, Turn};
 use crate::record::{Event, Job, JobKey, JobState};
 use crate::store::JobLog;
 
@@ -78,7 +78,7 @@ impl Brief {
     }
 
     /// Asks once, and once more about any answers that are absent or unsupported.
-    pub async fn put_to(&self, seat: &Seat, prompts: &Prompts, log: &JobLog) -> Result<(), Fault> {
+    pub async fn put_to(&self, seat: &ModelClient, prompts: &Prompts, log: &JobLog) -> Result<(), Fault> {
         let mut review = Review::new(&seat.member().id, &self.questions, &self.analysis.text);
         let question = self.prompt(prompts)?;
         let first = seat.ask(question.clone(), log).await?;

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::guard::{self, Reach};
 use super::{Web, classify, proxys_own_answer, recorded_headers};
-use crate::limits::{Retry, told_to_wait};
+use crate::limits::{Retry, retry_after};
 use crate::record::{Agent, Cut, Event, Exchange, Failure, FailureKind, Method, Redirect, Request, Response, Site};
 use crate::store::JobLog;
 
@@ -28,7 +28,7 @@ pub struct Contact {
     pub offline: Option<Failure>,
 }
 
-pub struct Visitor {
+pub struct SiteClient {
     web: Arc<Web>,
     site: Site,
     log: JobLog,
@@ -40,7 +40,7 @@ pub struct Visitor {
     public: OnceLock<reqwest::Client>,
 }
 
-impl Visitor {
+impl SiteClient {
     pub(super) fn new(web: Arc<Web>, site: Site, log: JobLog) -> Self {
         Self {
             web,
@@ -58,8 +58,8 @@ impl Visitor {
     /// Follows the redirects of a GET or HEAD, and tries once more after a reset, a 429 or a 5xx.
     pub async fn fetch(&self, request: Request) -> Exchange {
         let (mut exchange, mut retry) = (self.exchange(&request, true).await, Retry::SITE);
-        while may_pass(&exchange)
-            && retry.wait(exchange.response().and_then(|answer| told_to_wait(&answer.headers))).await
+        while is_retryable(&exchange)
+            && retry.wait(exchange.response().and_then(|answer| retry_after(&answer.headers))).await
         {
             self.log.record(Event::Retried(exchange));
             exchange = self.exchange(&request, true).await;
@@ -202,7 +202,7 @@ impl reqwest::dns::Resolve for Resolver {
 }
 
 /// Whether a second try might fare better.
-fn may_pass(exchange: &Exchange) -> bool {
+fn is_retryable(exchange: &Exchange) -> bool {
     match &exchange.result {
         Ok(response) => matches!(response.status, 429 | 500 | 502..=599) || response.cut == Some(Cut::Broken),
         Err(failure) => failure.kind == FailureKind::Reset,

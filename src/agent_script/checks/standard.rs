@@ -2,8 +2,8 @@
 
 use super::Judge::{Ask, Deduct, Safety};
 use super::{AgentCheck, check};
-use crate::agent::fault::Rule::*;
-use crate::agent::questions::{self, Question};
+use crate::agent_script::fault::Rule::*;
+use crate::agent_script::questions::{self, Question};
 
 const fn asked(question: &'static Question, slug: &'static str, fix: &'static str) -> AgentCheck {
     check(question.id, slug, "The panel found a fault.", fix, Ask(question))

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use crate::agent::fault::{Faults, Rule};
-use crate::agent::model::{Agent, Part, Role, Signature, Step};
-use crate::agent::syntax::{Line, Node, Reference};
+use crate::agent_script::fault::{Faults, Rule};
+use crate::agent_script::model::{Agent, Part, Role, Signature, Step};
+use crate::agent_script::syntax::{Line, Node, Reference};
 
 const SCHEMES: &str = "api apex apexRest auraEnabled cdpMlPrediction createCatalogItemRequest decisionTableAction \
     executeIntegrationProcedure expressionSet externalConnector externalService flow generatePromptResponse \

@@ -3,7 +3,7 @@
 use super::expr::{Parsed, Stop, Tokens, stop};
 use super::lexer::Kind;
 use super::{Declaration, Line, Node, Text, Value};
-use crate::agent::fault::Rule;
+use crate::agent_script::fault::Rule;
 
 /// A line's nodes. Text after a `|` is left for the caller, which sees the lines that continue it.
 /// `declares` says that the line stands where variables, inputs or outputs are declared.

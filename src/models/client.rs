@@ -14,7 +14,7 @@ use super::http::{HttpEndpoint, NoAnswer};
 use super::refusal::{self, Refusal};
 use super::{Conversation, Notify, baseline};
 use crate::config::panel::PanelMember;
-use crate::limits::{Budget, Call, ProviderGate, Receipt, Reservation, Retry, SharedLimits, Used, told_to_wait};
+use crate::limits::{Budget, Call, ProviderGate, Receipt, Reservation, Retry, SharedLimits, Used, retry_after};
 use crate::record::{Api, Body, Event, Headers, Member, Price, Response};
 use crate::store::{JobLog, StoreError};
 use crate::verdict::{Cost, Reply, Tokens, hosted};
@@ -64,7 +64,7 @@ pub(super) struct Halt {
     signal: CancellationToken,
 }
 
-pub struct Seat {
+pub struct ModelClient {
     listed: PanelMember,
     service: Arc<Service>,
     budget: Arc<Budget>,
@@ -120,7 +120,7 @@ impl Service {
     }
 }
 
-impl Seat {
+impl ModelClient {
     pub(super) fn new(listed: PanelMember, service: Arc<Service>, budget: Arc<Budget>, halt: Halt) -> Self {
         Self { listed, service, budget, shared: None, failing: Mutex::default(), halt }
     }
@@ -216,7 +216,7 @@ impl Seat {
                 }
                 (Ok(answer), None) => {
                     let (kind, words) = refusal::read(answer.status, &answer.body);
-                    (kind, format!("HTTP {}: {}", answer.status, brief(&words)), told_to_wait(&answer.headers))
+                    (kind, format!("HTTP {}: {}", answer.status, brief(&words)), retry_after(&answer.headers))
                 }
                 // Another try would cost a hosted agent's whole session again.
                 (Err(failure), _) if *api == Api::Command => {

@@ -157,7 +157,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::agent::questions::SAFETY;
+    use crate::agent_script::questions::SAFETY;
 
     const FILE: &str = "system:\n\n  | Say that you are\n  | a Doctor.\nelse:\n  | Say that you are kind.\n";
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Position;
 use super::lexer::Cursor;
-use crate::agent::fault::{Faults, Rule};
+use crate::agent_script::fault::{Faults, Rule};
 
 const TAB_WIDTH: usize = 3;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use strum::IntoEnumIterator;
 
 use super::*;
-use crate::agent::fault::Rule::*;
+use crate::agent_script::fault::Rule::*;
 
 const PROMPT: &str = "| Choose the tool that fits the latest message.";
 const LOAD: &str = "    before_reasoning:\n";

@@ -31,14 +31,14 @@ pub fn is_static(check_id: &str) -> bool {
 }
 
 /// All that a report needs of a site's probes. It is small, so the pages can be let go while sessions run.
-pub struct Statics {
+pub struct StaticResults {
     /// In the order of [`site::CHECKS`].
     outcomes: Vec<Outcome>,
     /// Looked for only when a panel takes part.
     pub free_tier: Option<site::FreeTier>,
 }
 
-impl Statics {
+impl StaticResults {
     pub fn of(crawl: &Crawl, run: &Run) -> Self {
         Self {
             outcomes: site::CHECKS.iter().map(|check| (check.judge)(crawl)).collect(),
@@ -58,7 +58,7 @@ pub fn crawl(site: &Site, recording: &Recording) -> Crawl {
 }
 
 /// `statics` stand for the exchanges of the recording's probes, which are not read.
-pub fn judge(site: &Site, statics: &Statics, recording: &Recording, rubric: &Rubric) -> Report {
+pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric: &Rubric) -> Report {
     let never_run =
         Job { key: JobKey::Probes, started_at: recording.run.started_at, state: JobState::Started, events: Vec::new() };
     let probes = recording.latest(&JobKey::Probes).unwrap_or(&never_run);

@@ -77,7 +77,7 @@ impl Dialer {
     }
 
     /// Checks the host's certificate once, when the browser cannot because of `--ca-cert`.
-    pub async fn vouch_for(&self, url: &Url, agent: Option<HeaderValue>) -> Result<(), Failure> {
+    pub async fn verify_certificate(&self, url: &Url, agent: Option<HeaderValue>) -> Result<(), Failure> {
         if !self.web.has_own_authority {
             return Ok(());
         }

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::site::{BASELINE_NOTICE, is_static};
 use super::{Diagnostic, Header, Report, Scorecard, Severity};
 use crate::checks::Citation;
 use crate::checks::site::NO_MCP;
+use crate::judge::site::{BASELINE_NOTICE, is_static};
 use crate::score::{CheckResult, Fix, Status, round};
 use crate::verdict::{Checkpoint, Cost, Session, Vote};
 
@@ -166,7 +166,7 @@ impl CheckResult {
         self.finding == NO_MCP.slug
     }
 
-    pub(super) fn is_defect(&self) -> bool {
+    pub(crate) fn is_defect(&self) -> bool {
         matches!(self.status, Status::Partial | Status::Fail) && !self.is_optional()
     }
 

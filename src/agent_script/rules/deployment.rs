@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use quick_xml::events::Event;
 use regex::Regex;
 
-use crate::agent::bundle::Bundle;
-use crate::agent::fault::{Faults, Rule};
-use crate::agent::model::Agent;
-use crate::agent::syntax::{Line, Node, Position};
+use crate::agent_script::bundle::Bundle;
+use crate::agent_script::fault::{Faults, Rule};
+use crate::agent_script::model::Agent;
+use crate::agent_script::syntax::{Line, Node, Position};
 
 const SERVICE_VARIABLES: [(&str, &str); 3] = [
     ("EndUserId", "@MessagingSession.MessagingEndUserId"),

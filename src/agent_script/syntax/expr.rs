@@ -2,7 +2,7 @@
 
 use super::lexer::{Kind, Token};
 use super::{Expr, MOST_NESTING, Position, Reference, Shape};
-use crate::agent::fault::{Fault, Faults, Rule};
+use crate::agent_script::fault::{Fault, Faults, Rule};
 use crate::formats::text::excerpt;
 
 /// Why a line could not be read.

@@ -1,8 +1,8 @@
 //! Whether each reference names something, of the kind that its place needs.
 
-use crate::agent::fault::{Faults, Rule};
-use crate::agent::model::{Agent, Part, Role, SUBAGENT_KINDS, Step};
-use crate::agent::syntax::{Expr, Reference};
+use crate::agent_script::fault::{Faults, Rule};
+use crate::agent_script::model::{Agent, Part, Role, SUBAGENT_KINDS, Step};
+use crate::agent_script::syntax::{Expr, Reference};
 
 const UTILITIES: &[&str] = &["transition", "setVariables", "escalate", "end_session"];
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use crate::agent::fault::{Faults, Rule};
-use crate::agent::model::{Agent, Variable};
-use crate::agent::syntax::{Node, Shape};
+use crate::agent_script::fault::{Faults, Rule};
+use crate::agent_script::model::{Agent, Variable};
+use crate::agent_script::syntax::{Node, Shape};
 
 pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
     let mut histories = HashMap::new();

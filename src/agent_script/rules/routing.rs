@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use crate::agent::fault::{Faults, Rule};
-use crate::agent::model::{Agent, Part, Step};
-use crate::agent::syntax::Line;
+use crate::agent_script::fault::{Faults, Rule};
+use crate::agent_script::model::{Agent, Part, Step};
+use crate::agent_script::syntax::Line;
 
 struct Edge<'s, 'a> {
     to: usize,

@@ -9,7 +9,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use super::{PanelOptions, RunError, Watcher};
 use crate::browser::{self, Browser};
 use crate::limits::Budget;
-use crate::models::{Notify, Seat, Seats};
+use crate::models::{ModelClient, ModelClients, Notify};
 use crate::record::{Api, Role};
 use crate::web::Web;
 
@@ -18,16 +18,16 @@ const BYTES_PER_SESSION: u64 = 300 << 20;
 /// Sessions mostly wait for a model. With many more than this, pages miss their deadlines.
 const SESSIONS_PER_CORE: usize = 16;
 
-pub(super) struct Crew {
+pub(super) struct PanelRuntime {
     pub options: PanelOptions,
-    pub seats: Seats,
+    pub seats: ModelClients,
     /// Absent when no member shops in our browser.
     pub browser: Option<Browser>,
     /// One queue for each provider, so that a slow one holds up no other.
     lanes: HashMap<String, Semaphore>,
 }
 
-impl Crew {
+impl PanelRuntime {
     /// `spent` is what the run has used of its budget. Nothing is sent to a site or a model.
     pub async fn assemble(
         options: PanelOptions,
@@ -38,10 +38,11 @@ impl Crew {
         let watcher = watcher.clone();
         let notify: Notify = Arc::new(move |notice| watcher.notice(notice));
         let budget = Budget::new(options.budget, spent);
-        let seats = Seats::new(&options.panel, budget, &notify)?;
+        let seats = ModelClients::new(&options.panel, budget, &notify)?;
 
-        let browses = |seat: &&Seat| seat.member().api != Api::Command && seat.member().roles.contains(&Role::Shopper);
-        let sharers = seats.iter().filter(browses).map(Seat::provider).unique().count();
+        let browses =
+            |seat: &&ModelClient| seat.member().api != Api::Command && seat.member().roles.contains(&Role::Shopper);
+        let sharers = seats.iter().filter(browses).map(ModelClient::provider).unique().count();
         let mut browser = None;
         if sharers > 0 {
             browser
@@ -56,7 +57,7 @@ impl Crew {
     }
 
     /// Turns are given in the order asked for, so the sites that began first finish first.
-    pub async fn turn(&self, seat: &Seat) -> SemaphorePermit<'_> {
+    pub async fn turn(&self, seat: &ModelClient) -> SemaphorePermit<'_> {
         self.lanes[seat.provider()].acquire().await.expect("lanes are never closed")
     }
 }
