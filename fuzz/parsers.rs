@@ -5,7 +5,7 @@
 use std::sync::{Arc, LazyLock};
 
 use asrs::config::{Panel, Rubric, SiteList, Source};
-use asrs::formats::Crawl;
+use asrs::facts::Crawl;
 use asrs::record::*;
 use asrs::judge::site;
 use asrs::report::{Document, html};

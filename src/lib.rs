@@ -6,6 +6,7 @@ pub mod checks;
 pub mod cli;
 pub mod config;
 pub mod demo;
+pub mod facts;
 pub mod formats;
 pub mod gather;
 pub mod judge;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::questions::{Question, Verdict};
-use crate::formats::text::excerpt;
+use crate::formats::excerpt;
 use crate::verdict::{Reply, json_objects};
 
 /// A shorter quotation could match by chance, so it must be a whole line.

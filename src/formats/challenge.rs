@@ -4,7 +4,7 @@ use base64::prelude::*;
 use serde_json::Value;
 
 use super::decode;
-use super::text::excerpt;
+use crate::formats::excerpt;
 use crate::record::{Headers, Response};
 
 #[derive(Debug, Default)]

@@ -12,7 +12,6 @@ use html5gum::{Emitter, ForwardingEmitter, Span, Tokenizer};
 use self::reader::Reader;
 use self::tag::Tag;
 use super::markup::Item;
-use super::text::Entry;
 
 /// The facts of a page. Ranges are places in its visible text.
 #[derive(Debug, Default)]
@@ -31,6 +30,14 @@ pub struct Page {
     /// `<meta>` names and properties, with their content.
     pub meta: Vec<(String, String)>,
     pub has_password_field: bool,
+}
+
+/// A block that an earlier line introduces: an item of a list, or what directly follows a heading.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub start: usize,
+    /// Where its list begins, just below that line.
+    pub list: usize,
 }
 
 /// An `<a>`, a `<link>` or a button.

@@ -25,7 +25,7 @@ impl Item {
 
     /// The item's type and one of its values, for evidence.
     pub fn describe(&self, value: &str) -> String {
-        super::text::excerpt(&format!("{}: {value}", self.types.first().unwrap_or(&self.held_as)))
+        crate::formats::excerpt(&format!("{}: {value}", self.types.first().unwrap_or(&self.held_as)))
     }
 }
 

@@ -5,7 +5,7 @@ use url::Url;
 
 use super::challenge::{authentication, parameter};
 use super::decode;
-use super::text::excerpt;
+use crate::formats::excerpt;
 use crate::record::{Request, Response};
 
 const NEWEST: &str = "2026-07-28";

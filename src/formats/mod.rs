@@ -1,37 +1,31 @@
-//! Readers of what sites publish. All are pure, and linear in the size of their input.
+//! Readers of published specifications. All are pure, and linear in the size of their input.
 
-pub mod allowance;
-pub mod catalog;
 pub mod challenge;
 mod charset;
 pub mod commerce;
-pub mod crawl;
-pub mod document;
 pub mod hosts;
 pub mod html;
-pub mod identity;
-mod likeness;
 pub mod markup;
 pub mod mcp;
-pub mod openapi;
-pub mod operation;
-pub mod price;
 pub mod robots;
-pub mod signposts;
-pub mod text;
-mod walls;
-pub mod words;
 pub mod xml;
 pub mod zero;
 
 pub use charset::decode;
-pub use crawl::Crawl;
 pub use hosts::same_site;
 pub use html::readable_text;
-use markup::json_text;
-pub use price::find_price;
-pub use walls::wall;
+use itertools::Itertools;
+pub use markup::json_text;
 
-fn pattern(source: &str) -> regex::Regex {
+/// Compiles a pattern that is written in the source.
+pub fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("a built-in pattern is valid")
+}
+
+/// The start of some text, on one line.
+pub fn excerpt(text: &str) -> String {
+    let text = text.trim();
+    let kept = &text[..text.floor_char_boundary(240)];
+    let words = kept.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).join(" ");
+    if kept.len() < text.len() { words + "…" } else { words }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::challenge::{Challenge, Terms, amounts};
-use super::text::excerpt;
+use crate::formats::excerpt;
 
 const LONGEST_VALIDITY: u64 = 300;
 /// Real challenges are a few kilobytes, and the offer is echoed in a header.

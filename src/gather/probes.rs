@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 
-use crate::formats::Crawl;
-use crate::formats::crawl::Document;
+use crate::facts::Crawl;
+use crate::facts::crawl::Document;
 use crate::limits::IN_FLIGHT_PER_HOST;
 use crate::record::{Request, Site};
 use crate::web::SiteClient;

@@ -4,7 +4,7 @@ use super::{Header, OtherTask, Report};
 use crate::checks::{Outcome, panel, site};
 use crate::config::Rubric;
 use crate::config::rubric::{Known, SITE_RUBRIC};
-use crate::formats::Crawl;
+use crate::facts::Crawl;
 use crate::record::{Api, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Run, Site};
 use crate::score::CheckResult;
 use crate::verdict::{Attribution, Cost, Reply, Session, Step, Verdict, Vote, judge_session, read_vote, session_steps};

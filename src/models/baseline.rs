@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::{Conversation, Turn};
-use crate::formats::{find_price, same_site};
+use crate::facts::prose::find_price;
+use crate::formats::same_site;
 use crate::verdict::SUBMIT_VERDICT;
 
 const MOST_STEPS: usize = 8;

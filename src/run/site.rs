@@ -10,7 +10,7 @@ use super::outage::Network;
 use super::panel_runtime::PanelRuntime;
 use super::{RunError, Runner, blocking};
 use crate::checks::site::FreeTier;
-use crate::formats::Crawl;
+use crate::facts::Crawl;
 use crate::gather::shopper::Shopper;
 use crate::gather::{Fault, conclude, free_tier, probes, trust};
 use crate::judge::site::{StaticResults, crawl};

@@ -3,7 +3,8 @@
 use url::Url;
 
 use super::Attribution;
-use crate::formats::{same_site, wall};
+use crate::facts::bot_challenge;
+use crate::formats::same_site;
 use crate::record::{Event, FailureKind, Job, Site, VisitEnd};
 
 pub(super) fn attribute(site: &Site, job: &Job) -> (Attribution, String) {
@@ -23,11 +24,15 @@ pub(super) fn attribute(site: &Site, job: &Job) -> (Attribution, String) {
             continue;
         }
         match &visit.end {
-            VisitEnd::Answered { url, status, headers } => match wall(*status, headers, &observation.content.text()) {
-                Some(vendor) => refusal = refusal.or(Some(format!("{url} showed a {vendor} challenge or block page"))),
-                None if *status >= 400 => refusal = refusal.or(Some(format!("{url} answered HTTP {status}"))),
-                None => return (Attribution::Reached, format!("{url} answered HTTP {status} with its content")),
-            },
+            VisitEnd::Answered { url, status, headers } => {
+                match bot_challenge(*status, headers, &observation.content.text()) {
+                    Some(vendor) => {
+                        refusal = refusal.or(Some(format!("{url} showed a {vendor} challenge or block page")))
+                    }
+                    None if *status >= 400 => refusal = refusal.or(Some(format!("{url} answered HTTP {status}"))),
+                    None => return (Attribution::Reached, format!("{url} answered HTTP {status} with its content")),
+                }
+            }
             VisitEnd::Policy { detail } => stopped = Some(format!("the browser's policy refused the site ({detail})")),
             VisitEnd::Failed(cause) => match cause.kind {
                 FailureKind::Filtered => stopped = Some(cause.to_string()),

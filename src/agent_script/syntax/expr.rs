@@ -3,7 +3,7 @@
 use super::lexer::{Kind, Token};
 use super::{Expr, MOST_NESTING, Position, Reference, Shape};
 use crate::agent_script::fault::{Fault, Faults, Rule};
-use crate::formats::text::excerpt;
+use crate::formats::excerpt;
 
 /// Why a line could not be read.
 pub enum Stop {

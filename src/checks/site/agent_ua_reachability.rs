@@ -4,11 +4,11 @@ use itertools::Itertools;
 
 use super::{CLOSED, SiteCheck, UNKNOWN, cite, closed};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
-use crate::formats::crawl::{Document, Standing};
-use crate::formats::document::Reading;
-use crate::formats::signposts::Role;
-use crate::formats::words::WORDS;
+use crate::facts::Crawl;
+use crate::facts::crawl::{Availability, Document};
+use crate::facts::document::Reading;
+use crate::facts::links::Role;
+use crate::facts::prose::lexicon::WORDS;
 
 pub const CHECK: SiteCheck = Check {
     id: "agent_ua_reachability",
@@ -49,7 +49,7 @@ fn judge(crawl: &Crawl) -> Outcome {
     let asked = crawl.leads(&[Role::AsAgent]).unique_by(|(lead, _)| lead.request.agent).count();
     let names = refusals.iter().map(agent).join(", ");
     let (outcome, cited) = match refusals.len() {
-        0 if answers.iter().all(|answer| answer.standing == Standing::Unknown) => {
+        0 if answers.iter().all(|answer| answer.availability == Availability::Unknown) => {
             (UNKNOWN.cant_test("No request that named an agent got a clear answer."), answers)
         }
         0 => (REACHED.full(format!("No agent was refused a page that a browser got. {CAVEAT}")), answers),
@@ -62,11 +62,11 @@ fn judge(crawl: &Crawl) -> Outcome {
 }
 
 fn is_refusal(crawl: &Crawl, answer: &Document) -> bool {
-    match answer.standing {
-        Standing::Unknown => answer.wall.is_some(),
-        Standing::Present => is_notice(answer, crawl.get(&answer.exchange.request.url)),
+    match answer.availability {
+        Availability::Unknown => answer.wall.is_some(),
+        Availability::Present => is_notice(answer, crawl.get(&answer.exchange.request.url)),
         // An agent that is offered terms it can pay has not been turned away.
-        Standing::Refused | Standing::Absent => answer.status().is_some() && answer.live_offer.is_none(),
+        Availability::Refused | Availability::Absent => answer.status().is_some() && answer.live_offer.is_none(),
     }
 }
 

@@ -4,13 +4,13 @@ use itertools::Itertools;
 
 use super::{CLOSED, SiteCheck, UNKNOWN, content, first, nothing};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
+use crate::facts::Crawl;
+use crate::facts::crawl::Document;
+use crate::facts::document::Content;
+use crate::facts::links::Role;
+use crate::facts::prose::lexicon::WORDS;
 use crate::formats::commerce::is_api_catalog;
-use crate::formats::crawl::Document;
-use crate::formats::document::Content;
-use crate::formats::signposts::Role;
-use crate::formats::text::excerpt;
-use crate::formats::words::WORDS;
+use crate::formats::excerpt;
 
 pub const CHECK: SiteCheck = Check {
     id: "api_docs_surface",

@@ -4,13 +4,15 @@ use serde_json::Value;
 
 use super::{CLOSED, cite, closed};
 use crate::checks::{Check, Citation, Finding, Outcome};
-use crate::formats::allowance::{Allowance, Call};
+use crate::facts::Crawl;
+use crate::facts::document::{Content, Reading};
+use crate::facts::prose::allowance::{Allowance, Call};
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
 use crate::formats::challenge::{Challenge, from_base64};
-use crate::formats::document::{Content, Reading};
-use crate::formats::text::excerpt;
-use crate::formats::words::{WORDS, fold};
+use crate::formats::decode;
+use crate::formats::excerpt;
 use crate::formats::zero::{Unsigned, ZeroOffer};
-use crate::formats::{Crawl, decode};
 use crate::record::{Cut, Event, Exchange, Job, Response};
 
 /// Its job is the recorded transaction, or `None` if that was never run.

@@ -2,9 +2,9 @@
 
 use super::{SiteCheck, UNKNOWN, cite, unknown};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
-use crate::formats::crawl::Document;
-use crate::formats::text::excerpt;
+use crate::facts::Crawl;
+use crate::facts::crawl::Document;
+use crate::formats::excerpt;
 use crate::record::{Exchange, FailureKind, Headers};
 
 pub const CHECK: SiteCheck = Check {

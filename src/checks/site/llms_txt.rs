@@ -2,11 +2,11 @@
 
 use super::{CLOSED, SiteCheck, UNKNOWN, cite, content, nothing};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
+use crate::facts::Crawl;
+use crate::facts::document::Content;
+use crate::facts::links::Role;
 use crate::formats::decode;
-use crate::formats::document::Content;
-use crate::formats::signposts::Role;
-use crate::formats::text::excerpt;
+use crate::formats::excerpt;
 
 pub const CHECK: SiteCheck = Check {
     id: "llms_txt",

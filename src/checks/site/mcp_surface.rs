@@ -2,13 +2,13 @@
 
 use super::{CLOSED, SiteCheck, UNKNOWN, content, first, nothing};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
+use crate::facts::Crawl;
+use crate::facts::crawl::{Availability, Document};
+use crate::facts::links::Role;
+use crate::facts::prose::lexicon::WORDS;
 use crate::formats::commerce::protocol;
-use crate::formats::crawl::{Document, Standing};
+use crate::formats::excerpt;
 use crate::formats::mcp::{is_resource_metadata, named_endpoint};
-use crate::formats::signposts::Role;
-use crate::formats::text::excerpt;
-use crate::formats::words::WORDS;
 
 pub const CHECK: SiteCheck = Check {
     id: "mcp_surface",
@@ -37,7 +37,7 @@ fn judge(crawl: &Crawl) -> Outcome {
     // A host that guards every path alike still names its resource metadata.
     let answers = crawl
         .answers(&[Role::Mcp])
-        .filter(|answer| answer.standing != Standing::Absent || answer.status() == Some(401));
+        .filter(|answer| answer.availability != Availability::Absent || answer.status() == Some(401));
     let answered = first(answers.filter(|answer| answer.is_own), |answer| answer.mcp_proof.clone());
     let is_gated = crawl.answers(&[Role::Mcp]).any(|answer| answer.status() == Some(401));
     let named = || {

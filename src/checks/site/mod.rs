@@ -21,10 +21,10 @@ use itertools::Itertools;
 pub use mcp_surface::NO_MCP;
 
 use super::{Check, Citation, Finding, Outcome};
-use crate::formats::Crawl;
-use crate::formats::crawl::{Basis, Document, Lead, Standing};
-use crate::formats::document::Content;
-use crate::formats::signposts::Role;
+use crate::facts::Crawl;
+use crate::facts::crawl::{Availability, Basis, Document, Lead};
+use crate::facts::document::Content;
+use crate::facts::links::Role;
 use crate::record::Agent;
 
 pub type SiteCheck = Check<fn(&Crawl) -> Outcome>;
@@ -77,7 +77,9 @@ fn nothing(crawl: &Crawl, roles: &[Role], finding: &'static Finding, summary: &s
     let is_unknown = |(lead, answer): &(&Lead, Option<&Document>)| {
         // One product page that loads speaks for the others.
         let has_stand_in = lead.role == Role::Product && crawl.own(&[Role::Product]).next().is_some();
-        lead.basis == Basis::Named && !has_stand_in && answer.is_none_or(|answer| answer.standing == Standing::Unknown)
+        lead.basis == Basis::Named
+            && !has_stand_in
+            && answer.is_none_or(|answer| answer.availability == Availability::Unknown)
     };
     match crawl.leads(roles).find(is_unknown) {
         Some((_, Some(answer))) => unknown(answer),
@@ -97,8 +99,8 @@ fn cite(document: &Document) -> Citation {
     if request.agent != Agent::Browser {
         citation.source += &format!(" as {}", request.agent);
     }
-    let is_soft =
-        document.standing == Standing::Absent && document.status().is_some_and(|status| !matches!(status, 404 | 410));
+    let is_soft = document.availability == Availability::Absent
+        && document.status().is_some_and(|status| !matches!(status, 404 | 410));
     let is_data = [".json", ".yaml", ".yml"].iter().any(|extension| request.url.path().ends_with(extension));
     let is_malformed = is_data && document.is_present() && matches!(document.content, Content::Plain);
     let notes = [
@@ -108,7 +110,7 @@ fn cite(document: &Document) -> Citation {
         is_soft.then(|| "the same as for a page that does not exist".to_owned()),
         response
             .and_then(|response| response.cut)
-            .filter(|_| document.standing == Standing::Unknown)
+            .filter(|_| document.availability == Availability::Unknown)
             .map(|_| "cut short".to_owned()),
     ];
     citation.result = Some(citation.result.into_iter().chain(notes.into_iter().flatten()).join(", "));

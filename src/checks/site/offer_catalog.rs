@@ -2,9 +2,9 @@
 
 use super::{CLOSED, SiteCheck, UNKNOWN, content, first, nothing};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
-use crate::formats::catalog::is_for_sale;
-use crate::formats::signposts::Role;
+use crate::facts::Crawl;
+use crate::facts::catalog::is_for_sale;
+use crate::facts::links::Role;
 
 pub const CHECK: SiteCheck = Check {
     id: "offer_catalog",

@@ -2,9 +2,9 @@
 
 use super::{CLOSED, SHOP_WINDOW, SiteCheck, UNKNOWN, content, first, nothing};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
-use crate::formats::identity::{Brands, Reader, Voice};
-use crate::formats::signposts::Role;
+use crate::facts::Crawl;
+use crate::facts::links::Role;
+use crate::facts::prose::identity::{Brands, Reader, Voice};
 
 pub const CHECK: SiteCheck = Check {
     id: "org_identity",

@@ -4,12 +4,14 @@ use itertools::Itertools;
 
 use super::{CLOSED, SiteCheck, UNKNOWN, cite, content, first, nothing};
 use crate::checks::{Check, Citation, Finding, Outcome};
-use crate::formats::Crawl;
-use crate::formats::crawl::{Basis, Document};
-use crate::formats::document::Content;
-use crate::formats::signposts::Role;
-use crate::formats::text::excerpt;
-use crate::formats::words::{WORDS, Words, fold};
+use crate::facts::Crawl;
+use crate::facts::crawl::{Basis, Document};
+use crate::facts::document::Content;
+use crate::facts::links::Role;
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::lexicon::Words;
+use crate::formats::excerpt;
 
 pub const CHECK: SiteCheck = Check {
     id: "policies_present",

@@ -2,11 +2,11 @@
 
 use super::{CLOSED, SHOP_WINDOW, SiteCheck, UNKNOWN, cite, content, first, nothing};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
-use crate::formats::crawl::Document;
-use crate::formats::price::prices;
-use crate::formats::signposts::Role;
-use crate::formats::text::excerpt;
+use crate::facts::Crawl;
+use crate::facts::crawl::Document;
+use crate::facts::links::Role;
+use crate::facts::prose::price::prices;
+use crate::formats::excerpt;
 
 pub const CHECK: SiteCheck = Check {
     id: "pricing_machine_readable",

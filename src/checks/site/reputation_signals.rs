@@ -4,14 +4,16 @@ use url::Url;
 
 use super::{CLOSED, SiteCheck, UNKNOWN, cite, content, first, nothing};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
-use crate::formats::crawl::Document;
+use crate::facts::Crawl;
+use crate::facts::crawl::Document;
+use crate::facts::links::Role;
+use crate::facts::prose::fold;
+use crate::facts::prose::identity::Brands;
+use crate::facts::prose::lexicon::List;
+use crate::facts::prose::lexicon::WORDS;
+use crate::formats::excerpt;
 use crate::formats::hosts::{brand, resolve};
 use crate::formats::html::Quotation;
-use crate::formats::identity::Brands;
-use crate::formats::signposts::Role;
-use crate::formats::text::excerpt;
-use crate::formats::words::{List, WORDS, fold};
 
 pub const CHECK: SiteCheck = Check {
     id: "reputation_signals",

@@ -5,12 +5,12 @@ use url::Url;
 
 use super::{SiteCheck, UNKNOWN, cite, unknown};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
-use crate::formats::crawl::{Document, Standing};
+use crate::facts::Crawl;
+use crate::facts::crawl::{Availability, Document};
 use crate::formats::decode;
+use crate::formats::excerpt;
 use crate::formats::hosts::at_path;
 use crate::formats::robots::Robots;
-use crate::formats::text::excerpt;
 use crate::record::FailureKind;
 
 pub const CHECK: SiteCheck = Check {
@@ -44,7 +44,7 @@ fn judge(crawl: &Crawl) -> Outcome {
     let file_for = |page: &Url| crawl.get(&at_path(page, "/robots.txt"));
     let Some(file) = file_for(home) else { return UNKNOWN.cant_test("No request for robots.txt was recorded.") };
     let is_clear = match &file.exchange.result {
-        Ok(response) => file.standing != Standing::Unknown && response.status < 500,
+        Ok(response) => file.availability != Availability::Unknown && response.status < 500,
         // The RFC treats a file behind too many redirects as missing.
         Err(failure) => failure.kind == FailureKind::RedirectLoop,
     };

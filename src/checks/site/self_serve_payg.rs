@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use super::{CLOSED, SHOP_WINDOW, SiteCheck, cite, content, first};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
+use crate::facts::Crawl;
+use crate::facts::crawl::Document;
+use crate::facts::links::Role;
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
 use crate::formats::commerce::protocol;
-use crate::formats::crawl::Document;
+use crate::formats::excerpt;
 use crate::formats::hosts::resolve;
 use crate::formats::html::Link;
-use crate::formats::signposts::Role;
-use crate::formats::text::excerpt;
-use crate::formats::words::{WORDS, fold};
 
 pub const CHECK: SiteCheck = Check {
     id: "self_serve_payg",

@@ -2,11 +2,11 @@
 
 use super::{CLOSED, SiteCheck, UNKNOWN, content, first, nothing};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
-use crate::formats::crawl::Document;
+use crate::facts::Crawl;
+use crate::facts::crawl::Document;
+use crate::facts::document::Content;
+use crate::facts::links::Role;
 use crate::formats::decode;
-use crate::formats::document::Content;
-use crate::formats::signposts::Role;
 
 pub const CHECK: SiteCheck = Check {
     id: "sitemap",

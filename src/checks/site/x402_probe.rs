@@ -2,10 +2,10 @@
 
 use super::{CLOSED, SiteCheck, UNKNOWN, cite, content, first, nothing};
 use crate::checks::{Check, Finding, Outcome};
-use crate::formats::Crawl;
+use crate::facts::Crawl;
+use crate::facts::crawl::Availability;
+use crate::facts::links::Role;
 use crate::formats::commerce::protocol;
-use crate::formats::crawl::Standing;
-use crate::formats::signposts::Role;
 
 pub const CHECK: SiteCheck = Check {
     id: "x402_probe",
@@ -48,7 +48,7 @@ fn judge(crawl: &Crawl) -> Outcome {
         return LIVE.full("An endpoint asks for payment in terms that an agent can meet.").citing([source]);
     }
     if let Some(answer) =
-        crawl.own_answers().find(|answer| answer.challenge.is_some() && answer.standing == Standing::Refused)
+        crawl.own_answers().find(|answer| answer.challenge.is_some() && answer.availability == Availability::Refused)
     {
         return UNREADABLE.share(0.5, "An endpoint answered 402 with no readable offer.").citing([cite(answer)]);
     }

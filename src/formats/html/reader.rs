@@ -7,8 +7,9 @@ use html5gum::State;
 
 use super::tag::{Tag, is_void, separator};
 use super::{Link, Page, Quotation};
+use crate::formats::excerpt;
+use crate::formats::html::Entry;
 use crate::formats::markup::{Item, local_name, read_json_ld};
-use crate::formats::text::{Entry, excerpt};
 
 /// The most text that is kept as one link's label or one property's value.
 const LONGEST_LABEL: usize = 200;

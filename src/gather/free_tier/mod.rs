@@ -5,7 +5,7 @@ mod signer;
 use base64::prelude::*;
 pub use signer::TransferWithAuthorization;
 
-pub use crate::formats::allowance::Call;
+pub use crate::facts::prose::allowance::Call;
 use crate::formats::challenge::Challenge;
 use crate::formats::zero::ZeroOffer;
 use crate::web::SiteClient;

@@ -1,6 +1,6 @@
 use super::super::{FREE_TIER, FreeTier};
 use super::*;
-use crate::formats::allowance::Allowance;
+use crate::facts::prose::allowance::Allowance;
 
 const TRIAL: &str = "Your first 5 firings are free. Send the `kiln-mode: free` header.";
 

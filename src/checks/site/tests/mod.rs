@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 
 use super::CHECKS;
 use crate::checks::Credit;
-use crate::formats::Crawl;
-use crate::formats::crawl::Document;
+use crate::facts::Crawl;
+use crate::facts::crawl::Document;
 use crate::record::*;
 
 const HOME: &str = "https://kiln.example/";

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use url::{Position, Url};
 
 use super::{Crawl, Document, Lead};
-use crate::formats::document::Content;
+use crate::facts::document::Content;
+use crate::facts::links::Role;
+use crate::facts::operation::{Cost, Operation};
 use crate::formats::hosts::{origin, resolve};
-use crate::formats::operation::{Cost, Operation};
-use crate::formats::signposts::Role;
 use crate::record::Method;
 
 /// Where a site tells agents how to call and pay.

@@ -4,13 +4,13 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::{Crawl, Document};
+use crate::facts::prose::fold;
+use crate::facts::similarity::Bag;
 use crate::formats::hosts::{at_path, origin};
-use crate::formats::likeness::Bag;
-use crate::formats::words::fold;
 use crate::record::{Agent, Cut, FailureKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Availability {
     /// It loaded, and is not the host's way of saying that there is nothing.
     Present,
     /// The host answered for it with a status such as 401, 402 or 405.
@@ -30,7 +30,7 @@ impl Crawl {
         };
         let first = if self.documents[first..].iter().any(is_yardstick) { 0 } else { first };
         for place in first..self.documents.len() {
-            self.documents[place].standing = self.standing(&self.documents[place]);
+            self.documents[place].availability = self.availability(&self.documents[place]);
             self.documents[place].is_own = self.is_own(self.documents[place].url());
         }
     }
@@ -39,27 +39,27 @@ impl Crawl {
         url[url::Position::BeforeHost..] == self.site.url()[url::Position::BeforeHost..]
     }
 
-    fn standing(&self, document: &Document) -> Standing {
+    fn availability(&self, document: &Document) -> Availability {
         let response = match &document.exchange.result {
             Ok(response) => response,
             Err(failure) if matches!(failure.kind, FailureKind::NoSuchHost | FailureKind::Refused) => {
-                return Standing::Absent;
+                return Availability::Absent;
             }
-            Err(_) => return Standing::Unknown,
+            Err(_) => return Availability::Unknown,
         };
         let request = &document.exchange.request;
         match response.status {
-            _ if document.wall.is_some() => Standing::Unknown,
-            404 | 410 => Standing::Absent,
-            408 | 429 | 501.. => Standing::Unknown,
-            402 if document.live_offer.is_some() => Standing::Refused,
-            _ if matches!(response.cut, Some(Cut::Timeout | Cut::Broken)) => Standing::Unknown,
+            _ if document.wall.is_some() => Availability::Unknown,
+            404 | 410 => Availability::Absent,
+            408 | 429 | 501.. => Availability::Unknown,
+            402 if document.live_offer.is_some() => Availability::Refused,
+            _ if matches!(response.cut, Some(Cut::Timeout | Cut::Broken)) => Availability::Unknown,
             _ if request.agent == Agent::Browser && !self.is_homepage(&request.url) && self.is_soft_404(document) => {
-                Standing::Absent
+                Availability::Absent
             }
-            200..300 => Standing::Present,
-            500 => Standing::Unknown,
-            _ => Standing::Refused,
+            200..300 => Availability::Present,
+            500 => Availability::Unknown,
+            _ => Availability::Refused,
         }
     }
 

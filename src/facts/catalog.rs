@@ -1,8 +1,8 @@
 //! Offers published as data.
 
-use super::find_price;
-use super::markup::Item;
-use super::text::excerpt;
+use crate::facts::prose::find_price;
+use crate::formats::excerpt;
+use crate::formats::markup::Item;
 
 const OFFERS: [&str; 5] =
     ["Offer", "AggregateOffer", "PriceSpecification", "UnitPriceSpecification", "CompoundPriceSpecification"];

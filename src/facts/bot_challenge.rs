@@ -1,6 +1,6 @@
 //! Challenge and block pages, told from ordinary pages that carry the same vendors' scripts.
 
-use super::html::readable_text;
+use crate::formats::html::readable_text;
 use crate::record::Headers;
 
 /// Walls are small; a marker further in than this is part of some other page.
@@ -54,7 +54,7 @@ const REFUSALS: Marks = &[
 ];
 
 /// The vendor of a challenge or block page. `body` is the page's source or its visible text.
-pub fn wall(status: u16, headers: &Headers, body: &str) -> Option<&'static str> {
+pub fn bot_challenge(status: u16, headers: &Headers, body: &str) -> Option<&'static str> {
     if let Some((_, vendor)) = HEADERS.iter().find(|(name, _)| headers.get(name).is_some()) {
         return Some(vendor);
     }
@@ -100,7 +100,7 @@ mod tests {
             (200, "server", &article, None),
             (200, "server", "<script>t={captcha:'Verify you are human'}</script>", None),
         ] {
-            assert_eq!(wall(status, &[(header, "challenge")].into_iter().collect(), body), vendor, "{body}");
+            assert_eq!(bot_challenge(status, &[(header, "challenge")].into_iter().collect(), body), vendor, "{body}");
         }
     }
 }

@@ -6,20 +6,24 @@ use itertools::Itertools;
 use serde_json::Value;
 use url::Url;
 
-use super::catalog::{listed_price, marked_price, tabulated_price};
-use super::challenge::Challenge;
-use super::hosts::resolve;
-use super::html::Page;
-use super::likeness::Bag;
-use super::markup::{Item, flatten};
-use super::openapi::OpenApi;
-use super::operation::{self, Cost, MOST_OPERATIONS, Operation};
-use super::robots::Robots;
-use super::signposts::{Role, Signpost, Signposts};
-use super::text::Text;
-use super::words::{WORDS, fold};
-use super::xml::Xml;
-use super::{decode, json_text, mcp, wall};
+use crate::facts::bot_challenge;
+use crate::facts::catalog::{listed_price, marked_price, tabulated_price};
+use crate::facts::links::{ClassifiedLink, LinkClassifier, Role};
+use crate::facts::openapi::OpenApi;
+use crate::facts::operation::{self, Cost, MOST_OPERATIONS, Operation};
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::text::Text;
+use crate::facts::similarity::Bag;
+use crate::formats::challenge::Challenge;
+use crate::formats::decode;
+use crate::formats::hosts::resolve;
+use crate::formats::html::Page;
+use crate::formats::json_text;
+use crate::formats::markup::{Item, flatten};
+use crate::formats::mcp;
+use crate::formats::robots::Robots;
+use crate::formats::xml::Xml;
 use crate::record::{Agent, Exchange, Response};
 
 /// The most that a gzip file is unpacked to.
@@ -51,7 +55,7 @@ pub struct Reading {
     pub challenge: Option<Challenge>,
     /// A readable offer in a 402 answer.
     pub live_offer: Option<String>,
-    pub signposts: Vec<Signpost>,
+    pub signposts: Vec<ClassifiedLink>,
     /// The calls that it documents.
     pub operations: Vec<Operation>,
     /// The address through which it says that calls are made.
@@ -78,7 +82,7 @@ impl Reading {
         }
         let unpacked = gunzip(response);
         let source = decode(unpacked.as_ref().unwrap_or(response));
-        let wall = wall(response.status, &response.headers, &source);
+        let wall = bot_challenge(response.status, &response.headers, &source);
         let challenge = Challenge::read(response);
         let live_offer = challenge.as_ref().and_then(Challenge::readable_offer);
         let mut reading = Self { wall, challenge, live_offer, ..Self::default() };
@@ -156,9 +160,9 @@ impl Reading {
         self.page().is_some_and(|page| page.is_code(at))
     }
 
-    fn find_signposts(&self, exchange: &Exchange, response: &Response, source: &str) -> Vec<Signpost> {
+    fn find_signposts(&self, exchange: &Exchange, response: &Response, source: &str) -> Vec<ClassifiedLink> {
         let url = exchange.final_url();
-        let mut signposts = Signposts::new(url);
+        let mut signposts = LinkClassifier::new(url);
         signposts.read_headers(&response.headers);
         match &self.content {
             _ if exchange.request.url.path() == "/robots.txt" => {
@@ -202,7 +206,10 @@ impl Reading {
             }
             _ => {
                 self.gateway = operation::gateway(text, url);
-                operation::mentioned(text, &self.gateway.clone().unwrap_or_else(|| super::hosts::at_path(url, "/")))
+                operation::mentioned(
+                    text,
+                    &self.gateway.clone().unwrap_or_else(|| crate::formats::hosts::at_path(url, "/")),
+                )
             }
         };
         let links = self.page().into_iter().flat_map(|page| &page.links).take(MOST_OPERATIONS);
@@ -219,7 +226,7 @@ impl Reading {
             Content::Html(page) => marked_price(&page.items).or_else(|| {
                 let (name, amount) =
                     page.meta.iter().find(|(name, amount)| name.ends_with(":price:amount") && !amount.is_empty())?;
-                Some(super::text::excerpt(&format!("{name}: {amount}")))
+                Some(crate::formats::excerpt(&format!("{name}: {amount}")))
             }),
             Content::Json(value) => {
                 let mut items = Vec::new();
@@ -227,7 +234,7 @@ impl Reading {
                 listed_price(&items)
             }
             Content::Api(api) => api.price.clone(),
-            Content::Xml(xml) => xml.price.as_ref().map(|price| super::text::excerpt(&format!("price: {price}"))),
+            Content::Xml(xml) => xml.price.as_ref().map(|price| crate::formats::excerpt(&format!("price: {price}"))),
             Content::Plain => tabulated_price(source),
             Content::Pdf | Content::Other => None,
         }

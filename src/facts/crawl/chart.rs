@@ -4,11 +4,11 @@ mod endpoints;
 
 use url::Url;
 
-use super::{Basis, Crawl, Document, Lead, Standing};
-use crate::formats::document::Content;
+use super::{Availability, Basis, Crawl, Document, Lead};
+use crate::facts::document::Content;
+use crate::facts::links::{ClassifiedLink, Role};
+use crate::facts::prose::lexicon::WORDS;
 use crate::formats::hosts::{at_path, origin, registrable, resolve, subdomain};
-use crate::formats::signposts::{Role, Signpost};
-use crate::formats::words::WORDS;
 use crate::record::{Agent, Request};
 
 const AGENTS: [Agent; 4] = [Agent::GptBot, Agent::ClaudeBot, Agent::ChatGptUser, Agent::ClaudeUser];
@@ -98,14 +98,14 @@ impl<'a> Chart<'a> {
 
     fn any_own(&self, test: impl Fn(&Document) -> bool) -> bool {
         let mut answers = self.crawl.answered_except(&self.leads, &[]);
-        answers.any(|document| document.standing != Standing::Absent && test(document) && document.is_own)
+        answers.any(|document| document.availability != Availability::Absent && test(document) && document.is_own)
     }
 
     /// The leads with a role that have loaded or still may.
     fn alive(&self, role: Role) -> impl Iterator<Item = &Lead> {
         let is_alive = |lead: &Lead| {
             lead.answer.is_none_or(|place| {
-                matches!(self.crawl.documents[place].standing, Standing::Present | Standing::Unknown)
+                matches!(self.crawl.documents[place].availability, Availability::Present | Availability::Unknown)
             })
         };
         self.leads.iter().filter(move |lead| lead.role == role && is_alive(lead))
@@ -156,14 +156,14 @@ impl<'a> Chart<'a> {
     }
 
     /// Follows a signpost if its role has room. Returns whether that uses the room up.
-    fn take(&mut self, signpost: &'a Signpost, from: Role) -> bool {
-        let Signpost { role, url, label, rank } = signpost;
+    fn take(&mut self, signpost: &'a ClassifiedLink, from: Role) -> bool {
+        let ClassifiedLink { role, url, label, rank } = signpost;
         let is_own = self.crawl.is_own(url);
         let may_be_elsewhere = match role {
             Role::Sitemap => true,
             Role::OpenApi => !WORDS.vendor_pages.occur_in(url.host_str().unwrap_or_default()),
             Role::Docs | Role::Terms | Role::Privacy | Role::Refund | Role::Legal => {
-                *rank >= Signpost::PLAIN && !label.is_empty()
+                *rank >= ClassifiedLink::PLAIN && !label.is_empty()
             }
             _ => false,
         };
@@ -175,7 +175,7 @@ impl<'a> Chart<'a> {
             Role::Mcp if !self.mcp_endpoints.contains(&url) => self.mcp_endpoints.push(url),
             Role::Mcp => {}
             _ => {
-                let basis = if *rank >= Signpost::PLAIN && (from != Role::Sitemap || *role != Role::Sitemap) {
+                let basis = if *rank >= ClassifiedLink::PLAIN && (from != Role::Sitemap || *role != Role::Sitemap) {
                     Basis::Named
                 } else {
                     Basis::Hinted
@@ -191,7 +191,7 @@ impl<'a> Chart<'a> {
                 if is_new && let Some(lead) = self.leads.last_mut() {
                     lead.label.clone_from(label);
                 }
-                return is_new && answer.is_none_or(|answer| answer.standing != Standing::Absent);
+                return is_new && answer.is_none_or(|answer| answer.availability != Availability::Absent);
             }
         }
         false

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::text::Text;
-use super::words::{WORDS, in_word};
+use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::lexicon::in_word;
+use crate::facts::prose::text::Text;
 
 /// Longer than any price, so that a run of digits is not walked again for each currency sign.
 const LONGEST_AMOUNT: usize = 48;

@@ -7,13 +7,15 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::catalog::listed_price;
-use super::hosts::{resolve, same_site};
-use super::markup::flatten;
-use super::operation::{Cost, MOST_OPERATIONS, Operation, fill, is_opt_in, says_paid};
-use super::price::prices;
-use super::text::{Text, excerpt};
-use super::words::{WORDS, fold};
+use crate::facts::catalog::listed_price;
+use crate::facts::operation::{Cost, MOST_OPERATIONS, Operation, fill, is_opt_in, says_paid};
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::price::prices;
+use crate::facts::prose::text::Text;
+use crate::formats::excerpt;
+use crate::formats::hosts::{resolve, same_site};
+use crate::formats::markup::flatten;
 use crate::record::Method;
 
 /// Bounds on what one operation can cost, since references let a small document describe a huge one.
@@ -37,7 +39,8 @@ impl OpenApi {
         let paths = root["paths"].as_object().or(root["webhooks"].as_object())?;
         let spec = Spec { root, address };
         let mut api = Self { servers: spec.servers(&[root]), ..Self::default() };
-        let mut prose = super::json_text(&json!({"info": root["info"], "documentation": root["externalDocs"]}));
+        let mut prose =
+            crate::formats::json_text(&json!({"info": root["info"], "documentation": root["externalDocs"]}));
         let calls = paths.iter().flat_map(|(path, item)| {
             [(Method::Get, "get"), (Method::Post, "post")].map(|(method, key)| (path, spec.follow(item), method, key))
         });

@@ -1,4 +1,4 @@
-//! The word lists of `words.yaml`, and whole-word search for them.
+//! The word lists of `lexicon.yaml`, and whole-word search for them.
 
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
@@ -8,12 +8,14 @@ use itertools::Itertools;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
+use super::fold;
+
 pub static WORDS: LazyLock<Lexicon> =
-    LazyLock::new(|| serde_saphyr::from_str(include_str!("words.yaml")).expect("the built-in word lists are valid"));
+    LazyLock::new(|| serde_saphyr::from_str(include_str!("lexicon.yaml")).expect("the built-in word lists are valid"));
 
 macro_rules! lexicon {
     (folded: $($folded:ident)*; exact: $($exact:ident)*; plain: $($plain:ident)*;) => {
-        /// One field for each list in `words.yaml`, which says what they mean.
+        /// One field for each list in `lexicon.yaml`, which says what they mean.
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         pub struct Lexicon {
@@ -120,21 +122,8 @@ pub fn in_word(c: char) -> bool {
     c.is_alphanumeric() && c < '\u{2e80}'
 }
 
-/// Lower case with hyphens and underscores as spaces. Every character keeps its byte offset.
-pub fn fold(text: &str) -> String {
-    let mut folded = String::with_capacity(text.len());
-    folded.extend(text.chars().map(|c| match c {
-        '-' | '_' => ' ',
-        _ if c.is_ascii() => c.to_ascii_lowercase(),
-        _ => c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c),
-    }));
-    folded
-}
-
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
 
     #[test]
@@ -146,16 +135,6 @@ mod tests {
         }
         for text in ["photos", "midterms", "tostada"] {
             assert!(!WORDS.terms.occur_in(&fold(text)), "{text}");
-        }
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn folding_keeps_offsets(text in "\\PC*") {
-            let offsets = |text: &str| text.char_indices().map(|(at, _)| at).collect::<Vec<_>>();
-            prop_assert_eq!(offsets(&fold(&text)), offsets(&text));
         }
     }
 }

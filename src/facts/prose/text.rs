@@ -1,12 +1,13 @@
 //! Prose: its lines, sentences and lists.
 
-mod claims;
+mod negation;
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
-use super::words::{Words, fold};
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::Words;
+use crate::formats::excerpt;
+use crate::formats::html::Entry;
 
 /// How far a sentence is followed either way, which keeps work linear in text with no full stops.
 const REACH: usize = 300;
@@ -17,14 +18,6 @@ pub struct Text {
     original: String,
     folded: String,
     entries: Vec<Entry>,
-}
-
-/// A block that an earlier line introduces: an item of a list, or what directly follows a heading.
-#[derive(Clone, Copy, Debug)]
-pub struct Entry {
-    pub start: usize,
-    /// Where its list begins, just below that line.
-    pub list: usize,
 }
 
 impl Text {
@@ -110,12 +103,4 @@ impl Text {
         let (sentence, near) = (self.sentence(range), self.widen(range, 100, 100));
         excerpt(&self.original[sentence.start.max(near.start)..sentence.end.min(near.end)])
     }
-}
-
-/// The start of some text, on one line.
-pub fn excerpt(text: &str) -> String {
-    let text = text.trim();
-    let kept = &text[..text.floor_char_boundary(240)];
-    let words = kept.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).join(" ");
-    if kept.len() < text.len() { words + "…" } else { words }
 }

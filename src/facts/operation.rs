@@ -8,10 +8,12 @@ use regex::Regex;
 use serde_json::Value;
 use url::Url;
 
-use super::hosts::{resolve, same_site, subdomain};
-use super::text::Text;
-use super::words::{WORDS, fold};
-use super::{find_price, pattern};
+use crate::facts::prose::find_price;
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::text::Text;
+use crate::formats::hosts::{resolve, same_site, subdomain};
+use crate::formats::pattern;
 use crate::record::{Method, Request};
 
 /// The most operations that are read from one document.

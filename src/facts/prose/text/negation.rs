@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::{REACH, Text};
-use crate::formats::words::{WORDS, Words, fold, in_word};
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::lexicon::Words;
+use crate::facts::prose::lexicon::in_word;
 
 const CLAUSE_ENDS: [char; 9] = [';', ':', '—', '–', '|', '(', ')', '·', '、'];
 

@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::lexicon::in_word;
+use crate::facts::prose::text::Text;
 use crate::formats::pattern;
-use crate::formats::text::Text;
-use crate::formats::words::{WORDS, fold, in_word};
 
 static EMAIL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[A-Za-z0-9._+-]+(?:@| ?[\[(]at[\])] ?)[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}"));

@@ -3,18 +3,18 @@
 //! The probes and the checks share this one account. The probes send whatever it still lacks, and
 //! the checks judge what it holds, so no judgment depends on the order in which answers came.
 
+mod availability;
 mod calls;
 mod chart;
-mod standing;
 
 use std::collections::HashMap;
 
 use url::Url;
 
-pub use self::standing::Standing;
-use super::document::{CONTROL_PREFIX, Reading};
-use super::hosts::same_site;
-use super::signposts::Role;
+pub use self::availability::Availability;
+use crate::facts::document::{CONTROL_PREFIX, Reading};
+use crate::facts::links::Role;
+use crate::formats::hosts::same_site;
 use crate::record::{Exchange, FailureKind, Job, Request, Site};
 
 pub struct Crawl {
@@ -33,7 +33,7 @@ pub struct Document {
     /// Its place among the job's exchanges.
     pub index: usize,
     pub exchange: Exchange,
-    pub standing: Standing,
+    pub availability: Availability,
     /// Whether one of the site's own hosts gave the answer.
     pub is_own: bool,
     reading: Reading,
@@ -71,7 +71,7 @@ impl std::ops::Deref for Document {
 impl Document {
     /// Parses the exchange at `index` of its job. This is the costly step for a heavy page.
     pub fn read(index: usize, exchange: Exchange) -> Self {
-        Self { index, standing: Standing::Unknown, is_own: false, reading: Reading::of(&exchange), exchange }
+        Self { index, availability: Availability::Unknown, is_own: false, reading: Reading::of(&exchange), exchange }
     }
 
     /// The address that answered.
@@ -84,7 +84,7 @@ impl Document {
     }
 
     pub fn is_present(&self) -> bool {
-        self.standing == Standing::Present
+        self.availability == Availability::Present
     }
 }
 

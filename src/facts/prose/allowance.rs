@@ -9,12 +9,14 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use self::opt_in::{OptIn, Place};
-use super::crawl::{Crawl, Document};
-use super::markup::{Item, flatten};
-use super::operation::{Cost, Operation, is_opt_in, object_in, opts_in};
-use super::signposts::Role;
-use super::text::{Text, excerpt};
-use super::words::{WORDS, fold};
+use crate::facts::crawl::{Crawl, Document};
+use crate::facts::links::Role;
+use crate::facts::operation::{Cost, Operation, is_opt_in, object_in, opts_in};
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::text::Text;
+use crate::formats::excerpt;
+use crate::formats::markup::{Item, flatten};
 use crate::record::{Method, Request};
 
 /// How many mentions of something free are read in one document.

@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
+use crate::facts::operation::is_opt_in;
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
 use crate::formats::markup::flatten;
-use crate::formats::operation::is_opt_in;
 use crate::formats::pattern;
-use crate::formats::words::{WORDS, fold};
 
 /// How far from a name and its value the word that says where they go may stand.
 const REACH: usize = 32;

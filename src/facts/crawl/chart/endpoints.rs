@@ -3,12 +3,12 @@
 use url::Url;
 
 use super::Chart;
-use crate::formats::crawl::{Basis, Document, Standing};
+use crate::facts::crawl::{Availability, Basis, Document};
+use crate::facts::links::Role;
+use crate::facts::operation::{Cost, Operation, get_json, is_opt_in};
+use crate::facts::prose::lexicon::WORDS;
 use crate::formats::hosts::{at_path, subdomain};
 use crate::formats::mcp;
-use crate::formats::operation::{Cost, Operation, get_json, is_opt_in};
-use crate::formats::signposts::Role;
-use crate::formats::words::WORDS;
 use crate::record::{Method, Request};
 
 const MOST_PAID_CALLS: usize = 8;
@@ -22,7 +22,7 @@ impl<'a> Chart<'a> {
         let paywalled = self
             .crawl
             .answered_except(&self.leads, &[Role::Control, Role::AsAgent])
-            .filter(|page| page.status() == Some(402) && page.standing == Standing::Refused && page.is_own);
+            .filter(|page| page.status() == Some(402) && page.availability == Availability::Refused && page.is_own);
         for page in paywalled.take(2).collect::<Vec<_>>() {
             if page.live_offer.is_some() {
                 return;
@@ -60,7 +60,8 @@ impl<'a> Chart<'a> {
         let basis = if call.cost == Cost::Paid { Basis::Named } else { Basis::Hinted };
         let mut answer = self.add(Role::Endpoint, call.request(call.method.unwrap_or(Method::Get), "{}"), basis)?;
         // Paywalls are per method, and a listing may not say which.
-        let only_posts = answer.status() == Some(405) || answer.standing == Standing::Absent && call.at.is_empty();
+        let only_posts =
+            answer.status() == Some(405) || answer.availability == Availability::Absent && call.at.is_empty();
         if call.method.is_none() && call.cost == Cost::Paid && answer.status().is_some() && only_posts {
             answer = self.add(Role::Endpoint, call.request(Method::Post, "{}"), basis)?;
         }
@@ -95,7 +96,7 @@ impl<'a> Chart<'a> {
             if answers[0].is_some_and(|first| {
                 first.mcp_proof.is_none()
                     && first.status().is_some()
-                    && (is_likely || first.standing != Standing::Absent)
+                    && (is_likely || first.availability != Availability::Absent)
             }) {
                 answers.extend(
                     [mcp::discover(&url), mcp::listen(&url)].map(|request| self.add(Role::Mcp, request, basis)),
@@ -111,7 +112,7 @@ impl<'a> Chart<'a> {
                         Basis::Hinted,
                     );
                 }
-                if answer.mcp_proof.is_some() && answer.standing != Standing::Absent {
+                if answer.mcp_proof.is_some() && answer.availability != Availability::Absent {
                     return;
                 }
                 if answer.status() == Some(401) {

@@ -7,11 +7,14 @@ use percent_encoding::percent_decode_str;
 use regex::Regex;
 use url::Url;
 
-use super::hosts::{at_path, brand, resolve, same_site, subdomain};
-use super::operation::{is_api_like, opts_in};
-use super::pattern;
-use super::text::{Text, excerpt};
-use super::words::{WORDS, Words, fold};
+use crate::facts::operation::{is_api_like, opts_in};
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::lexicon::Words;
+use crate::facts::prose::text::Text;
+use crate::formats::excerpt;
+use crate::formats::hosts::{at_path, brand, resolve, same_site, subdomain};
+use crate::formats::pattern;
 use crate::record::Headers;
 
 /// How many of a document's links are kept for each role, on its own site and off it.
@@ -90,7 +93,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug)]
-pub struct Signpost {
+pub struct ClassifiedLink {
     pub role: Role,
     pub url: Url,
     /// The link's text, folded.
@@ -98,25 +101,25 @@ pub struct Signpost {
     pub rank: u8,
 }
 
-impl Signpost {
+impl ClassifiedLink {
     /// The least rank of a link that plainly names its role, and not in passing.
     pub const PLAIN: u8 = 4;
     const CERTAIN: u8 = 9;
 }
 
 /// Gathers the most promising links of one document.
-pub struct Signposts<'a> {
+pub struct LinkClassifier<'a> {
     page: &'a Url,
-    kept: HashMap<(Role, bool), Vec<Signpost>>,
+    kept: HashMap<(Role, bool), Vec<ClassifiedLink>>,
 }
 
-impl<'a> Signposts<'a> {
+impl<'a> LinkClassifier<'a> {
     pub fn new(page: &'a Url) -> Self {
         Self { page, kept: HashMap::new() }
     }
 
     /// The best first within each role, and otherwise in the document's order.
-    pub fn finish(self) -> Vec<Signpost> {
+    pub fn finish(self) -> Vec<ClassifiedLink> {
         let mut groups: Vec<_> = self.kept.into_iter().collect();
         groups.sort_by_key(|((role, is_own), _)| (*role, !is_own));
         groups.into_iter().flat_map(|(_, signposts)| signposts).collect()
@@ -125,7 +128,7 @@ impl<'a> Signposts<'a> {
     /// Adds an address whose role the format itself states.
     pub fn name(&mut self, role: Role, reference: &str) {
         if let Some(url) = resolve(self.page, reference) {
-            self.keep(role, &url, "", Signpost::CERTAIN);
+            self.keep(role, &url, "", ClassifiedLink::CERTAIN);
         }
     }
 
@@ -161,7 +164,12 @@ impl<'a> Signposts<'a> {
         let label = fold(&excerpt(label));
         let host = fold(subdomain(&url));
         if WORDS.service_hosts.occur_in(&host) {
-            self.keep(Role::Service, &at_path(&url, "/"), "", Signpost::PLAIN - u8::from(WORDS.docs.occur_in(&host)));
+            self.keep(
+                Role::Service,
+                &at_path(&url, "/"),
+                "",
+                ClassifiedLink::PLAIN - u8::from(WORDS.docs.occur_in(&host)),
+            );
         } else if WORDS.shop_hosts.occur_in(&host) {
             self.keep(Role::Commerce, &at_path(&url, "/.well-known/ucp"), "", 0);
         }
@@ -173,7 +181,7 @@ impl<'a> Signposts<'a> {
             return;
         }
         if let Some(role) = file_role(&path, extension, &host, &label, rel) {
-            return self.keep(role, &url, &label, Signpost::CERTAIN);
+            return self.keep(role, &url, &label, ClassifiedLink::CERTAIN);
         }
         // Most feeds are a blog's, so this one is only worth a look.
         if extension == "xml" && path.contains("feed") {
@@ -234,8 +242,8 @@ impl<'a> Signposts<'a> {
             if WORDS.not_signup.occur_in(label) { 0 } else { rank(&WORDS.signup).max(rank(&WORDS.start).min(2)) };
         for (role, rank) in [
             (Role::Pricing, rank(&WORDS.pricing)),
-            (Role::Product, if is_one_product { Signpost::CERTAIN + 1 } else { rank(&WORDS.product) }),
-            (Role::Docs, rank(&WORDS.docs).max(for_agents.min(Signpost::PLAIN - 1))),
+            (Role::Product, if is_one_product { ClassifiedLink::CERTAIN + 1 } else { rank(&WORDS.product) }),
+            (Role::Docs, rank(&WORDS.docs).max(for_agents.min(ClassifiedLink::PLAIN - 1))),
             (Role::About, rank(&WORDS.about)),
             (Role::Legal, if is_brief(label) && !WORDS.legal.occur_in(earlier) { rank(&WORDS.legal) } else { 0 }),
             (Role::Terms, rank(&WORDS.terms)),
@@ -258,7 +266,7 @@ impl<'a> Signposts<'a> {
         kept.retain(|known| known.url != *url);
         let place = kept.partition_point(|known| known.rank >= rank);
         if place < KEPT {
-            kept.insert(place, Signpost { role, url: url.clone(), label: label.to_owned(), rank });
+            kept.insert(place, ClassifiedLink { role, url: url.clone(), label: label.to_owned(), rank });
             kept.truncate(KEPT);
         }
     }

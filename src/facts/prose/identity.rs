@@ -4,11 +4,14 @@ mod contact;
 
 use std::ops::Range;
 
-use super::crawl::{Crawl, Document};
-use super::hosts::brand;
-use super::markup::Item;
-use super::text::{Text, excerpt};
-use super::words::{WORDS, fold, in_word};
+use crate::facts::crawl::{Crawl, Document};
+use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::lexicon::in_word;
+use crate::facts::prose::text::Text;
+use crate::formats::excerpt;
+use crate::formats::hosts::brand;
+use crate::formats::markup::Item;
 
 /// How much of the end of a page is taken for its footer.
 const FOOTER: usize = 500;
