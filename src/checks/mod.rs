@@ -5,3 +5,6 @@ pub mod panel;
 pub mod site;
 
 pub use outcome::*;
+
+/// The findings that cost only a bonus, and so are no defect.
+pub const OPTIONAL_FINDINGS: &[&Finding] = &[&site::NO_MCP];

@@ -125,3 +125,6 @@ impl Baseline {
         Ok(found.change)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -15,7 +15,7 @@ use crate::config::rubric::SITE_RUBRIC;
 use crate::judge::{Scorecard, site};
 use crate::record::{JobKey, Site};
 use crate::replay::outside::Origin;
-use crate::report::text::Walk;
+use crate::report::text::SessionLayout;
 use crate::run::judge;
 
 #[derive(Debug, clap::Args)]
@@ -43,7 +43,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<u8> {
-    let (site, walk) = (recorded::site(args.site.as_deref())?, Walk { width: terminal_width(), full: args.full });
+    let site = recorded::site(args.site.as_deref())?;
+    let layout = SessionLayout { width: terminal_width(), full: args.full };
     let (mut pages_shown, mut passed_over, mut code) = (0, Vec::new(), 0);
     for input in Input::named(&args.input, &args.store.out) {
         let cards = match input.and_then(|input| cards(input, site.as_ref(), args.task.get() - 1)) {
@@ -62,7 +63,7 @@ pub fn run(args: &Args) -> anyhow::Result<u8> {
                     passed_over.push(format!("{} trial {}", session.model, session.trial));
                     continue;
                 }
-                for page in walk.pages(&report, session, steps.get(place).map_or(&[], Vec::as_slice)) {
+                for page in layout.pages(&report, session, steps.get(place).map_or(&[], Vec::as_slice)) {
                     if pages_shown > 0 && !goes_on()? {
                         return Ok(code);
                     }

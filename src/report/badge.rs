@@ -3,26 +3,28 @@
 use askama::Template;
 use textwrap::core::display_width;
 
+use super::Renderer;
 use super::labels::{Tone, count, figure};
-use super::tally::Tally;
-use super::{Document, Scorecard};
+use super::totals::Totals;
+use crate::judge::Scorecard;
 
+/// One badge for all the reports that are added.
 #[derive(Default)]
 pub struct Badge {
-    tally: Tally,
+    totals: Totals,
     /// The badge of the first report.
-    first: Option<Picture>,
+    first: Option<BadgeImage>,
 }
 
 #[derive(Template)]
 #[template(path = "badge.svg")]
-struct Picture {
+struct BadgeImage {
     label: &'static str,
     value: String,
     tone: Tone,
 }
 
-impl Picture {
+impl BadgeImage {
     /// Each has a contrast of at least 4.5 with white text.
     fn colour(&self) -> &'static str {
         match self.tone {
@@ -39,35 +41,36 @@ impl Picture {
     }
 }
 
-impl Document for Badge {
+impl Renderer for Badge {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         let report = &card.report;
-        self.tally.add(card);
+        self.totals.add(card);
         let label = match (report.is_agent(), report.used_baseline()) {
             (true, _) => "agent script",
             (false, true) => "agent readiness, baseline",
             (false, false) => "agent readiness",
         };
         // A badge is seen alone, so it must carry its own caveat.
-        let (caveat, tone) = match report.rollup.scored {
-            true if !report.is_complete() => (", incomplete", Tone::Neutral),
-            true if report.is_provisional() => (", provisional", card.tone()),
-            _ => ("", card.tone()),
+        let caveat = match report.rollup.scored {
+            true if !report.is_complete() => ", incomplete",
+            true if report.is_provisional() => ", provisional",
+            _ => "",
         };
-        self.first.get_or_insert_with(|| Picture { label, value: report.standing() + caveat, tone });
+        let tone = if report.is_complete() { card.tone() } else { Tone::Neutral };
+        self.first.get_or_insert_with(|| BadgeImage { label, value: report.standing() + caveat, tone });
         Ok(String::new())
     }
 
     fn finish(&mut self) -> anyhow::Result<String> {
-        let (mean, scored) = (self.tally.mean(), self.tally.reports - self.tally.unscored);
-        let picture = match self.first.take() {
-            Some(only) if self.tally.reports == 1 => only,
-            first => Picture {
+        let mean = self.totals.mean();
+        let image = match self.first.take() {
+            Some(only) if self.totals.reports == 1 => only,
+            first => BadgeImage {
                 label: first.map_or("asrs", |first| first.label),
-                value: format!("mean {} of {}", figure(mean), count(scored, "score")),
+                value: format!("mean {} of {}", figure(mean), count(self.totals.scored(), "score")),
                 tone: Tone::of_score(mean),
             },
         };
-        Ok(picture.render()? + "\n")
+        Ok(image.render()? + "\n")
     }
 }

@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
+use super::Renderer;
 use super::safe::spreadsheet_cell;
-use super::{Document, Report, Scorecard};
 use crate::config::Rubric;
+use crate::judge::{Report, Scorecard};
 use crate::score::round;
 
-/// The first report's rubric sets the columns for pillars and checks.
+/// A header, and a row for each report.
 #[derive(Default)]
-pub struct Rows(Option<Arc<Rubric>>);
+pub struct Rows {
+    /// The first report's rubric, which sets the columns for pillars and checks.
+    rubric: Option<Arc<Rubric>>,
+}
 
 type Column = (&'static str, fn(&Report) -> Option<String>);
 
@@ -34,6 +38,7 @@ const COLUMNS: &[Column] = &[
 ];
 
 fn number(value: f64) -> String {
+    // Adding zero turns a negative zero into zero.
     (round(value, 4) + 0.0).to_string()
 }
 
@@ -50,10 +55,10 @@ fn header(rubric: Option<&Rubric>) -> anyhow::Result<String> {
     line(COLUMNS.iter().map(|(name, _)| (*name).to_owned()).chain(pillars).chain(checks))
 }
 
-impl Document for Rows {
+impl Renderer for Rows {
     fn add(&mut self, Scorecard { report, rubric, .. }: &Scorecard) -> anyhow::Result<String> {
-        let header = if self.0.is_none() { header(Some(rubric))? } else { String::new() };
-        let rubric = self.0.get_or_insert_with(|| rubric.clone());
+        let header = if self.rubric.is_none() { header(Some(rubric))? } else { String::new() };
+        let rubric = self.rubric.get_or_insert_with(|| rubric.clone());
         let pillars = rubric.pillar_weights.keys().map(|name| *report.rollup.pillar_scores.get(name)?);
         let checks = rubric.checks.iter().map(|spec| report.check(&spec.id).filter(|check| check.status.is_tested()));
         let numbers = pillars.chain(checks.map(|check| Some(check?.points))).map(|value| value.map(number));
@@ -62,6 +67,6 @@ impl Document for Rows {
     }
 
     fn finish(&mut self) -> anyhow::Result<String> {
-        if self.0.is_none() { header(None) } else { Ok(String::new()) }
+        if self.rubric.is_none() { header(None) } else { Ok(String::new()) }
     }
 }

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::Report;
 use super::labels::Mark;
+use crate::judge::Report;
 use crate::verdict::Session;
 
 pub(super) struct Grid<'a> {
@@ -32,12 +32,17 @@ impl<'a> Grid<'a> {
 impl Report {
     /// A grid for each task that has sessions, the scored one first.
     pub(super) fn grids(&self) -> Vec<Grid<'_>> {
-        let mut scored = Grid { rates: self.rate_rows(), ..Grid::new("Sessions".to_owned(), &self.behavioral_runs, 0) };
+        let mut scored = Grid::new("Sessions".to_owned(), &self.behavioral_runs, 0);
+        scored.rates = self.rate_rows();
         scored.remarks.splice(..0, self.consistency());
-        let others = self.other_tasks.iter().scan(self.behavioral_runs.len(), |next, other| {
-            let first = std::mem::replace(next, *next + other.behavioral_runs.len());
-            Some(Grid::new(format!("Another task, not scored: {}", other.task), &other.behavioral_runs, first))
-        });
-        [scored].into_iter().chain(others).filter(|grid| !grid.sessions.is_empty()).collect()
+
+        let mut grids = vec![scored];
+        let mut first = self.behavioral_runs.len();
+        for other in &self.other_tasks {
+            grids.push(Grid::new(format!("Another task, not scored: {}", other.task), &other.behavioral_runs, first));
+            first += other.behavioral_runs.len();
+        }
+        grids.retain(|grid| !grid.sessions.is_empty());
+        grids
     }
 }

@@ -1,6 +1,7 @@
 //! The report as data.
 
-use super::{Document, Scorecard};
+use super::Renderer;
+use crate::judge::Scorecard;
 
 /// An indented report.
 pub struct Indented;
@@ -8,13 +9,13 @@ pub struct Indented;
 /// One report a line.
 pub struct Lines;
 
-impl Document for Indented {
+impl Renderer for Indented {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         Ok(serde_json::to_string_pretty(&card.report)? + "\n")
     }
 }
 
-impl Document for Lines {
+impl Renderer for Lines {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         Ok(serde_json::to_string(&card.report)? + "\n")
     }

@@ -3,9 +3,11 @@
 use askama::Template;
 use itertools::Itertools;
 
-use super::{Diagnostic, Document, Scorecard, Severity};
+use super::Renderer;
+use crate::judge::{Diagnostic, Scorecard, Severity};
 use crate::score::{CheckResult, Status};
 
+/// A `testsuites` document.
 pub struct Suites;
 
 #[derive(Template)]
@@ -18,7 +20,7 @@ struct Suite<'a> {
 struct Case {
     group: String,
     name: String,
-    ending: Ending,
+    result: CaseResult,
     message: String,
     detail: String,
 }
@@ -26,7 +28,7 @@ struct Case {
 /// Displayed as the name of its element.
 #[derive(Clone, Copy, PartialEq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-enum Ending {
+enum CaseResult {
     Passed,
     Failure,
     Error,
@@ -34,34 +36,34 @@ enum Ending {
 }
 
 impl Suite<'_> {
-    fn count(&self, ending: Ending) -> usize {
-        self.cases.iter().filter(|case| case.ending == ending).count()
+    fn count(&self, result: CaseResult) -> usize {
+        self.cases.iter().filter(|case| case.result == result).count()
     }
 }
 
 impl Case {
     fn of_check(check: &CheckResult) -> Self {
-        let ending = match check.status {
-            Status::Pass => Ending::Passed,
-            _ if check.is_defect() => Ending::Failure,
-            _ => Ending::Skipped,
+        let result = match check.status {
+            Status::Pass => CaseResult::Passed,
+            _ if check.is_defect() => CaseResult::Failure,
+            _ => CaseResult::Skipped,
         };
         let citations = check.evidence.sources.iter().map(|citation| citation.described());
         Self {
             group: check.pillar.clone(),
             name: check.check_id.clone(),
-            ending,
+            result,
             message: format!("{} ({}): {}", check.earned(), check.finding, check.evidence.summary),
             detail: [check.remediation.clone()].into_iter().chain(citations).join("\n"),
         }
     }
 
-    fn of_diagnostic(fault: &Diagnostic, place: String) -> Self {
+    fn of_diagnostic(diagnostic: &Diagnostic, place: String) -> Self {
         Self {
             group: "diagnostics".to_owned(),
-            name: format!("{} at {}:{}", fault.code, fault.line, fault.column),
-            ending: Ending::Failure,
-            message: fault.message.clone(),
+            name: format!("{} at {}:{}", diagnostic.code, diagnostic.line, diagnostic.column),
+            result: CaseResult::Failure,
+            message: diagnostic.message.clone(),
             detail: place,
         }
     }
@@ -71,23 +73,23 @@ impl Case {
         Self {
             group: "run".to_owned(),
             name: "measured".to_owned(),
-            ending: if card.report.is_complete() { Ending::Passed } else { Ending::Error },
+            result: if card.report.is_complete() { CaseResult::Passed } else { CaseResult::Error },
             message: "The measurement is incomplete.".to_owned(),
             detail: card.caveats().join("\n"),
         }
     }
 }
 
-impl Document for Suites {
+impl Renderer for Suites {
     fn begin(&mut self) -> anyhow::Result<String> {
         Ok("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"asrs\">\n".to_owned())
     }
 
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         let report = &card.report;
-        let errors = report.diagnostics.iter().filter(|fault| fault.severity == Severity::Error);
+        let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
         let cases = [Case::of_measurement(card)].into_iter().chain(report.checks.iter().map(Case::of_check));
-        let cases = cases.chain(errors.map(|fault| Case::of_diagnostic(fault, report.place(fault))));
+        let cases = cases.chain(errors.map(|diagnostic| Case::of_diagnostic(diagnostic, report.place(diagnostic))));
         Ok(Suite { card, cases: cases.collect() }.render()? + "\n")
     }
 

@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::labels::{figure, signed, title};
 use super::safe::plain;
-use super::tally::Tally;
-use super::{Comparison, Comparisons, Document, Report, Scorecard};
+use super::totals::Totals;
+use super::{Comparison, Comparisons, Renderer};
+use crate::judge::{Report, Scorecard};
 use crate::verdict::Checkpoint;
 
 /// A report in full.
@@ -13,14 +14,17 @@ pub struct Card;
 
 /// One table with a row a report, and then a summary.
 #[derive(Default)]
-pub struct List(Tally);
+pub struct List {
+    totals: Totals,
+}
 
 /// `text` with nothing left that makes markup, a link or a mention. It must not begin a line.
 fn escape(text: &str) -> String {
     let text = plain(text);
     let mut escaped = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
-        let (before, after) = (&text.as_bytes()[..at], &text[at + character.len_utf8()..]);
+        let before = &text.as_bytes()[..at];
+        let after = &text[at + character.len_utf8()..];
         let in_a_word =
             before.last().is_some_and(u8::is_ascii_alphanumeric) && after.starts_with(char::is_alphanumeric);
         let is_markup = match character {
@@ -45,11 +49,11 @@ fn table_head(headings: &[&str]) -> String {
     format!("{}|{}\n", row(headings), "---|".repeat(headings.len()))
 }
 
-/// Blocks under construction. All text goes through here, and so is escaped once.
+/// Builds a page block by block. All text goes through here, and so is escaped once.
 #[derive(Default)]
-struct Blocks(String);
+struct MarkdownWriter(String);
 
-impl Blocks {
+impl MarkdownWriter {
     /// A block that opens with `markup`.
     fn line(&mut self, markup: &str, text: &str) {
         self.0 += &format!("{markup} {}\n\n", escape(text));
@@ -65,9 +69,10 @@ impl Blocks {
     }
 }
 
-impl Document for Card {
+impl Renderer for Card {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
-        let (mut page, report) = (Blocks::default(), &card.report);
+        let report = &card.report;
+        let mut page = MarkdownWriter::default();
         page.line("##", &format!("{}: {}", report.header.name(), report.standing()));
         let facts = [report.header.label.clone(), Some(report.provenance())];
         page.line("**Scored:**", &facts.into_iter().flatten().join(" · "));
@@ -81,10 +86,11 @@ impl Document for Card {
             row([&gain, check.advice(), &check.check_id])
         });
         page.table("Fixes", &["Gain", "Fix", "Check"], fixes);
-        let faults = report.diagnostics.iter();
-        let faults =
-            faults.map(|fault| row([&report.place(fault), &fault.severity.to_string(), &fault.message, &fault.code]));
-        page.table("Diagnostics", &["Place", "Severity", "Message", "Code"], faults);
+        let diagnostics = report.diagnostics.iter();
+        let diagnostics = diagnostics.map(|diagnostic| {
+            row([&report.place(diagnostic), &diagnostic.severity.to_string(), &diagnostic.message, &diagnostic.code])
+        });
+        page.table("Diagnostics", &["Place", "Severity", "Message", "Code"], diagnostics);
         panel(&mut page, report);
         let checks = report.checks.iter();
         let checks =
@@ -95,7 +101,7 @@ impl Document for Card {
     }
 }
 
-fn panel(page: &mut Blocks, report: &Report) {
+fn panel(page: &mut MarkdownWriter, report: &Report) {
     let headings = [&["Session"][..], &Checkpoint::ALL.map(Checkpoint::heading), &["Ending"]].concat();
     for grid in report.grids() {
         let rows = grid.sessions.iter().map(|session| {
@@ -114,39 +120,42 @@ fn panel(page: &mut Blocks, report: &Report) {
     page.table("Trust panel", &["Member", "Vote", "Concerns"], votes);
 }
 
-impl Document for List {
+impl Renderer for List {
     fn begin(&mut self) -> anyhow::Result<String> {
         Ok(table_head(&["Name", "Grade", "Score", "Notes", "First fix"]))
     }
 
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
-        self.0.add(card);
+        self.totals.add(card);
         let report = &card.report;
         let fix = report.ranked_fixes().next().map(|(fix, check)| format!("{:+.1}: {}", fix.gain, check.advice()));
-        let (score, notes) = (figure(report.rollup.overall_score), report.remarks());
-        Ok(row([report.header.name(), &report.rollup.grade, &score, &notes, &fix.unwrap_or_default()]))
+        let score = figure(report.rollup.overall_score);
+        Ok(row([report.header.name(), &report.rollup.grade, &score, &report.remarks(), &fix.unwrap_or_default()]))
     }
 
     fn finish(&mut self) -> anyhow::Result<String> {
-        let mut page = Blocks("\n".to_owned());
-        page.line("**Summary:**", &self.0.summary());
-        self.0.notices.iter().for_each(|notice| page.line("> **Note:**", notice));
+        let mut page = MarkdownWriter("\n".to_owned());
+        page.line("**Summary:**", &self.totals.summary());
+        self.totals.notices.iter().for_each(|notice| page.line("> **Note:**", notice));
         Ok(page.0)
     }
 }
 
+/// Comparisons as tables.
 pub fn comparisons(all: &Comparisons) -> String {
-    let mut page = Blocks::default();
+    let mut page = MarkdownWriter::default();
     all.notices.iter().for_each(|notice| page.line("> **Note:**", notice));
     all.comparisons.iter().for_each(|one| comparison(&mut page, one));
     page.0
 }
 
-fn comparison(page: &mut Blocks, comparison: &Comparison) {
+fn comparison(page: &mut MarkdownWriter, comparison: &Comparison) {
     page.line("##", &comparison.subject());
     for (letter, side) in comparison.sides() {
-        let (name, grade) = (side.header.name(), &side.rollup.grade);
-        page.line(&format!("**{letter}:**"), &format!("{name} · grade {grade} · {}", side.described()));
+        page.line(
+            &format!("**{letter}:**"),
+            &format!("{} · grade {} · {}", side.header.name(), side.rollup.grade, side.described()),
+        );
     }
     comparison.notes.iter().for_each(|note| page.line("> **Note:**", note));
     let scores =

@@ -1,4 +1,4 @@
-//! One [`Report`], and small renderers of it.
+//! Renders a [`Report`](crate::judge::Report) in each output format.
 
 pub mod badge;
 mod comparison;
@@ -10,17 +10,20 @@ pub mod junit;
 mod labels;
 pub mod markdown;
 pub mod safe;
+#[cfg(test)]
+pub(crate) mod samples;
 pub mod sarif;
-mod statistics;
-mod tally;
+#[cfg(test)]
+mod tests;
 pub mod text;
+mod totals;
 
 pub use comparison::*;
 
 pub use crate::judge::{Diagnostic, Header, OtherTask, Report, Scorecard, Severity};
 
 /// Renders reports as they come, so that a long list is never held in memory.
-pub trait Document: Send {
+pub trait Renderer: Send {
     /// What comes before the first report.
     fn begin(&mut self) -> anyhow::Result<String> {
         Ok(String::new())

@@ -1,7 +1,6 @@
 //! Keeps text from sites, models and users from acting on the terminal or viewer that shows it.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use itertools::Itertools;
 
@@ -19,7 +18,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars().filter(|character| *character != '\r') {
         if is_active(character) {
-            let _ = write!(safe, "\\u{:04x}", u32::from(character));
+            safe += &format!("\\u{:04x}", u32::from(character));
         } else {
             safe.push(character);
         }

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::Renderer;
 use super::labels::title;
-use super::{Document, Report, Scorecard, Severity};
+use crate::judge::{Report, Scorecard, Severity};
 use crate::score::{CheckResult, Status};
 
 const OPENING: &str = r#"{"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json","version":"2.1.0","runs":[{"columnKind":"unicodeCodePoints","results":["#;
@@ -52,7 +53,7 @@ impl Log {
     }
 }
 
-impl Document for Log {
+impl Renderer for Log {
     fn begin(&mut self) -> anyhow::Result<String> {
         Ok(OPENING.to_owned())
     }

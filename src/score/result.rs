@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::round;
-use crate::checks::{Credit, Evidence, Outcome};
+use crate::checks::{Credit, Evidence, OPTIONAL_FINDINGS, Outcome};
 use crate::config::rubric::CheckSpec;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -38,6 +38,16 @@ impl Status {
 }
 
 impl CheckResult {
+    /// Whether the site only lacks something that earns a bonus. That is not shown as a failure, or listed as a fix.
+    pub fn is_optional(&self) -> bool {
+        OPTIONAL_FINDINGS.iter().any(|finding| finding.slug == self.finding)
+    }
+
+    /// Whether the check lost points for something that should be mended.
+    pub fn is_defect(&self) -> bool {
+        matches!(self.status, Status::Partial | Status::Fail) && !self.is_optional()
+    }
+
     pub fn new(spec: &CheckSpec, outcome: Outcome) -> Self {
         let Outcome { finding, credit, evidence } = outcome;
         Self {

@@ -9,6 +9,8 @@ mod packing;
 mod past;
 pub mod portable;
 mod runs;
+#[cfg(test)]
+pub(crate) mod samples;
 mod schema;
 mod writer;
 

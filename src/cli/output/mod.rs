@@ -11,8 +11,9 @@ pub use pages::Pages;
 
 use super::files::has_ending;
 
+use crate::judge::Scorecard;
 pub use crate::report::safe::{plain, printable};
-use crate::report::{Document, Scorecard, badge, csv, html, json, junit, markdown, sarif, text};
+use crate::report::{Renderer, badge, csv, html, json, junit, markdown, sarif, text};
 use crate::store::{Store, StoreError};
 
 /// The earlier runs that a leaderboard's trend shows.
@@ -84,14 +85,14 @@ pub struct ClosedPipe;
 /// Prints reports in the chosen format, each as it comes.
 pub struct Output {
     format: Format,
-    document: Box<dyn Document>,
+    document: Box<dyn Renderer>,
     begun: bool,
     outlives_reader: bool,
 }
 
 impl Output {
     pub fn new(args: &OutputArgs, shape: Shape) -> Self {
-        let document: Box<dyn Document> = match (args.format, shape) {
+        let document: Box<dyn Renderer> = match (args.format, shape) {
             (Format::Text, Shape::One) => Box::new(text::Card { width: terminal_width() }),
             (Format::Text, Shape::List) => Box::new(text::List::default()),
             (Format::Json, Shape::One) => Box::new(json::Indented),
@@ -122,7 +123,7 @@ impl Output {
     }
 
     /// The document's opening waits for its first part, so that a command which fails before that prints nothing.
-    fn print(&mut self, part: impl FnOnce(&mut dyn Document) -> anyhow::Result<String>) -> anyhow::Result<()> {
+    fn print(&mut self, part: impl FnOnce(&mut dyn Renderer) -> anyhow::Result<String>) -> anyhow::Result<()> {
         let opening = if std::mem::replace(&mut self.begun, true) { String::new() } else { self.document.begin()? };
         match self.format.print(&(opening + &part(&mut *self.document)?)) {
             Err(error) if self.outlives_reader && error.is::<ClosedPipe>() => Ok(()),
@@ -132,7 +133,7 @@ impl Output {
 }
 
 /// A leaderboard with the trends of the store in `folder`, if there is one.
-fn bundle(folder: PathBuf) -> impl Document {
+fn bundle(folder: PathBuf) -> impl Renderer {
     let mut opened = None;
     html::Bundle::new(move |report| {
         let store = match opened.take().map_or_else(|| Store::open_existing(&folder), Ok) {

@@ -7,7 +7,8 @@ use anyhow::Context;
 use walkdir::WalkDir;
 
 use super::{TREND_RUNS, note, printable};
-use crate::report::{Document, Scorecard, html};
+use crate::judge::Scorecard;
+use crate::report::{Renderer, html};
 use crate::store::Store;
 
 const FOLDER: &str = "reports";
@@ -18,14 +19,14 @@ const LONGEST_STEM: usize = 80;
 pub struct Pages {
     store: Store,
     folder: PathBuf,
-    board: html::Board,
+    board: html::Leaderboard,
     files: HashSet<String>,
 }
 
 impl Pages {
     pub fn new(store: &Store, run_id: &str) -> Self {
         let folder = store.folder().join(FOLDER).join(run_id);
-        Self { store: store.clone(), folder, board: html::Board::default(), files: HashSet::new() }
+        Self { store: store.clone(), folder, board: html::Leaderboard::default(), files: HashSet::new() }
     }
 
     /// Saves one scorecard. Fill `card.steps` for its session viewer.
@@ -77,3 +78,6 @@ impl Pages {
         Ok(path)
     }
 }
+
+#[cfg(test)]
+mod tests;

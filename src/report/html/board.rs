@@ -7,9 +7,10 @@ use itertools::Itertools;
 
 use super::card::Article;
 use super::{BOARD_STYLE, CARD_STYLE, CLOSING, Opening, SCRIPT};
+use crate::judge::{Report, Scorecard};
 use crate::report::labels::{Tone, figure, signed, title};
-use crate::report::tally::Tally;
-use crate::report::{Comparison, Document, Past, Report, Scorecard};
+use crate::report::totals::Totals;
+use crate::report::{Comparison, Past, Renderer};
 
 /// The changed checks that a row names.
 const CHANGES_SHOWN: usize = 2;
@@ -19,8 +20,8 @@ const BUNDLE_BYTES_WITH_STEPS: usize = 20 << 20;
 /// Keeps one short row a report.
 #[derive(Default, Template)]
 #[template(path = "board.html")]
-pub struct Board {
-    tally: Tally,
+pub struct Leaderboard {
+    totals: Totals,
     provenance: String,
     pillars: Vec<String>,
     rows: Vec<Row>,
@@ -63,7 +64,7 @@ fn described(comparison: &Comparison) -> String {
     named.chain((others > 0).then(|| format!("and {others} more"))).join("\n")
 }
 
-impl Board {
+impl Leaderboard {
     /// Adds a row that links to the scorecard at `link`.
     pub fn add(&mut self, card: &Scorecard, past: Past, link: String) {
         let report = &card.report;
@@ -71,7 +72,7 @@ impl Board {
             self.provenance = report.provenance();
             self.pillars = report.rollup.pillar_scores.keys().cloned().collect();
         }
-        self.tally.add(card);
+        self.totals.add(card);
         let comparison = past.last.map(|last| Comparison::of(&last, report));
         self.rows.push(Row {
             name: report.header.name().to_owned(),
@@ -106,7 +107,7 @@ impl Board {
 
 /// A leaderboard with every scorecard inside it.
 pub struct Bundle<F> {
-    board: Board,
+    board: Leaderboard,
     past: F,
     bytes: usize,
 }
@@ -114,11 +115,11 @@ pub struct Bundle<F> {
 impl<F: FnMut(&Report) -> anyhow::Result<Past>> Bundle<F> {
     /// `past` looks up a report's history.
     pub fn new(past: F) -> Self {
-        Self { board: Board::default(), past, bytes: 0 }
+        Self { board: Leaderboard::default(), past, bytes: 0 }
     }
 }
 
-impl<F: FnMut(&Report) -> anyhow::Result<Past> + Send> Document for Bundle<F> {
+impl<F: FnMut(&Report) -> anyhow::Result<Past> + Send> Renderer for Bundle<F> {
     fn begin(&mut self) -> anyhow::Result<String> {
         Ok(Opening { title: "Leaderboard", styles: &[BOARD_STYLE, CARD_STYLE], scripted: true }.render()?)
     }

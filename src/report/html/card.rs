@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::steps::{passages, picture};
-use crate::report::Scorecard;
+use crate::judge::Scorecard;
 use crate::report::labels::{Mark, Tone, count, figure, title};
 use crate::score::{CheckResult, Status};
 use crate::verdict::{Checkpoint, Session, Step};

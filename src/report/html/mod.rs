@@ -8,11 +8,12 @@ use std::sync::LazyLock;
 
 use askama::Template;
 use base64::prelude::*;
-pub use board::{Board, Bundle};
+pub use board::{Bundle, Leaderboard};
 use sha2::{Digest, Sha256};
 
 use super::labels::{Tone, figure, signed, title};
-use super::{Comparisons, Document, Scorecard};
+use super::{Comparisons, Renderer};
+use crate::judge::Scorecard;
 
 const SCRIPT: &str = include_str!("../templates/board.js");
 const CLOSING: &str = "\n</main></body></html>\n";
@@ -36,7 +37,7 @@ const BOARD_STYLE: &str = include_str!("../templates/board.css");
 /// One report's scorecard.
 pub struct Card;
 
-impl Document for Card {
+impl Renderer for Card {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         let title = format!("{}: {}", card.report.header.name(), card.report.standing());
         let mut page = Opening { title: &title, styles: &[CARD_STYLE], scripted: false }.render()?;
@@ -51,6 +52,7 @@ struct SideBySide<'a> {
     all: &'a Comparisons,
 }
 
+/// Comparisons as one page.
 pub fn comparisons(all: &Comparisons) -> anyhow::Result<String> {
     let opening = Opening { title: "Comparison", styles: &[CARD_STYLE], scripted: false };
     Ok(format!("{}{}{CLOSING}", opening.render()?, SideBySide { all }.render()?))

@@ -1,5 +1,5 @@
 {%- let report = card.report -%}
-<testsuite name="{{ report.header.name() }}" tests="{{ cases.len() }}" failures="{{ count(Ending::Failure) }}" errors="{{ count(Ending::Error) }}" skipped="{{ count(Ending::Skipped) }}"{% if !report.header.generated_at.is_empty() %} timestamp="{{ report.header.generated_at }}"{% endif %}>
+<testsuite name="{{ report.header.name() }}" tests="{{ cases.len() }}" failures="{{ count(CaseResult::Failure) }}" errors="{{ count(CaseResult::Error) }}" skipped="{{ count(CaseResult::Skipped) }}"{% if !report.header.generated_at.is_empty() %} timestamp="{{ report.header.generated_at }}"{% endif %}>
   <properties>
     <property name="grade" value="{{ report.rollup.grade }}"/>
     {% if let Some(score) = report.rollup.overall_score -%}
@@ -10,8 +10,8 @@
   </properties>
   {% for case in cases -%}
   <testcase classname="{{ report.header.name() }}.{{ case.group }}" name="{{ case.name }}">
-    {%- if case.ending != Ending::Passed -%}
-    <{{ case.ending }} message="{{ case.message }}">{{ case.detail }}</{{ case.ending }}>
+    {%- if case.result != CaseResult::Passed -%}
+    <{{ case.result }} message="{{ case.message }}">{{ case.detail }}</{{ case.result }}>
     {%- endif -%}
   </testcase>
   {% endfor -%}

@@ -1,40 +1,41 @@
 //! Two reports side by side, for a terminal.
 
-use super::sheet::{BOLD, DIM, PLAIN, Sheet, column};
+use super::writer::{BOLD, DIM, PLAIN, TextWriter, column};
 use crate::report::labels::{Tone, figure, signed, title};
 use crate::report::{Comparison, Comparisons};
 
+/// Comparisons for a terminal that is `width` columns wide.
 pub fn comparisons(all: &Comparisons, width: Option<usize>) -> String {
-    let mut sheet = Sheet::new(width);
-    all.notices.iter().for_each(|notice| sheet.warning(notice));
-    all.comparisons.iter().for_each(|one| comparison(&mut sheet, one));
-    sheet.text.trim_start_matches('\n').to_owned()
+    let mut out = TextWriter::new(width);
+    all.notices.iter().for_each(|notice| out.warning(notice));
+    all.comparisons.iter().for_each(|one| comparison(&mut out, one));
+    out.text.trim_start_matches('\n').to_owned()
 }
 
-fn comparison(sheet: &mut Sheet, comparison: &Comparison) {
-    sheet.heading(&comparison.subject());
+fn comparison(out: &mut TextWriter, comparison: &Comparison) {
+    out.heading(&comparison.subject());
     let names = column(comparison.sides().map(|(_, side)| side.header.name()));
     let grades = column(comparison.sides().map(|(_, side)| &side.rollup.grade));
     for (letter, side) in comparison.sides() {
-        sheet.indent(2).cell(BOLD, &format!("{letter}:"), 3).cell(PLAIN, side.header.name(), names);
-        sheet.cell(side.tone().style(), &side.rollup.grade, grades).end(DIM, &side.described());
+        out.indent(2).cell(BOLD, &format!("{letter}:"), 3).cell(PLAIN, side.header.name(), names);
+        out.cell(side.tone().style(), &side.rollup.grade, grades).end(DIM, &side.described());
     }
-    comparison.notes.iter().for_each(|note| sheet.indent(2).end(PLAIN, note));
+    comparison.notes.iter().for_each(|note| out.indent(2).end(PLAIN, note));
 
     let names = column(comparison.scores().map(|(name, ..)| name));
-    sheet.end(PLAIN, "");
-    sheet.indent(2 + names).end(DIM, &format!("{:>7}{:>7}{:>8}", "A", "B", "B − A"));
+    out.end(PLAIN, "");
+    out.indent(2 + names).end(DIM, &format!("{:>7}{:>7}{:>8}", "A", "B", "B − A"));
     for (name, a, b, difference) in comparison.scores() {
-        sheet.indent(2).cell(PLAIN, &name, names).cell(PLAIN, &format!("{:>7}{:>7}", figure(a), figure(b)), 0);
-        sheet.end(Tone::of_difference(difference).style(), &format!("{:>8}", signed(difference)));
+        out.indent(2).cell(PLAIN, &name, names).cell(PLAIN, &format!("{:>7}{:>7}", figure(a), figure(b)), 0);
+        out.end(Tone::of_difference(difference).style(), &format!("{:>8}", signed(difference)));
     }
     for pillar in comparison.pillars.iter().filter(|pillar| !pillar.changes.is_empty()) {
-        sheet.heading(&format!("  {}", title(&pillar.pillar)));
+        out.heading(&format!("  {}", title(&pillar.pillar)));
         for change in &pillar.changes {
-            sheet.cell(Tone::of_difference(change.difference).style(), &format!("{:>7}", signed(change.difference)), 9);
-            sheet.end(PLAIN, &change.check_id);
+            out.cell(Tone::of_difference(change.difference).style(), &format!("{:>7}", signed(change.difference)), 9);
+            out.end(PLAIN, &change.check_id);
             for (letter, points, found) in change.sides() {
-                sheet.indent(9).cell(DIM, &format!("{letter}: {points} "), 11).end(DIM, &found);
+                out.indent(9).cell(DIM, &format!("{letter}: {points} "), 11).end(DIM, &found);
             }
         }
     }

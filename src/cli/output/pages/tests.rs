@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-use asrs::checks::Credit::Share;
-use asrs::cli::output::Pages;
-use asrs::report::{Comparisons, Past, Scorecard, html};
-use asrs::store::Store;
+use super::Pages;
+use crate::checks::Credit::Share;
+use crate::judge::Scorecard;
+use crate::report::{Comparisons, Past, html};
+use crate::store::Store;
 use chromiumoxide::cdp::browser_protocol::emulation::{MediaFeature, SetDeviceMetricsOverrideParams};
 use chromiumoxide::{Browser, BrowserConfig, Page};
 use futures::StreamExt;
 use serde_json::{Value, json};
 
-use super::samples::{Sample, keep, marked_up, render};
+use crate::report::samples::{Sample, marked_up, render};
+use crate::store::samples::keep;
 
 struct Viewer {
     page: Page,
@@ -22,7 +24,7 @@ struct Viewer {
 impl Viewer {
     async fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let program = asrs::browser::find(None).unwrap();
+        let program = crate::browser::find(None).unwrap();
         let config = BrowserConfig::builder().chrome_executable(program).no_sandbox();
         let (browser, events) =
             Browser::launch(config.user_data_dir(folder.path().join("profile")).build().unwrap()).await.unwrap();

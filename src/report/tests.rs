@@ -1,8 +1,9 @@
 //! Each format, read back by a parser of that format.
 
-use asrs::checks::Credit::{CantTest, Share};
-use asrs::report::safe::plain;
-use asrs::report::{Comparisons, Document, Report, Scorecard, badge, html, json, junit, markdown, sarif, text};
+use crate::checks::Credit::{CantTest, Share};
+use crate::judge::{Report, Scorecard};
+use crate::report::safe::plain;
+use crate::report::{Comparisons, Renderer, badge, html, json, junit, markdown, sarif, text};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
 
@@ -17,13 +18,14 @@ fn three() -> [Scorecard; 3] {
 }
 
 /// What a terminal is sent, less our own styles.
-fn unstyled(mut document: impl Document, card: &Scorecard) -> String {
+fn unstyled(mut document: impl Renderer, card: &Scorecard) -> String {
     let styled = document.add(card).unwrap() + &document.finish().unwrap();
     regex::Regex::new("\x1b\\[[0-9]+m").unwrap().replace_all(&styled, "").into_owned()
 }
 
 fn comparison_of_markup() -> Comparisons {
-    let (mut all, mut other) = (Comparisons::default(), capped().report);
+    let mut all = Comparisons::default();
+    let mut other = capped().report;
     other.rubric_version = MARKUP.into();
     all.add(&marked_up().report, &other).unwrap();
     all
@@ -40,10 +42,8 @@ fn the_text_card_fits_eighty_columns() {
     let mut card = capped();
     card.report.behavioral_runs[0].self_reported = true;
     let shown = unstyled(text::Card { width: Some(80) }, &card);
-    assert!(
-        shown.contains("Reached, self-reported") && shown.lines().all(|line| line.chars().count() <= 80),
-        "{shown}"
-    );
+    assert!(shown.contains("Reached, self-reported"), "{shown}");
+    assert!(shown.lines().all(|line| line.chars().count() <= 80), "{shown}");
 }
 
 #[test]
@@ -51,7 +51,8 @@ fn one_long_name_does_not_widen_every_row() {
     let mut card = capped();
     card.report.behavioral_runs[0].model = "m".repeat(70_000);
     let shown = unstyled(text::Card { width: None }, &card);
-    assert!(shown.contains("m trial 1 ✓") && shown.len() < 80_000);
+    assert!(shown.contains("m trial 1 ✓"));
+    assert!(shown.len() < 80_000);
 }
 
 #[test]
@@ -67,14 +68,15 @@ fn a_list_ends_with_the_notices_that_all_its_reports_share() {
     cards[0].report.notices.push("Only the first.".into());
     cards.iter_mut().for_each(|card| card.report.notices.push("All of them.".into()));
     for list in [render(text::List::default(), &cards), render(markdown::List::default(), &cards)] {
-        assert!(list.trim_end().ends_with("All of them.") && !list.contains("Only the first."), "{list}");
+        assert!(list.trim_end().ends_with("All of them."), "{list}");
+        assert!(!list.contains("Only the first."), "{list}");
     }
 }
 
 #[test]
 fn the_baseline_shopper_is_named_wherever_a_grade_stands_alone() {
     let mut card = capped();
-    card.report.notices.push(asrs::judge::site::BASELINE_NOTICE.into());
+    card.report.notices.push(crate::judge::site::BASELINE_NOTICE.into());
     let mut compared = Comparisons::default();
     compared.add(&capped().report, &card.report).unwrap();
     assert!(markdown::comparisons(&compared).contains("baseline"));
@@ -120,28 +122,31 @@ fn markdown_makes_no_markup_of_outside_text() {
         }
         let shown_text = shown.replace('\u{2060}', "");
         assert_eq!(shown_text.matches(&*plain(MARKUP)).count(), shown.matches("=1+1").count());
-        assert!(shown.contains("=1+1") && !shown.contains("@team") && !page.contains("https://"));
+        assert!(shown.contains("=1+1"));
+        assert!(!shown.contains("@team"));
+        assert!(!page.contains("https://"));
     }
 }
 
 #[test]
 fn csv_has_a_row_a_site_and_no_formula() {
     let cards = [&three()[..], &[marked_up()]].concat();
-    let table = render(asrs::report::csv::Rows::default(), &cards);
+    let table = render(crate::report::csv::Rows::default(), &cards);
     let rows: Vec<std::collections::HashMap<String, String>> =
         csv::Reader::from_reader(table.as_bytes()).deserialize().map(Result::unwrap).collect();
     let column = |name: &str| rows.iter().map(|row| row[name].as_str()).collect::<Vec<_>>();
     assert_eq!(column("site"), ["shop.example", "down.example", "good.example:8443", &format!("'{}", plain(MARKUP))]);
     assert_eq!(column("sitemap"), ["", "", "2", "0"], "an untested check is blank, not zero");
     assert!(rows.iter().flat_map(|row| row.values()).all(|cell| !cell.starts_with(['=', '+', '-', '@'])));
-    assert!(render(asrs::report::csv::Rows::default(), &[]).starts_with("site,"));
+    assert!(render(crate::report::csv::Rows::default(), &[]).starts_with("site,"));
 }
 
 /// The names of a well-formed document's elements, in order.
 fn elements(xml: &str) -> Vec<String> {
     use quick_xml::events::Event::{Empty, Eof, Start};
     assert!(!xml.contains(|letter: char| letter.is_control() && letter != '\n'));
-    let (mut reader, mut names) = (quick_xml::Reader::from_str(xml), Vec::new());
+    let mut reader = quick_xml::Reader::from_str(xml);
+    let mut names = Vec::new();
     loop {
         match reader.read_event().unwrap() {
             Start(tag) | Empty(tag) => {
@@ -166,7 +171,8 @@ fn junit_tells_failures_from_what_was_not_measured() {
 #[test]
 fn xml_makes_no_markup_of_outside_text() {
     for xml in [render(junit::Suites, &[marked_up()]), render(badge::Badge::default(), &[marked_up()])] {
-        assert!(xml.contains("alert(1)") && !xml.contains("]]>"));
+        assert!(xml.contains("alert(1)"));
+        assert!(!xml.contains("]]>"));
         assert!(!elements(&xml).iter().any(|name| name == "script" || name == "img"));
     }
 }
@@ -202,7 +208,8 @@ fn sarif_is_one_run_whose_results_name_their_rules() {
 
 #[test]
 fn an_imported_site_is_not_taken_for_an_agent() {
-    let (mut imported, mut script) = (Sample::of("shop.example", 1).card(), agent());
+    let mut imported = Sample::of("shop.example", 1).card();
+    let mut script = agent();
     imported.report.header.url = None;
     script.report.checks.clear();
     assert_eq!([imported, script].map(|card| render(html::Card, &[card]).contains("Agent Script")), [false, true]);

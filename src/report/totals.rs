@@ -1,13 +1,12 @@
 //! The running totals of a list.
 
 use indexmap::IndexMap;
-use itertools::Itertools;
 
-use super::Scorecard;
 use super::labels::{count, dollars};
+use crate::judge::Scorecard;
 
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct Totals {
     pub reports: usize,
     /// How many got each of the rubric's grades, best first.
     pub grades: IndexMap<String, usize>,
@@ -15,12 +14,13 @@ pub(super) struct Tally {
     unfinished: usize,
     score_sum: f64,
     usd: f64,
+    /// Whether some tokens had no price, so that `usd` is too low.
     unpriced: bool,
     /// The notices that every report has.
     pub notices: Vec<String>,
 }
 
-impl Tally {
+impl Totals {
     pub fn add(&mut self, Scorecard { report, rubric, .. }: &Scorecard) {
         if self.reports == 0 {
             self.grades = rubric.grade_bands.iter().map(|(_, grade)| (grade.clone(), 0)).collect();
@@ -40,23 +40,31 @@ impl Tally {
         }
     }
 
+    pub fn scored(&self) -> usize {
+        self.reports - self.unscored
+    }
+
     pub fn mean(&self) -> Option<f64> {
-        let scored = self.reports - self.unscored;
-        (scored > 0).then(|| self.score_sum / scored as f64)
+        (self.scored() > 0).then(|| self.score_sum / self.scored() as f64)
     }
 
     /// The totals in a few sentences.
     pub fn summary(&self) -> String {
-        let grades = self.grades.iter().filter(|(_, many)| **many > 0).map(|(grade, many)| format!("{many} {grade}"));
-        let grades = grades.chain((self.unscored > 0).then(|| format!("{} not scored", self.unscored))).join(", ");
+        let given = self.grades.iter().filter(|(_, number)| **number > 0);
+        let mut grades: Vec<_> = given.map(|(grade, number)| format!("{number} {grade}")).collect();
+        if self.unscored > 0 {
+            grades.push(format!("{} not scored", self.unscored));
+        }
         let colon = if grades.is_empty() { "" } else { ": " };
-        let at_least = if self.unpriced { "at least " } else { "" };
-        let sentences = [
-            Some(format!("{}{colon}{grades}.", count(self.reports, "report"))),
-            self.mean().map(|mean| format!("Mean score {mean:.1}.")),
-            (self.unfinished > 0).then(|| format!("{} with unfinished jobs.", self.unfinished)),
-            (self.usd > 0.0).then(|| format!("Cost {at_least}{}.", dollars(self.usd))),
-        ];
-        sentences.into_iter().flatten().join(" ")
+        let mut sentences = vec![format!("{}{colon}{}.", count(self.reports, "report"), grades.join(", "))];
+        sentences.extend(self.mean().map(|mean| format!("Mean score {mean:.1}.")));
+        if self.unfinished > 0 {
+            sentences.push(format!("{} with unfinished jobs.", self.unfinished));
+        }
+        if self.usd > 0.0 {
+            let at_least = if self.unpriced { "at least " } else { "" };
+            sentences.push(format!("Cost {at_least}{}.", dollars(self.usd)));
+        }
+        sentences.join(" ")
     }
 }

@@ -3,13 +3,8 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use asrs::checks::Credit::Share;
-use asrs::report::json;
-use asrs::store::Store;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-use super::samples::{Sample, keep, render};
 use crate::support::{Ran, Reply, SHOP, World, check, shop};
 
 fn asrs(folder: &Path, line: &str) -> Command {
@@ -29,45 +24,72 @@ fn answer(command: &mut Command) -> Result<String, String> {
     Err(error)
 }
 
-/// Two static nights on which `b.example` fell, and then a panel run of `d.example`.
-async fn three_nights() -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    let store = Store::open(&folder.path().join(".asrs")).unwrap();
-    keep(&store, "m", &["a.example", "b.example", "c.example"].map(|site| Sample::of(site, 1))).await;
-    let fallen = Sample::of("b.example", 2).with("sitemap", Share(0.0)).with("llms_txt", Share(0.0));
-    keep(&store, "m", &[fallen, Sample::of("a.example", 2)]).await;
-    keep(&store, "m", &[Sample::of("d.example", 3).shopped(&[5, 5])]).await;
-    folder
+/// A store with two static runs of a list. In the second, `b.example` has fallen and `c.example` is gone.
+struct TwoNights {
+    world: World,
+    /// The runs' ids.
+    first: String,
+    second: String,
 }
 
-fn compared(folder: &TempDir, sides: &str) -> Value {
-    serde_json::from_str(&answer(&mut asrs(folder.path(), &format!("compare {sides} --format json"))).unwrap()).unwrap()
+impl TwoNights {
+    async fn new() -> Self {
+        let world = World::new().await;
+        let night = async |sites: &str| {
+            world.write("sites.txt", sites);
+            world.asrs(&["run", "sites.txt"]).await.reports()[0]["run_id"].as_str().unwrap().to_owned()
+        };
+        for host in ["a.example", "b.example", "c.example"] {
+            world.web.add(host, shop());
+        }
+        let first = night("a.example\nb.example\nc.example").await;
+        let gone = || Reply::text("Gone").status(404);
+        world.web.add("b.example", shop().with("/sitemap.xml", gone()).with("/llms.txt", gone()));
+        let second = night("a.example\nb.example").await;
+        Self { world, first, second }
+    }
+
+    /// The binary, with `run-1` and `run-2` in `line` standing for the runs' ids.
+    fn asrs(&self, line: &str) -> Command {
+        asrs(self.world.folder.path(), &line.replace("run-1", &self.first).replace("run-2", &self.second))
+    }
+
+    fn compared(&self, sides: &str) -> Value {
+        serde_json::from_str(&answer(&mut self.asrs(&format!("compare {sides} --format json"))).unwrap()).unwrap()
+    }
+
+    /// Saves the first night's report of `b.example` as `old.json`, with these fields changed.
+    fn save_old_report(&self, changed: Value) {
+        let printed = answer(&mut self.asrs("replay run-1 --site b.example --format json")).unwrap();
+        let mut report: Value = serde_json::from_str(&printed).unwrap();
+        report.as_object_mut().unwrap().extend(changed.as_object().unwrap().clone());
+        self.world.write("old.json", report.to_string());
+    }
 }
 
 #[tokio::test]
 async fn every_way_of_naming_two_reports_gives_the_difference_and_its_causes() {
-    let folder = three_nights().await;
-    std::fs::write(folder.path().join("old.json"), render(json::Indented, &[Sample::of("b.example", 1).card()]))
-        .unwrap();
+    let nights = TwoNights::new().await;
+    nights.save_old_report(json!({}));
     for sides in
         ["a.example HTTPS://B.example/", "b.example", "run-1 run-2", "B.example@run-1 run-2", "old.json b.example"]
     {
-        let all = compared(&folder, sides);
+        let all = nights.compared(sides);
         let [only] = &all["comparisons"].as_array().unwrap()[..] else { panic!("{sides}: {all}") };
         let legibility = &only["pillars"][1];
-        assert_eq!([&only["difference"], &legibility["difference"]], [-7.3, -36.4], "{sides}");
+        assert_eq!([&only["difference"], &legibility["difference"]], [-9.1, -36.4], "{sides}");
         assert_eq!([0, 1].map(|at| &legibility["changes"][at]["check_id"]), ["llms_txt", "sitemap"], "{sides}");
     }
     let notices = json!(["Sites in both: 2. Sites that differ: 1.", "Only in A: c.example."]);
-    assert_eq!(compared(&folder, "run-1 run-2")["notices"], notices);
+    assert_eq!(nights.compared("run-1 run-2")["notices"], notices);
 }
 
 #[tokio::test]
 async fn a_difference_of_mode_comes_first() {
-    let folder = three_nights().await;
+    let nights = TwoNights::new().await;
+    nights.save_old_report(json!({"panel": "pair"}));
     for format in ["text", "markdown"] {
-        let printed =
-            answer(&mut asrs(folder.path(), &format!("compare a.example d.example --format {format}"))).unwrap();
+        let printed = answer(&mut nights.asrs(&format!("compare a.example old.json --format {format}"))).unwrap();
         assert!(
             printed.lines().next().unwrap().contains("The modes differ (A: static checks only; B: pair panel)"),
             "{printed}"
@@ -77,39 +99,39 @@ async fn a_difference_of_mode_comes_first() {
 
 #[tokio::test]
 async fn what_cannot_be_compared_is_refused_with_the_way_out() {
-    let folder = three_nights().await;
-    let old = render(json::Lines, &[Sample::of("a.example", 1).card()]).replace("\"0.4\"", "\"0.3\"");
-    std::fs::write(folder.path().join("old.json"), old).unwrap();
+    let nights = TwoNights::new().await;
+    nights.save_old_report(json!({"rubric_version": "0.3", "generated_at": "2020-01-01T00:00:00Z"}));
+    let rescore = format!("asrs replay {} --rubric", nights.first);
     for (sides, advice) in [
-        ("old.json a.example", "asrs replay run-1 --rubric"),
-        ("a.example old.json", "asrs replay run-1 --rubric"),
+        ("old.json a.example", &*rescore),
+        ("a.example old.json", &*rescore),
         ("a.example z.example", "asrs history"),
         ("c.example", "fewer than two"),
-        ("run-1 run-3", "SITE@RUN_ID"),
+        ("c.example run-2", "SITE@RUN_ID"),
         ("run-1 run-2 --format badge", "text, json, html or markdown"),
         ("run-1 run-2 --out elsewhere", "no store"),
     ] {
-        let message = answer(&mut asrs(folder.path(), &format!("compare {sides}"))).unwrap_err();
+        let message = answer(&mut nights.asrs(&format!("compare {sides}"))).unwrap_err();
         assert!(message.contains(advice), "{sides}: {message}");
     }
 }
 
 #[tokio::test]
 async fn colour_is_only_for_those_who_want_it() {
-    let folder = three_nights().await;
+    let nights = TwoNights::new().await;
     let coloured = |names: &[&str]| {
         let variables = names.iter().map(|name| (name, "1"));
-        answer(asrs(folder.path(), "compare b.example").envs(variables)).unwrap().contains('\x1b')
+        answer(nights.asrs("compare b.example").envs(variables)).unwrap().contains('\x1b')
     };
     assert_eq!([&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]].map(coloured), [false, true, false]);
 }
 
 #[tokio::test]
 async fn a_closed_pipe_is_a_quiet_exit() {
-    let folder = three_nights().await;
+    let nights = TwoNights::new().await;
     for line in ["compare b.example", "compare b.example --format html", "completions zsh", "man"] {
         let (_, writer) = std::io::pipe().unwrap();
-        let output = asrs(folder.path(), line).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        let output = nights.asrs(line).stdout(writer).stderr(Stdio::piped()).output().unwrap();
         assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr)), (Some(0), "".into()), "{line}");
     }
 }
@@ -166,11 +188,14 @@ async fn a_baseline_under_another_rubric_is_refused_before_any_request() {
     world.web.add(SHOP, shop());
     let first = world.asrs(&["score", SHOP]).await;
     let again = world.asrs(&["score", SHOP, "--baseline", "latest"]).await;
-    assert!(again.code == 0 && again.err.contains("within noise"), "{}", again.err);
+    assert_eq!(again.code, 0, "{}", again.err);
+    assert!(again.err.contains("within noise"), "{}", again.err);
     world.web.take_requests();
     world.write("old.json", first.out.replace("\"0.4\"", "\"0.3\""));
     let refused = world.asrs(&["score", SHOP, "--baseline", "old.json"]).await;
-    assert!(refused.code == 2 && refused.out.is_empty() && refused.err.contains("--rubric"), "{}", refused.err);
+    assert_eq!(refused.code, 2);
+    assert_eq!(refused.out, "");
+    assert!(refused.err.contains("--rubric"), "{}", refused.err);
     assert!(world.web.take_requests().is_empty());
 }
 

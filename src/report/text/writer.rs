@@ -1,7 +1,5 @@
 //! Styled lines and columns.
 
-use std::fmt::Write;
-
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
@@ -29,15 +27,15 @@ impl Tone {
     }
 }
 
-/// Lines under construction. All text goes through here, and so is made safe once.
+/// Builds styled lines. All text goes through here, and so is made safe once.
 #[derive(Default)]
-pub struct Sheet {
+pub struct TextWriter {
     pub text: String,
     pub width: Option<usize>,
     column: usize,
 }
 
-impl Sheet {
+impl TextWriter {
     pub fn new(width: Option<usize>) -> Self {
         Self { width, ..Self::default() }
     }
@@ -48,7 +46,7 @@ impl Sheet {
         let shown = display_width(&text);
         let style = if text.is_empty() { PLAIN } else { style };
         let padding = width.saturating_sub(shown).max(usize::from(width > 0));
-        let _ = write!(self.text, "{style}{text}{style:#}{}", " ".repeat(padding));
+        self.text += &format!("{style}{text}{style:#}{}", " ".repeat(padding));
         self.column += shown + padding;
         self
     }

@@ -1,24 +1,23 @@
-//! Reports to render, and stores that hold them.
+//! Reports to render in tests.
 
 use std::sync::{Arc, LazyLock};
 
-use asrs::checks::panel::{self, Panel};
-use asrs::checks::{Citation, Credit, Evidence};
-use asrs::config::Rubric;
-use asrs::config::rubric::SITE_RUBRIC;
-use asrs::record::{Api, Entry, Member, PanelPlan, Role, Run, Subject, Trials};
-use asrs::report::safe::printable;
-use asrs::report::{Diagnostic, Document, Header, OtherTask, Report, Scorecard, Severity};
-use asrs::score::CheckResult;
-use asrs::store::{EntryId, Store};
-use asrs::verdict::{Attribution, Checkpoint, Cost, Decision, Session, Step, Tokens, Verdict, Vote};
+use crate::checks::panel::{self, Panel};
+use crate::checks::{Citation, Credit, Evidence};
+use crate::config::Rubric;
+use crate::config::rubric::SITE_RUBRIC;
+use crate::judge::{Diagnostic, Header, OtherTask, Report, Scorecard, Severity};
+use crate::report::Renderer;
+use crate::report::safe::printable;
+use crate::score::CheckResult;
+use crate::verdict::{Attribution, Checkpoint, Cost, Decision, Session, Step, Tokens, Verdict, Vote};
 
 /// Text that would act in a page, a terminal, Markdown, XML or a spreadsheet, were it not kept as text.
 pub const MARKUP: &str = "=1+1 </noscript></title></pre>\"'><script>alert(1)</script><img src=x onerror=alert(2)>\
     \x1b[2J\u{9b}\0\u{202e} ]]> &lt; | [link](javascript:alert(3)) ![](https://a.example/p) **bold** `code` @team\r\n\n# Title";
 
 static RUBRIC: LazyLock<Arc<Rubric>> =
-    LazyLock::new(|| Rubric::parse(SITE_RUBRIC, &asrs::judge::site::known()).unwrap().into());
+    LazyLock::new(|| Rubric::parse(SITE_RUBRIC, &crate::judge::site::known()).unwrap().into());
 
 /// What a sample is made from.
 #[derive(Clone)]
@@ -85,7 +84,8 @@ impl Sample {
             task: shopped.then(|| self.task.into()),
             ..Header::default()
         };
-        let (checks, probed) = (checks.collect(), |id: &str| panel::CHECKS.iter().all(|check| check.id != id));
+        let checks = checks.collect();
+        let probed = |id: &str| panel::CHECKS.iter().all(|check| check.id != id);
         let mut report = Report::assemble(header, &RUBRIC, checks, probed, votes, sessions);
         if shopped {
             report.cost = Cost { tokens: Tokens { input: 9000, output: 700, ..Tokens::default() }, usd: Some(0.25) };
@@ -108,7 +108,8 @@ impl Sample {
 
 fn session(index: u32, passed: usize) -> Session {
     let checkpoints = Checkpoint::ALL.into_iter().enumerate().map(|(at, name)| (name, at < passed)).collect();
-    let (member, verdict) = (["ada", "bo"][index as usize % 2], Verdict { checkpoints, ..Verdict::default() });
+    let member = ["ada", "bo"][index as usize % 2];
+    let verdict = Verdict { checkpoints, ..Verdict::default() };
     Session {
         self_reported: false,
         ..Session::new(member, index / 2 + 1, Attribution::Reached, "The homepage loaded.", verdict)
@@ -118,22 +119,30 @@ fn session(index: u32, passed: usize) -> Session {
 /// A scorecard with [`MARKUP`] wherever outside text can be.
 pub fn marked_up() -> Scorecard {
     let mut card = Sample::of("shop.example", 1).with("sitemap", Credit::Share(0.0)).shopped(&[5, 2]).card();
-    let (report, text) = (&mut card.report, || MARKUP.to_owned());
+    let report = &mut card.report;
+    let text = || MARKUP.to_owned();
     let url = Some("javascript:alert(4)".into());
     let [label, parent_run_id, panel, task] = [(); 4].map(|()| Some(text()));
     report.header =
         Header { domain: text(), url, label, run_id: text(), parent_run_id, generated_at: text(), panel, task };
-    (report.rollup.grade, report.rubric_version) = (text(), text());
-    (report.notices, report.harness_failures) = (vec![text()], vec![text()]);
+    report.rollup.grade = text();
+    report.rubric_version = text();
+    report.notices = vec![text()];
+    report.harness_failures = vec![text()];
     for check in &mut report.checks {
         let source = Citation { result: Some(text()), ..Citation::new(text()).quoting(text()) };
-        (check.finding, check.remediation) = (text(), text());
+        check.finding = text();
+        check.remediation = text();
         check.evidence = Evidence { summary: text(), sources: vec![source] };
     }
-    (report.trust_panel[0].model, report.trust_panel[0].concerns) = (text(), vec![text()]);
+    report.trust_panel[0].model = text();
+    report.trust_panel[0].concerns = vec![text()];
     let session = &mut report.behavioral_runs[0];
-    (session.model, session.attribution_reason, session.notes) = (text(), text(), text());
-    (session.blockers, session.trust_events) = (vec![text()], vec![text()]);
+    session.model = text();
+    session.attribution_reason = text();
+    session.notes = text();
+    session.blockers = vec![text()];
+    session.trust_events = vec![text()];
     session.evidence.insert(Checkpoint::FoundProduct, text());
     report.other_tasks.push(OtherTask { task: text(), behavioral_runs: vec![session.clone()] });
     report.diagnostics.push(Diagnostic {
@@ -152,55 +161,18 @@ pub fn marked_up() -> Scorecard {
 /// An agent's report with one fault.
 pub fn agent() -> Scorecard {
     let mut card = Sample::of("", 1).with("sitemap", Credit::Share(0.0)).card();
-    (card.report.header.domain, card.report.header.url) = ("my agents/Help.agent".into(), None);
-    let (code, message) = ("undefined-reference".into(), "Nothing is called refund.".into());
+    card.report.header.domain = "my agents/Help.agent".into();
+    card.report.header.url = None;
+    let code = "undefined-reference".into();
+    let message = "Nothing is called refund.".into();
     card.report.diagnostics.push(Diagnostic { line: 12, column: 5, severity: Severity::Error, code, message });
     card
 }
 
 /// A whole document, as it reaches a file.
-pub fn render(mut document: impl Document, cards: &[Scorecard]) -> String {
+pub fn render(mut document: impl Renderer, cards: &[Scorecard]) -> String {
     let mut parts = vec![document.begin()];
     parts.extend(cards.iter().map(|card| document.add(card)));
     parts.push(document.finish());
     printable(&parts.into_iter().map(Result::unwrap).collect::<String>()).into_owned()
-}
-
-/// Stores `samples` as one run. If they were shopped, the panel's members use `model`.
-pub async fn keep(store: &Store, model: &str, samples: &[Sample]) -> Vec<Scorecard> {
-    let cards: Vec<_> = samples.iter().map(Sample::card).collect();
-    let header = &cards[0].report.header;
-    let member = Member {
-        id: "ada".into(),
-        api: Api::Anthropic,
-        model: Some(model.into()),
-        roles: vec![Role::Shopper],
-        price: None,
-    };
-    let plan = |name| PanelPlan {
-        name,
-        members: vec![member],
-        trials: Trials::Fixed(2),
-        transact: false,
-        prompts: String::new(),
-    };
-    let run = Run {
-        id: header.run_id.clone(),
-        parent: None,
-        started_at: header.generated_at.parse().unwrap(),
-        asrs_version: String::new(),
-        rubric: SITE_RUBRIC.text.into(),
-        panel: header.panel.clone().map(plan),
-    };
-    let entries = cards.iter().map(|card| &card.report.header).map(|header| Entry {
-        subject: Subject::Site(header.domain.parse().unwrap()),
-        label: None,
-        tasks: header.task.iter().cloned().collect(),
-    });
-    store.add_run(&run, None, entries.collect());
-    for (position, card) in (0..).zip(&cards) {
-        store.put_report(&EntryId { run: run.id.clone(), position }, &card.report).unwrap();
-    }
-    store.commit().await.unwrap();
-    cards
 }

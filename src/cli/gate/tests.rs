@@ -1,11 +1,12 @@
 //! The gates, against a real store.
 
-use asrs::checks::Credit::{CantTest, Share};
-use asrs::cli::gate::{Gate, GateArgs};
-use asrs::report::json;
-use asrs::store::Store;
+use super::{Gate, GateArgs};
+use crate::checks::Credit::{CantTest, Share};
+use crate::report::json;
+use crate::store::Store;
 
-use super::samples::{Sample, keep, render};
+use crate::report::samples::{Sample, render};
+use crate::store::samples::keep;
 
 fn shop(day: u8) -> Sample {
     Sample::of("shop.example", day)
@@ -31,9 +32,10 @@ async fn last_night(nights: &[(&str, Sample)]) -> u8 {
 #[test]
 fn a_floor_fails_only_a_score_below_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (store, args) =
-        (Store::open(folder.path()).unwrap(), GateArgs { fail_under: Some(100.0), ..GateArgs::default() });
-    let (low, down) = (shop(1).with("sitemap", Share(0.5)), shop(1).unreachable());
+    let store = Store::open(folder.path()).unwrap();
+    let args = GateArgs { fail_under: Some(100.0), ..GateArgs::default() };
+    let low = shop(1).with("sitemap", Share(0.5));
+    let down = shop(1).unreachable();
     let codes = [vec![shop(1)], vec![low.clone()], vec![down.clone()], vec![low, down]];
     assert_eq!(codes.map(|samples| exit_code(&args, &store, &samples).unwrap()), [0, 1, 3, 1]);
 }
@@ -56,7 +58,8 @@ async fn only_a_real_fall_exits_1() {
 
 #[tokio::test]
 async fn the_last_run_of_the_same_kind_is_the_one_compared() {
-    let (good, bad) = (|day| shop(day).shopped(&[5; 10]), |day| shop(day).shopped(&[1; 10]));
+    let good = |day| shop(day).shopped(&[5; 10]);
+    let bad = |day| shop(day).shopped(&[1; 10]);
     for (case, between) in [
         ("another mode", ("m", shop(2))),
         ("another task", ("m", Sample { task: "rent a van", ..bad(2) })),
