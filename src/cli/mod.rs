@@ -11,6 +11,7 @@ mod export;
 mod files;
 pub mod gate;
 mod history;
+mod logging;
 mod man;
 pub mod output;
 mod progress;
@@ -41,6 +42,14 @@ const INCOMPLETE: u8 = 3;
 #[command(
     after_help = "Exit codes: 0 done, 1 a gate failed, 2 bad usage, input or set-up, 3 some work could not be done"
 )]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    log: logging::LogArgs,
+}
+
+#[derive(Debug, clap::Subcommand)]
 enum Command {
     /// Score two bundled shops in a real browser, with no key and no internet
     Demo(demo::Args),
@@ -74,8 +83,19 @@ enum Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
+    let Cli { command, log } = Cli::parse();
+    ExitCode::from(log.start().and_then(|()| dispatch(command)).unwrap_or_else(|error| {
+        if error.is::<output::ClosedPipe>() {
+            return 0;
+        }
+        output::note(&format!("error: {error:#}"));
+        BAD_SETUP
+    }))
+}
+
+fn dispatch(command: Command) -> anyhow::Result<u8> {
     let done = |result: anyhow::Result<()>| result.map(|()| 0);
-    let result = match Command::parse() {
+    match command {
         Command::Demo(args) => block_on(demo::run(args)),
         Command::Score(args) => block_on(score::run(args)),
         Command::Run(args) => block_on(run::run(args)),
@@ -88,16 +108,9 @@ pub fn main() -> ExitCode {
         Command::History(args) => done(history::run(args)),
         Command::Prune(args) => done(prune::run(args)),
         Command::Doctor(args) => block_on(doctor::run(args)),
-        Command::Completions(args) => done(completions::run(&args, Command::command())),
-        Command::Man(args) => done(man::run(&args, Command::command())),
-    };
-    ExitCode::from(result.unwrap_or_else(|error| {
-        if error.is::<output::ClosedPipe>() {
-            return 0;
-        }
-        output::note(&format!("error: {error:#}"));
-        BAD_SETUP
-    }))
+        Command::Completions(args) => done(completions::run(&args, Cli::command())),
+        Command::Man(args) => done(man::run(&args, Cli::command())),
+    }
 }
 
 fn block_on(command: impl Future<Output = anyhow::Result<u8>>) -> anyhow::Result<u8> {
