@@ -12,6 +12,7 @@ pub mod gather;
 pub mod judge;
 pub mod limits;
 pub mod models;
+pub mod policy;
 mod process;
 pub mod record;
 pub mod replay;

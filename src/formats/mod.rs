@@ -8,6 +8,7 @@ pub mod html;
 pub mod markup;
 pub mod mcp;
 pub mod robots;
+pub mod sse;
 pub mod xml;
 pub mod zero;
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Api, Body, Exchange, Failure, Request};
+use super::{Api, Body, Exchange, Failure, Limit, Refusal, Request};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -48,6 +48,10 @@ pub enum Event {
         #[serde(default)]
         content: Body,
     },
+    /// Our policy did not let something happen.
+    Refused(Refusal),
+    /// A limit of ours kept something from being seen.
+    Limit(Limit),
     /// Our browser, network, provider or budget failed, and the job ended.
     Fault { cause: String },
 }
@@ -65,7 +69,12 @@ impl Event {
             | Self::Observation(Observation { content: body, .. })
             | Self::Screenshot { image: body }
             | Self::File { content: body, .. } => Some(body),
-            Self::Intent { .. } | Self::Reserved { .. } | Self::Settled { .. } | Self::Fault { .. } => None,
+            Self::Refused(_)
+            | Self::Limit(_)
+            | Self::Intent { .. }
+            | Self::Reserved { .. }
+            | Self::Settled { .. }
+            | Self::Fault { .. } => None,
         }
     }
 

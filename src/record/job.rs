@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Event, Exchange, Member, PanelPlan, Run};
+use super::{Entry, Event, Exchange, Limit, Member, PanelPlan, Refusal, Run};
 
 /// All that one run observed about one of its entries.
 #[derive(Clone, Debug, PartialEq)]
@@ -103,6 +103,22 @@ impl Job {
     pub fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
         self.events.iter().filter_map(|event| match event {
             Event::Http(exchange) => Some(exchange),
+            _ => None,
+        })
+    }
+
+    /// What our policy did not let the job do.
+    pub fn refusals(&self) -> impl Iterator<Item = &Refusal> {
+        self.events.iter().filter_map(|event| match event {
+            Event::Refused(refusal) => Some(refusal),
+            _ => None,
+        })
+    }
+
+    /// The limits of ours that the job ran into.
+    pub fn limits(&self) -> impl Iterator<Item = &Limit> {
+        self.events.iter().filter_map(|event| match event {
+            Event::Limit(limit) => Some(limit),
             _ => None,
         })
     }

@@ -1,4 +1,4 @@
-//! Requests on behalf of one job.
+//! Sends the requests of one job, and records them.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -7,17 +7,21 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
+use super::cookies::CookieJar;
 use super::guard::{self, Reach};
-use super::{Web, classify, proxys_own_answer, recorded_headers};
+use super::{Web, body, classify, proxys_own_answer};
 use crate::limits::{Retry, retry_after};
+use crate::policy::{Permit, Sending};
 use crate::record::{Agent, Cut, Event, Exchange, Failure, FailureKind, Method, Redirect, Request, Response, Site};
 use crate::store::JobLog;
 
-/// The most decoded bytes that are read of one body.
-pub const BODY_LIMIT: usize = 8 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(15);
 const MOST_REDIRECTS: usize = 10;
-const BROWSER_ACCEPT: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+/// What a browser sends, for the headers that a request does not set itself.
+const DEFAULT_HEADERS: [(&str, &str); 2] = [
+    ("accept", "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"),
+    ("accept-language", "en-US,en;q=0.9,*;q=0.5"),
+];
 
 /// What a job's requests showed of the network.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +32,7 @@ pub struct Contact {
     pub offline: Option<Failure>,
 }
 
+/// The HTTP client of one job about one site. Its cookies and connections end with it.
 pub struct SiteClient {
     web: Arc<Web>,
     site: Site,
@@ -35,6 +40,7 @@ pub struct SiteClient {
     sent: AtomicUsize,
     limit: AtomicUsize,
     contact: parking_lot::Mutex<Contact>,
+    cookies: CookieJar,
     proxied: OnceLock<reqwest::Client>,
     named: OnceLock<reqwest::Client>,
     public: OnceLock<reqwest::Client>,
@@ -49,20 +55,31 @@ impl SiteClient {
             sent: 0.into(),
             limit: usize::MAX.into(),
             contact: Default::default(),
+            cookies: CookieJar::default(),
             proxied: OnceLock::new(),
             named: OnceLock::new(),
             public: OnceLock::new(),
         }
     }
 
+    /// Sends a permitted request, in the way that its permit says.
+    pub async fn send(&self, permit: Permit) -> Exchange {
+        let request = permit.request().clone();
+        match permit.sending() {
+            Sending::Repeatable => self.fetch(request).await,
+            Sending::Once => self.send_once(request).await,
+        }
+    }
+
     /// Follows the redirects of a GET or HEAD, and tries once more after a reset, a 429 or a 5xx.
     pub async fn fetch(&self, request: Request) -> Exchange {
-        let (mut exchange, mut retry) = (self.exchange(&request, true).await, Retry::SITE);
+        let mut exchange = self.exchange(&request, Sending::Repeatable).await;
+        let mut retry = Retry::SITE;
         while is_retryable(&exchange)
             && retry.wait(exchange.response().and_then(|answer| retry_after(&answer.headers))).await
         {
             self.log.record(Event::Retried(exchange));
-            exchange = self.exchange(&request, true).await;
+            exchange = self.exchange(&request, Sending::Repeatable).await;
         }
         self.log.record(Event::Http(exchange.clone()));
         exchange
@@ -73,7 +90,7 @@ impl SiteClient {
     pub async fn send_once(&self, request: Request) -> Exchange {
         self.log.record(Event::Intent { request: request.clone() });
         let exchange = match self.log.commit().await {
-            Ok(()) => self.exchange(&request, false).await,
+            Ok(()) => self.exchange(&request, Sending::Once).await,
             Err(error) => {
                 let result = Err(Failure::new(FailureKind::Offline, error.to_string()));
                 Exchange { request, started_at: jiff::Timestamp::now(), millis: 0, redirects: Vec::new(), result }
@@ -85,9 +102,14 @@ impl SiteClient {
 
     /// Asks for a page under our own name, to learn whether it can be had at all.
     pub async fn control(&self, url: &Url) -> Exchange {
-        let exchange = self.exchange(&Request::get(url.clone()).agent(Agent::Asrs), true).await;
+        let exchange = self.exchange(&Request::get(url.clone()).agent(Agent::Asrs), Sending::Repeatable).await;
         self.log.record(Event::Control(exchange.clone()));
         exchange
+    }
+
+    /// The log of the job that the requests belong to.
+    pub fn log(&self) -> &JobLog {
+        &self.log
     }
 
     /// Refuses to send more than this many in all, even in the middle of a chain of redirects.
@@ -100,29 +122,27 @@ impl SiteClient {
         self.sent.load(Ordering::Relaxed)
     }
 
+    /// What the requests so far showed of the network.
     pub fn contact(&self) -> Contact {
         self.contact.lock().clone()
     }
 
-    async fn exchange(&self, request: &Request, follow: bool) -> Exchange {
-        let follow = follow && matches!(request.method, Method::Get | Method::Head);
-        let (started_at, mut spent, mut redirects) = (jiff::Timestamp::now(), Duration::ZERO, Vec::<Redirect>::new());
+    async fn exchange(&self, request: &Request, sending: Sending) -> Exchange {
+        let follows = sending == Sending::Repeatable && matches!(request.method, Method::Get | Method::Head);
+        let started_at = jiff::Timestamp::now();
+        let mut spent = Duration::ZERO;
+        let mut redirects = Vec::<Redirect>::new();
         let result = loop {
             let url = redirects.last().map_or(&request.url, |redirect| &redirect.to);
             // Waiting for our own gate is not the site's slowness, so the clock starts after it.
             let _turn = self.web.turn_at(url).await;
             let began = Instant::now();
-            let result = self.hop(request, url, began + TIME_LIMIT.saturating_sub(spent)).await;
+            let result = self.hop(request, url, !redirects.is_empty(), began + TIME_LIMIT.saturating_sub(spent)).await;
             spent += began.elapsed();
-            match &result {
-                Ok(response) => self.contact.lock().answered |= response.is_from_site(),
-                Err(Failure { kind: FailureKind::Certificate, .. }) => self.contact.lock().answered = true,
-                Err(failure @ Failure { kind: FailureKind::Offline, .. }) => {
-                    self.contact.lock().offline = Some(failure.clone())
-                }
-                Err(_) => {}
-            }
-            let target = result.as_ref().ok().filter(|_| follow).and_then(|response| location(url, response));
+            self.note_contact(&result);
+            let outcome = result.as_ref().map(|response| response.status).map_err(|failure| failure.kind);
+            tracing::debug!(method = %request.method, %url, ?outcome, "request");
+            let target = result.as_ref().ok().filter(|_| follows).and_then(|response| location(url, response));
             match (result, target) {
                 (Ok(Response { status, headers, .. }), Some(to)) => {
                     let seen = redirects.iter().filter(|redirect| redirect.to == to).count();
@@ -137,7 +157,24 @@ impl SiteClient {
         Exchange { request: request.clone(), started_at, millis: spent.as_millis() as u32, redirects, result }
     }
 
-    async fn hop(&self, request: &Request, url: &Url, deadline: Instant) -> Result<Response, Failure> {
+    fn note_contact(&self, result: &Result<Response, Failure>) {
+        let mut contact = self.contact.lock();
+        match result {
+            Ok(response) => contact.answered |= response.is_from_site(),
+            Err(Failure { kind: FailureKind::Certificate, .. }) => contact.answered = true,
+            Err(failure @ Failure { kind: FailureKind::Offline, .. }) => contact.offline = Some(failure.clone()),
+            Err(_) => {}
+        }
+    }
+
+    /// Credentials go on here and come off the answer here, so nothing above this sees them.
+    async fn hop(
+        &self,
+        request: &Request,
+        url: &Url,
+        is_redirect: bool,
+        deadline: Instant,
+    ) -> Result<Response, Failure> {
         let reach = guard::reach(&self.site, url)?;
         let proxied = self.web.proxies.carrying(&self.site, url).is_some();
         let method = match request.method {
@@ -146,12 +183,11 @@ impl SiteClient {
             Method::Post => reqwest::Method::POST,
             Method::Delete => reqwest::Method::DELETE,
         };
-        let mut builder =
-            self.client(reach, proxied).request(method, url.clone()).header("user-agent", request.agent.header());
-        if request.headers.get("accept").is_none() {
-            builder = builder.header("accept", BROWSER_ACCEPT);
+        let credentials = self.site.credentials();
+        let mut builder = self.client(reach, proxied).request(method, credentials.address(url, is_redirect));
+        for (name, value) in credentials.headers(url, self.headers(request, url)) {
+            builder = builder.header(name, value);
         }
-        builder = request.headers.0.iter().fold(builder, |builder, (name, value)| builder.header(name, value));
         if let Some(body) = &request.body {
             builder = builder.body(body.clone());
         }
@@ -166,7 +202,17 @@ impl SiteClient {
         {
             return Err(failure);
         }
-        Ok(read(answer, deadline).await)
+        self.cookies.store(url, answer.headers());
+        Ok(credentials.redactor().response(body::read(answer, deadline).await))
+    }
+
+    fn headers(&self, request: &Request, url: &Url) -> Vec<(String, String)> {
+        let defaults = DEFAULT_HEADERS.into_iter().filter(|(name, _)| request.headers.get(name).is_none());
+        let standard = [("user-agent", request.agent.header())].into_iter().chain(defaults);
+        let mut headers: Vec<_> = standard.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        headers.extend(request.headers.0.iter().cloned());
+        headers.extend(self.cookies.header(url).map(|cookies| ("cookie".to_owned(), cookies)));
+        headers
     }
 
     fn client(&self, reach: Reach, proxied: bool) -> &reqwest::Client {
@@ -181,8 +227,11 @@ impl SiteClient {
                 .redirect(reqwest::redirect::Policy::none())
                 .retry(reqwest::retry::never())
                 .no_proxy();
-            let builder =
-                if proxied { self.web.proxies.apply(builder) } else { Ok(builder.dns_resolver(Resolver(reach))) };
+            let builder = if proxied {
+                self.web.proxies.apply(builder.dns_resolver(Resolver::OfProxy))
+            } else {
+                Ok(builder.dns_resolver(Resolver::OfSites(reach)))
+            };
             builder
                 .and_then(reqwest::ClientBuilder::build)
                 .expect("the proxy and TLS settings were checked at the start")
@@ -190,13 +239,24 @@ impl SiteClient {
     }
 }
 
-struct Resolver(Reach);
+#[derive(Clone, Copy)]
+enum Resolver {
+    OfSites(Reach),
+    /// The user's proxy may be anywhere, and a failure to find it is ours.
+    OfProxy,
+}
 
 impl reqwest::dns::Resolve for Resolver {
     fn resolve(&self, name: reqwest::dns::Name) -> reqwest::dns::Resolving {
-        let reach = self.0;
+        let resolver = *self;
         Box::pin(async move {
-            Ok(Box::new(guard::resolve(name.as_str(), 0, reach).await?.into_iter()) as reqwest::dns::Addrs)
+            let addresses = match resolver {
+                Self::OfSites(reach) => guard::resolve(name.as_str(), 0, reach).await?,
+                Self::OfProxy => guard::resolve(name.as_str(), 0, Reach::Named).await.map_err(|failure| {
+                    Failure::new(FailureKind::Offline, format!("the proxy cannot be used: {failure}"))
+                })?,
+            };
+            Ok(Box::new(addresses.into_iter()) as reqwest::dns::Addrs)
         })
     }
 }
@@ -214,44 +274,4 @@ fn location(from: &Url, response: &Response) -> Option<Url> {
     let mut url = from.join(target).ok()?;
     url.set_fragment(None);
     Some(url)
-}
-
-async fn read(mut answer: reqwest::Response, deadline: Instant) -> Response {
-    let headers = recorded_headers(answer.headers());
-    let is_stream =
-        headers.get("content-type").is_some_and(|kind| kind.to_ascii_lowercase().starts_with("text/event-stream"));
-    let (mut body, mut scanned) = (Vec::new(), 0);
-    let cut = loop {
-        match timeout_at(deadline, answer.chunk()).await {
-            Ok(Ok(Some(chunk))) => {
-                let room = BODY_LIMIT - body.len();
-                body.extend_from_slice(&chunk[..chunk.len().min(room)]);
-                if chunk.len() > room {
-                    break Some(Cut::TooLarge);
-                }
-                if is_stream && stream_has_answered(&body, &mut scanned) {
-                    break Some(Cut::Stream);
-                }
-            }
-            Ok(Ok(None)) => break None,
-            Ok(Err(_)) => break Some(Cut::Broken),
-            Err(_) => break Some(Cut::Timeout),
-        }
-    };
-    Response { status: answer.status().as_u16(), headers, body: body.into(), cut }
-}
-
-/// An event stream may stay open for ever. Enough has come with the first whole message that is
-/// more than a keep-alive or a JSON-RPC notification.
-fn stream_has_answered(body: &[u8], scanned: &mut usize) -> bool {
-    const ENOUGH: usize = 256 << 10;
-    // Only at a message's end, and only what is new, or a trickle would be read over and over.
-    if body.ends_with(b"\n\n") || body.ends_with(b"\n\r\n") {
-        let messages = String::from_utf8_lossy(&body[std::mem::replace(scanned, body.len())..]);
-        let mut data = messages.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim);
-        if data.any(|data| !data.is_empty() && !data.contains("\"notifications/")) {
-            return true;
-        }
-    }
-    body.len() > ENOUGH
 }

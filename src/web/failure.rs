@@ -3,11 +3,17 @@
 use std::error::Error;
 use std::io::{self, ErrorKind};
 
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::client::legacy::connect::proxy::Tunnel;
+
 use crate::record::{Failure, FailureKind};
 
 type Cause<'a> = &'a (dyn Error + 'static);
+/// hyper does not export this type under a name of its own.
+type TunnelError = <Tunnel<HttpConnector> as tower::Service<http::Uri>>::Error;
 
-/// `proxied` says that the connection was to the user's proxy, and not to the site.
+/// Says what kind of failure a transport error is. `proxied` says that the connection was to the user's proxy, and
+/// not to the site.
 pub fn classify(error: Cause<'_>, proxied: bool) -> Failure {
     // An io::Error leaves what it wraps out of its `source` chain.
     let causes: Vec<Cause<'_>> = std::iter::successors(Some(error), |&cause| match cause.downcast_ref::<io::Error>() {
@@ -62,13 +68,21 @@ fn kind(cause: Cause<'_>, proxied: bool) -> Option<FailureKind> {
             _ => None,
         };
     }
-    // hyper does not export the type of its tunnel errors.
-    match cause.to_string().as_str() {
-        "tunnel error: unsuccessful" => Some(FailureKind::NoSuchHost),
-        "tunnel error: failed to create underlying connection" | "tunnel error: proxy authorization required" => {
-            Some(FailureKind::Offline)
-        }
-        "dns error" if proxied => Some(FailureKind::Offline),
+    match cause.downcast_ref::<TunnelError>()? {
+        TunnelError::TunnelUnsuccessful => Some(FailureKind::NoSuchHost),
+        TunnelError::ConnectFailed(_) | TunnelError::ProxyAuthRequired => Some(FailureKind::Offline),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_proxy_that_cannot_reach_a_host_differs_from_one_that_will_not_serve_us() {
+        assert_eq!(classify(&TunnelError::TunnelUnsuccessful, true).kind, FailureKind::NoSuchHost);
+        assert_eq!(classify(&TunnelError::ProxyAuthRequired, true).kind, FailureKind::Offline);
+        assert_eq!(classify(&TunnelError::TunnelUnexpectedEof, true).kind, FailureKind::Reset);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
+use dns_lookup::{LookupError, LookupErrorKind};
 use url::{Host, Url};
 
 use crate::record::{Failure, FailureKind, Site, is_localhost};
@@ -20,7 +21,8 @@ pub fn reach(site: &Site, url: &Url) -> Result<Reach, Failure> {
     if !matches!(url.scheme(), "http" | "https") {
         return Err(Failure::new(FailureKind::Guarded, format!("{}: URLs are not on the web", url.scheme())));
     }
-    let (port, named_port) = (url.port_or_known_default(), site.url().port_or_known_default());
+    let port = url.port_or_known_default();
+    let named_port = site.url().port_or_known_default();
     let usual = |port| matches!(port, Some(80 | 443));
     if url.host() == site.url().host() && (port == named_port || usual(port) && usual(named_port)) {
         return Ok(Reach::Named);
@@ -39,14 +41,20 @@ pub fn reach(site: &Site, url: &Url) -> Result<Reach, Failure> {
 pub async fn resolve(host: &str, port: u16, reach: Reach) -> Result<Vec<SocketAddr>, Failure> {
     // Not every system's resolver knows that names under "localhost" are this computer.
     let name = if is_localhost(host) { "localhost" } else { host.trim_matches(['[', ']']) };
-    let found = tokio::net::lookup_host((name, port)).await.map_err(|error| {
-        // The resolver's "try again" is the only sign that it, and not the name, is at fault.
-        let unsure = error.to_string().contains("emporary failure") || error.raw_os_error().is_some();
-        let kind = if unsure { FailureKind::Offline } else { FailureKind::NoSuchHost };
-        Failure::new(kind, format!("{host} does not resolve: {error}"))
-    })?;
-    let allowed: Vec<_> = found.filter(|address| reach == Reach::Named || is_public(address.ip())).collect();
+    let name = name.to_owned();
+    let lookup = tokio::task::spawn_blocking(move || dns_lookup::lookup_host(&name).map(Vec::from_iter));
+    let found = lookup.await.map_err(|error| Failure::new(FailureKind::Offline, error.to_string()))?;
+    let found = found.map_err(|error| unresolved(host, &error))?;
+    let allowed = found.into_iter().filter(|address| reach == Reach::Named || is_public(*address));
+    let allowed: Vec<_> = allowed.map(|address| SocketAddr::new(address, port)).collect();
     if allowed.is_empty() { Err(private(host)) } else { Ok(allowed) }
+}
+
+fn unresolved(host: &str, error: &LookupError) -> Failure {
+    // The resolver's "try again" is the only sign that it, and not the name, is at fault.
+    let is_ours = matches!(error.kind(), LookupErrorKind::Again | LookupErrorKind::System | LookupErrorKind::Memory);
+    let kind = if is_ours { FailureKind::Offline } else { FailureKind::NoSuchHost };
+    Failure::new(kind, format!("{host} does not resolve: {error}"))
 }
 
 fn private(host: &str) -> Failure {

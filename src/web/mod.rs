@@ -1,13 +1,16 @@
 //! The way out to sites: guarded, gated, bounded and recorded.
 
+mod body;
 mod client;
+mod cookies;
 mod failure;
 pub mod guard;
 mod proxy;
 
 use std::sync::Arc;
 
-pub use client::{BODY_LIMIT, Contact, SiteClient};
+pub use body::BODY_LIMIT;
+pub use client::{Contact, SiteClient};
 pub use failure::{classify, proxys_own_answer};
 pub use proxy::Proxies;
 use rustls::crypto::CryptoProvider;
@@ -19,21 +22,28 @@ use crate::limits::HostGates;
 use crate::record::{Headers, Site};
 use crate::store::JobLog;
 
+/// A network setting that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum NetworkError {
+    /// The named option or variable does not hold a proxy's address.
     #[error("{0} is not an HTTP proxy. Write it as http://host:port or https://host:port; SOCKS is not supported")]
     Proxy(String),
+    /// The extra authority's file holds no certificate.
     #[error("--ca-cert has no usable certificate. Give a PEM file, which has a line -----BEGIN CERTIFICATE-----")]
     Authority,
+    /// The system trusts no authority.
     #[error("this computer has no root certificates, so no site could be trusted. Install the ca-certificates package")]
     NoRoots,
+    /// The TLS library refused its settings.
     #[error("TLS cannot be set up")]
     Tls(#[from] rustls::Error),
 }
 
 /// How all site traffic leaves this computer, for probes and browser alike.
 pub struct Web {
+    /// The user's proxies.
     pub proxies: Proxies,
+    /// The authorities and protocols of every connection.
     pub tls: Arc<rustls::ClientConfig>,
     /// Whether `tls` trusts an authority that the browser does not know.
     pub has_own_authority: bool,

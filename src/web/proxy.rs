@@ -16,6 +16,7 @@ pub struct Proxies {
 }
 
 impl Proxies {
+    /// Direct connections only.
     pub fn none() -> Self {
         Self::new(None, None, "", true)
     }
@@ -26,6 +27,7 @@ impl Proxies {
         Ok(Self::new(Some(proxy.clone()), Some(proxy), "", true))
     }
 
+    /// The proxies that `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY` name.
     pub fn from_environment() -> Result<Self, NetworkError> {
         let variable = |name: &str| {
             let set = |name: String| Some((std::env::var(&name).ok().filter(|value| !value.trim().is_empty())?, name));
@@ -51,8 +53,8 @@ impl Proxies {
 
     /// Sends all of a client's requests through the proxies.
     pub(crate) fn apply(&self, builder: reqwest::ClientBuilder) -> reqwest::Result<reqwest::ClientBuilder> {
-        let (http, https) =
-            (self.http.clone().map(reqwest::Proxy::http), self.https.clone().map(reqwest::Proxy::https));
+        let http = self.http.clone().map(reqwest::Proxy::http);
+        let https = self.https.clone().map(reqwest::Proxy::https);
         http.into_iter().chain(https).try_fold(builder, |builder, proxy| Ok(builder.proxy(proxy?)))
     }
 }

@@ -1,0 +1,9 @@
+//! Decides what may be sent to a site.
+//!
+//! The ways out take a permit, and only this module can make one. Each file here holds the rules for one kind
+//! of sender, and answers with a permit or with a [`Refusal`](crate::record::Refusal) for the caller to record.
+
+mod permit;
+mod protocol;
+
+pub use permit::{Permit, Sending};
