@@ -1,7 +1,7 @@
 //! Every rule, and the faults that rules find.
 
-use super::syntax::Position;
-use crate::report::{Diagnostic, Severity};
+use super::position::Position;
+use crate::judge::{Diagnostic, Severity};
 
 macro_rules! rules {
     ($($rule:ident $code:literal $severity:ident,)*) => {
@@ -106,30 +106,32 @@ rules! {
     EmployeeMessaging "employee-agent-messaging" Warning,
 }
 
+/// A rule that is broken at one place.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Fault {
+pub struct ScriptFault {
     pub at: Position,
     pub rule: Rule,
     pub message: String,
 }
 
-impl From<&Fault> for Diagnostic {
-    fn from(Fault { at, rule, message }: &Fault) -> Self {
+impl From<&ScriptFault> for Diagnostic {
+    fn from(ScriptFault { at, rule, message }: &ScriptFault) -> Self {
         let code = rule.code().to_owned();
         Self { line: at.line, column: at.column, severity: rule.severity(), code, message: message.clone() }
     }
 }
 
+/// Collects what the parser and the rules find.
 #[derive(Debug, Default)]
-pub struct Faults(Vec<Fault>);
+pub struct Faults(Vec<ScriptFault>);
 
 impl Faults {
     pub fn add(&mut self, rule: Rule, at: Position, message: impl Into<String>) {
-        self.0.push(Fault { at, rule, message: message.into() });
+        self.0.push(ScriptFault { at, rule, message: message.into() });
     }
 
     /// In the order of the file.
-    pub fn sorted(mut self) -> Vec<Fault> {
+    pub fn sorted(mut self) -> Vec<ScriptFault> {
         self.0.sort();
         self.0.dedup();
         self.0

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::checks::{self, Case};
+use super::checks::{self, AgentEvidence};
 use super::questions::{Question, Verdict};
 use super::review::Judgment;
 use crate::config::Rubric;
-use crate::report::{Diagnostic, Header, Report, Severity};
+use crate::judge::{Diagnostic, Header, Report, Severity};
 use crate::score::{CheckResult, roll_up};
 
 /// The grade of an agent whose band depends on judgments that were not made.
@@ -29,27 +29,28 @@ pub fn questions(rubric: &Rubric) -> Vec<&'static Question> {
     rubric.checks.iter().filter_map(|spec| checks::find(&spec.id)).flat_map(|check| check.questions()).collect()
 }
 
-fn priced(rubric: &Rubric, case: &Case<'_>) -> Vec<CheckResult> {
-    rubric.checks.iter().filter_map(|spec| Some(CheckResult::new(spec, checks::find(&spec.id)?.judge(case)))).collect()
+fn priced(rubric: &Rubric, agent: &AgentEvidence<'_>) -> Vec<CheckResult> {
+    rubric.checks.iter().filter_map(|spec| Some(CheckResult::new(spec, checks::find(&spec.id)?.judge(agent)))).collect()
 }
 
 fn is_ruled(id: &str) -> bool {
     checks::find(id).is_some_and(|check| check.questions().is_empty())
 }
 
-pub fn grade(header: Header, rubric: &Rubric, case: &Case<'_>) -> Report {
-    let mut report = Report::assemble(header, rubric, priced(rubric, case), is_ruled, Vec::new(), Vec::new());
-    let judged = |question: &&Question| case.judgments.iter().any(|judgment| judgment.question.id == question.id);
+pub fn grade(header: Header, rubric: &Rubric, agent: &AgentEvidence<'_>) -> Report {
+    let mut report = Report::assemble(header, rubric, priced(rubric, agent), is_ruled, Vec::new(), Vec::new());
+    let judged = |question: &&Question| agent.judgments.iter().any(|judgment| judgment.question.id == question.id);
     let open = questions(rubric).into_iter().filter(|question| !judged(question)).collect_vec();
     let supposing = |pick: fn(&'static [Verdict]) -> Option<&'static Verdict>| {
         let supposed = open.iter().filter_map(|question| {
             let verdict = pick(question.verdicts)?;
             Some(Judgment { member: String::new(), question, verdict, reason: String::new(), quote: None })
         });
-        let judgments = case.judgments.iter().cloned().chain(supposed).collect_vec();
-        roll_up(rubric, &priced(rubric, &Case { judgments: &judgments, ..*case }), is_ruled)
+        let judgments = agent.judgments.iter().cloned().chain(supposed).collect_vec();
+        roll_up(rubric, &priced(rubric, &AgentEvidence { judgments: &judgments, ..*agent }), is_ruled)
     };
-    let (best, worst) = (supposing(<[_]>::first), supposing(<[_]>::last));
+    let best = supposing(<[_]>::first);
+    let worst = supposing(<[_]>::last);
     if let Some((low, high)) = worst.overall_score.zip(best.overall_score).filter(|_| best.grade != worst.grade) {
         report.rollup.grade = UNRATED.to_owned();
         let advice = if report.header.panel.is_none() { " Add --panel to have them judged." } else { "" };
@@ -58,19 +59,19 @@ pub fn grade(header: Header, rubric: &Rubric, case: &Case<'_>) -> Report {
              anywhere from {low:.1} to {high:.1}.{advice}"
         ));
     }
-    report.diagnostics = diagnostics(case);
-    if case.analysis.faults.len() > MOST_DIAGNOSTICS {
-        report.notices.push(format!("Only {MOST_DIAGNOSTICS} of {} faults are listed.", case.analysis.faults.len()));
+    report.diagnostics = diagnostics(agent);
+    if agent.analysis.faults.len() > MOST_DIAGNOSTICS {
+        report.notices.push(format!("Only {MOST_DIAGNOSTICS} of {} faults are listed.", agent.analysis.faults.len()));
     }
     report.notices.extend(CAVEATS.map(str::to_owned));
     report
 }
 
 /// The rules' faults, and the panel's complaints at the lines that they quote.
-fn diagnostics(case: &Case<'_>) -> Vec<Diagnostic> {
-    let gravest = case.analysis.faults.iter().sorted_by_key(|fault| fault.rule.severity()).take(MOST_DIAGNOSTICS);
+fn diagnostics(agent: &AgentEvidence<'_>) -> Vec<Diagnostic> {
+    let gravest = agent.analysis.faults.iter().sorted_by_key(|fault| fault.rule.severity()).take(MOST_DIAGNOSTICS);
     let complaints =
-        case.judgments.iter().filter(|judgment| judgment.verdict.name != "pass").map(|judgment| Diagnostic {
+        agent.judgments.iter().filter(|judgment| judgment.verdict.name != "pass").map(|judgment| Diagnostic {
             line: judgment.quote.as_ref().map_or(1, |(line, _)| *line),
             column: 1,
             severity: match judgment.verdict {
@@ -88,3 +89,6 @@ fn diagnostics(case: &Case<'_>) -> Vec<Diagnostic> {
 pub fn blocks(report: &Report) -> bool {
     report.rollup.grade == "BLOCK"
 }
+
+#[cfg(test)]
+mod tests;

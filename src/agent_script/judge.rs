@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::checks::Case;
+use super::checks::AgentEvidence;
 use super::grade;
 use super::review::Review;
 use super::rules::Analysis;
 use crate::checks::Finding;
 use crate::config::Rubric;
+use crate::judge::{Header, Report};
 use crate::record::{JobKey, JobState, Recording};
-use crate::report::{Header, Report};
 use crate::score::CheckResult;
 use crate::verdict::{Cost, Reply};
 
@@ -21,7 +21,10 @@ fn try_judge(recording: &Recording, rubric: &Rubric) -> Result<Report, String> {
     let analysis =
         Analysis::recorded(recording.latest(&JobKey::Source).ok_or("the run ended before the file was read")?)?;
     let questions = grade::questions(rubric);
-    let (mut judgments, mut notices, mut failures, mut costs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut judgments = Vec::new();
+    let mut notices = Vec::new();
+    let mut failures = Vec::new();
+    let mut costs = Vec::new();
     for member in recording.run.panel.iter().flat_map(|panel| &panel.members) {
         let key = JobKey::Review { member: member.id.clone() };
         costs.extend(recording.jobs.iter().filter(|job| job.key == key).map(|job| Cost::of_job(member, job)));
@@ -38,8 +41,8 @@ fn try_judge(recording: &Recording, rubric: &Rubric) -> Result<Report, String> {
         }
         judgments.extend(review.judgments());
     }
-    let case = Case { path: recording.entry.subject.name(), analysis: &analysis, judgments: &judgments };
-    let mut report = grade::grade(Header::of(recording), rubric, &case);
+    let agent = AgentEvidence { path: recording.entry.subject.name(), analysis: &analysis, judgments: &judgments };
+    let mut report = grade::grade(Header::of(recording, rubric), rubric, &agent);
     report.notices.splice(..0, notices);
     Ok(Report { harness_failures: failures, cost: costs.into_iter().sum(), ..report })
 }
@@ -49,7 +52,7 @@ pub fn judge(recording: &Recording, rubric: &Rubric) -> Report {
     try_judge(recording, rubric).unwrap_or_else(|cause| {
         let untested = |spec| CheckResult::new(spec, UNREAD.cant_test(format!("Not graded, because {cause}.")));
         let checks = rubric.checks.iter().map(untested).collect();
-        let report = Report::assemble(Header::of(recording), rubric, checks, |_| true, Vec::new(), Vec::new());
+        let report = Report::assemble(Header::of(recording, rubric), rubric, checks, |_| true, Vec::new(), Vec::new());
         Report { notices: grade::CAVEATS.map(str::to_owned).into(), ..report }
     })
 }

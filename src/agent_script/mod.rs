@@ -7,6 +7,7 @@ pub mod gather;
 mod grade;
 mod judge;
 mod model;
+mod position;
 mod questions;
 mod review;
 mod rules;
@@ -25,4 +26,4 @@ pub const RUBRICS: [Source<'static>; 2] = [
 ];
 
 #[cfg(test)]
-mod tests;
+mod samples;

@@ -4,27 +4,29 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::syntax::{Expr, Line, Node, Position, Reference, Value};
+use super::syntax::{Expr, Line, Node, Reference, Value};
+use crate::agent_script::position::Position;
 
 /// The kinds of block that a conversation can be in.
 pub const SUBAGENT_KINDS: &[&str] = &["start_agent", "subagent", "topic", "connected_subagent"];
 
 pub type Named<'a> = IndexMap<&'a str, &'a Node<'a>>;
 
-pub struct Agent<'a> {
+/// A parsed file, indexed for the rules.
+pub struct Script<'a> {
     pub file: &'a Node<'a>,
     pub variables: IndexMap<&'a str, Variable<'a>>,
     pub subagents: Vec<Subagent<'a>>,
     /// Every line in a known block, in the order of the file.
-    pub steps: Vec<Step<'a>>,
+    pub lines: Vec<ScopedLine<'a>>,
     by_name: HashMap<(&'a str, &'a str), usize>,
 }
 
 pub struct Variable<'a> {
     pub node: &'a Node<'a>,
-    /// Indexes into [`Agent::steps`].
+    /// Indexes into [`Script::lines`].
     pub writes: Vec<usize>,
-    pub reads: Vec<(Role, Position)>,
+    pub reads: Vec<(Usage, Position)>,
     /// A condition or guard reads it.
     pub is_tested: bool,
     /// Something other than a prompt reads it.
@@ -51,9 +53,9 @@ pub struct Signature<'a> {
     pub required: Vec<&'a str>,
 }
 
-/// Which part of a subagent a line is in. The procedures are in the order in which they run.
+/// Which section of a subagent a line is in. The procedures are in the order in which they run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
+pub enum Section {
     Before,
     Instructions,
     After,
@@ -64,14 +66,14 @@ pub enum Part {
 
 /// A line with its surroundings.
 #[derive(Clone, Copy)]
-pub struct Step<'a> {
+pub struct ScopedLine<'a> {
     pub node: &'a Node<'a>,
     pub parent: &'a Node<'a>,
     /// The kind of the top-level block.
     pub block: &'a str,
-    /// An index into [`Agent::subagents`].
+    /// An index into [`Script::subagents`].
     pub subagent: Option<usize>,
-    pub part: Part,
+    pub section: Section,
     pub in_branch: bool,
     /// Under a condition or an `available when`.
     pub guarded: bool,
@@ -83,7 +85,7 @@ pub struct Step<'a> {
 
 /// What an expression is used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum Usage {
     Condition,
     Input,
     /// The right side of a `set`.
@@ -96,20 +98,20 @@ pub enum Role {
     Setting,
 }
 
-impl Role {
+impl Usage {
     /// Whether the runtime acts on the value, whatever the model does.
     pub fn is_deterministic(self) -> bool {
         self != Self::Prompt
     }
 }
 
-impl<'a> Agent<'a> {
+impl<'a> Script<'a> {
     pub fn new(file: &'a Node<'a>) -> Self {
         let variable = |(name, node)| {
             (name, Variable { node, writes: Vec::new(), reads: Vec::new(), is_tested: false, is_acted_on: false })
         };
         let variables = file.entries("variables").map(variable).collect();
-        let mut agent = Self { file, variables, subagents: Vec::new(), steps: Vec::new(), by_name: HashMap::new() };
+        let mut agent = Self { file, variables, subagents: Vec::new(), lines: Vec::new(), by_name: HashMap::new() };
         for (kind, block) in file.fields() {
             let mut subagent = None;
             if SUBAGENT_KINDS.contains(&kind) {
@@ -120,72 +122,71 @@ impl<'a> Agent<'a> {
             } else if !["system", "variables", "config", "access", "connection"].contains(&kind) {
                 continue;
             }
-            let (part, inside, invokes) = (Part::Other, None, None);
-            agent.walk(Step {
+            agent.walk(ScopedLine {
                 node: block,
                 parent: file,
                 block: kind,
                 subagent,
-                part,
+                section: Section::Other,
                 in_branch: false,
                 guarded: false,
-                inside,
-                invokes,
+                inside: None,
+                invokes: None,
             });
         }
         agent.trace_variables();
         agent
     }
 
-    fn walk(&mut self, step: Step<'a>) {
-        self.steps.push(step);
-        let branches = matches!(step.node.line, Line::If(_) | Line::ElseIf(_) | Line::Else);
-        let in_reasoning = step.parent.key() == Some("reasoning");
-        let lists_tools = in_reasoning && step.node.key() == Some("actions");
-        for node in &step.node.children {
-            let part = match (step.node.key(), node.key()) {
-                _ if step.part != Part::Other || step.subagent.is_none() => step.part,
-                _ if lists_tools => Part::Tool,
-                (_, Some("before_reasoning")) => Part::Before,
-                (_, Some("after_reasoning" | "after_response")) => Part::After,
-                (Some("reasoning"), Some("instructions")) => Part::Instructions,
-                _ => Part::Other,
+    fn walk(&mut self, scoped: ScopedLine<'a>) {
+        self.lines.push(scoped);
+        let branches = matches!(scoped.node.line, Line::If(_) | Line::ElseIf(_) | Line::Else);
+        let in_reasoning = scoped.parent.key() == Some("reasoning");
+        let lists_tools = in_reasoning && scoped.node.key() == Some("actions");
+        for node in &scoped.node.children {
+            let section = match (scoped.node.key(), node.key()) {
+                _ if scoped.section != Section::Other || scoped.subagent.is_none() => scoped.section,
+                _ if lists_tools => Section::Tool,
+                (_, Some("before_reasoning")) => Section::Before,
+                (_, Some("after_reasoning" | "after_response")) => Section::After,
+                (Some("reasoning"), Some("instructions")) => Section::Instructions,
+                _ => Section::Other,
             };
             let invokes = match &node.line {
                 Line::Run(action) => Some(action),
                 _ => node.expr().filter(|_| lists_tools),
             };
             let gated = node.children.iter().any(|clause| matches!(clause.line, Line::AvailableWhen(_)));
-            self.walk(Step {
+            self.walk(ScopedLine {
                 node,
-                parent: step.node,
-                block: step.block,
-                subagent: step.subagent,
-                part,
-                in_branch: step.in_branch || branches,
-                guarded: step.guarded || branches || gated,
-                inside: step.callee().or(step.inside),
+                parent: scoped.node,
+                block: scoped.block,
+                subagent: scoped.subagent,
+                section,
+                in_branch: scoped.in_branch || branches,
+                guarded: scoped.guarded || branches || gated,
+                inside: scoped.callee().or(scoped.inside),
                 invokes,
             });
         }
     }
 
     fn trace_variables(&mut self) {
-        for (index, step) in self.steps.iter().enumerate() {
-            let written = step.written();
+        for (index, scoped) in self.lines.iter().enumerate() {
+            let written = scoped.written();
             if let Some(variable) = written.and_then(|name| self.variables.get_mut(name)) {
                 variable.writes.push(index);
             }
-            for (role, expr) in step.expressions().filter(|(role, _)| *role != Role::Written) {
+            for (usage, expr) in scoped.expressions().filter(|(usage, _)| *usage != Usage::Written) {
                 // A counter that only feeds itself has no reader.
                 for name in expr.mentions("variables").filter(|name| Some(*name) != written) {
-                    self.variables.entry(name).and_modify(|variable| variable.read(role, expr.at));
+                    self.variables.entry(name).and_modify(|variable| variable.read(usage, expr.at));
                 }
             }
             // The official linter does not look inside quoted text, but its author meant a use.
-            for inserted in step.node.quoted().into_iter().flat_map(|text| text.split("{!@variables.").skip(1)) {
+            for inserted in scoped.node.quoted().into_iter().flat_map(|text| text.split("{!@variables.").skip(1)) {
                 let name = inserted.split(['}', '.', ' ']).next().unwrap_or_default();
-                self.variables.entry(name).and_modify(|variable| variable.read(Role::Prompt, step.node.at));
+                self.variables.entry(name).and_modify(|variable| variable.read(Usage::Prompt, scoped.node.at));
             }
         }
     }
@@ -197,10 +198,10 @@ impl<'a> Agent<'a> {
         self.by_name.get(&(reference.namespace, reference.name)).or_else(fallback).copied()
     }
 
-    /// The inputs and outputs of what `callee` names, as seen from `step`.
-    pub fn signature(&self, step: &Step<'a>, callee: Reference<'a>) -> Option<&Signature<'a>> {
+    /// The inputs and outputs of what `callee` names, as seen from `scoped`.
+    pub fn signature(&self, scoped: &ScopedLine<'a>, callee: Reference<'a>) -> Option<&Signature<'a>> {
         match callee.namespace {
-            "actions" => self.subagents[step.subagent?].actions.get(callee.name),
+            "actions" => self.subagents[scoped.subagent?].actions.get(callee.name),
             "connected_subagent" => Some(&self.subagents[self.resolve(callee)?].signature),
             _ => None,
         }
@@ -229,10 +230,10 @@ impl Variable<'_> {
         self.node.declaration()?.modifier
     }
 
-    fn read(&mut self, role: Role, at: Position) {
-        self.reads.push((role, at));
-        self.is_tested |= role == Role::Condition;
-        self.is_acted_on |= role.is_deterministic();
+    fn read(&mut self, usage: Usage, at: Position) {
+        self.reads.push((usage, at));
+        self.is_tested |= usage == Usage::Condition;
+        self.is_acted_on |= usage.is_deterministic();
     }
 }
 
@@ -264,7 +265,7 @@ impl<'a> Signature<'a> {
     }
 }
 
-impl<'a> Step<'a> {
+impl<'a> ScopedLine<'a> {
     pub fn callee(&self) -> Option<Reference<'a>> {
         self.invokes?.reference()
     }
@@ -294,21 +295,21 @@ impl<'a> Step<'a> {
     }
 
     /// The expressions on this line.
-    pub fn expressions(&self) -> impl Iterator<Item = (Role, &'a Expr<'a>)> + use<'a> {
+    pub fn expressions(&self) -> impl Iterator<Item = (Usage, &'a Expr<'a>)> + use<'a> {
         let (first, second) = match &self.node.line {
-            _ if self.invokes.is_some() => (self.invokes.map(|callee| (Role::Invoked, callee)), None),
-            Line::If(test) | Line::ElseIf(test) | Line::AvailableWhen(test) => (Some((Role::Condition, test)), None),
-            Line::Set { target, value } => (Some((Role::Written, target)), Some((Role::Stored, value))),
-            Line::Collect(target) => (Some((Role::Written, target)), None),
-            Line::Transition(to) => (Some((Role::Destination, to)), None),
-            Line::With { value, .. } => (Some((Role::Input, value)), None),
-            Line::Field { value: Value::Expr(value), .. } => (Some((Role::Setting, value)), None),
+            _ if self.invokes.is_some() => (self.invokes.map(|callee| (Usage::Invoked, callee)), None),
+            Line::If(test) | Line::ElseIf(test) | Line::AvailableWhen(test) => (Some((Usage::Condition, test)), None),
+            Line::Set { target, value } => (Some((Usage::Written, target)), Some((Usage::Stored, value))),
+            Line::Collect(target) => (Some((Usage::Written, target)), None),
+            Line::Transition(to) => (Some((Usage::Destination, to)), None),
+            Line::With { value, .. } => (Some((Usage::Input, value)), None),
+            Line::Field { value: Value::Expr(value), .. } => (Some((Usage::Setting, value)), None),
             Line::Field { value: Value::Declaration(declared), .. } => {
-                (declared.default.as_ref().map(|default| (Role::Setting, default)), None)
+                (declared.default.as_ref().map(|default| (Usage::Setting, default)), None)
             }
             _ => (None, None),
         };
         let inserted = self.node.text().into_iter().flat_map(|text| &text.interpolations);
-        first.into_iter().chain(second).chain(inserted.map(|expr| (Role::Prompt, expr)))
+        first.into_iter().chain(second).chain(inserted.map(|expr| (Usage::Prompt, expr)))
     }
 }

@@ -37,7 +37,8 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<u8> {
-    let (path, shown) = (&args.path, args.path.display());
+    let path = &args.path;
+    let shown = args.path.display();
     let mut options = Options::with_registry(read_rubric(&args.rubric)?.source(), &agent_script::known())?;
     options.panel = args.panel.as_deref().map(|panel| args.reviewers(panel)).transpose()?;
     ensure!(path.exists(), "cannot read {shown}: there is no such file or folder");

@@ -5,7 +5,8 @@ use itertools::Itertools;
 
 use super::output::{Format, OutputArgs, terminal_width};
 use super::selection::Selection;
-use crate::report::{Comparisons, html, markdown, text};
+use crate::judge::comparison::Comparisons;
+use crate::report::{html, markdown, text};
 use crate::store::Store;
 
 /// The unmatched sites that a notice names.

@@ -10,7 +10,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, mut program: clap::Command) -> anyhow::Result<()> {
-    let (name, mut script) = (program.get_name().to_owned(), Vec::new());
+    let name = program.get_name().to_owned();
+    let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut program, name, &mut script);
     print(&script)
 }

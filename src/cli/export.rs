@@ -9,9 +9,9 @@ use itertools::Itertools;
 
 use super::output::{ClosedPipe, StoreArgs, print};
 use super::recorded::{self, Input};
+use crate::judge::Report;
 use crate::record::Recording;
 use crate::replay::export::{self, Format};
-use crate::report::Report;
 use crate::run::judge;
 
 #[derive(Debug, clap::Args)]
@@ -49,10 +49,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let ending = args.output.as_ref().and_then(|path| path.extension()?.to_str()).unwrap_or_default();
     ensure!(
         args.format.is_some() || !ending.eq_ignore_ascii_case("json"),
-        "no export is plain JSON. End the name in .asrs, .jsonl, .csv or .har, or get the reports with `asrs replay --format json`"
+        "no export is plain JSON. End the name in .asrs, .jsonl, .csv or .har, \
+         or get the reports with `asrs replay --format json`"
     );
     let by_ending = || Format::from_str(ending, true).ok();
-    let (format, rubric) = (args.format.or_else(by_ending).unwrap_or_default(), recorded.rubric(None)?);
+    let format = args.format.or_else(by_ending).unwrap_or_default();
+    let rubric = recorded.rubric(None)?;
     let recordings = recorded.items(recorded::site(args.site.as_deref())?.as_ref())?.map(|item| item?.load());
     let report = |recording: &Recording| judge(recording, &rubric, false).report;
     let write =

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, bail};
 
-use super::output::note;
+use super::stderr::note;
 use crate::config::{Panel, Prompts, Source, panel};
 
 /// Far above any rubric, panel or prompt.
@@ -27,10 +27,12 @@ pub fn open(path: &Path) -> anyhow::Result<(String, Box<dyn Read>)> {
     Ok((name, Box::new(file)))
 }
 
+/// Whether the file's extension is one of `endings`, in any letter case.
 pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
     path.extension().is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
 }
 
+/// The context of an error in reading the file called `name`.
 pub fn cannot_read(name: &str) -> String {
     format!("cannot read {name}")
 }
@@ -44,7 +46,8 @@ impl TextFile {
     /// Reads UTF-8, or UTF-16 with a byte-order mark, of at most `limit` bytes.
     pub fn decode(name: String, source: impl Read, limit: u64) -> anyhow::Result<Self> {
         let mut bytes = Vec::new();
-        if source.take(limit + 1).read_to_end(&mut bytes).with_context(|| cannot_read(&name))? as u64 > limit {
+        source.take(limit + 1).read_to_end(&mut bytes).with_context(|| cannot_read(&name))?;
+        if bytes.len() as u64 > limit {
             bail!("{name} is over the limit of {} MB", limit >> 20);
         }
         let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);

@@ -5,7 +5,8 @@ use itertools::Itertools;
 
 use super::output::note;
 use super::selection::Selection;
-use crate::report::{DifferentRubrics, Report, regression, unlike};
+use crate::judge::comparison::{DifferentRubrics, regression, unlike};
+use crate::report::Report;
 use crate::score::regression::Change;
 use crate::store::Store;
 

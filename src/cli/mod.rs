@@ -23,6 +23,7 @@ mod score;
 mod scoring;
 mod selection;
 mod show;
+mod stderr;
 mod worker;
 
 use std::process::ExitCode;

@@ -22,6 +22,7 @@ use crate::store::{Store, portable};
 const TEXT_LIMIT: u64 = 256 << 20;
 const ENDINGS: [&str; 8] = ["asrs", "json", "jsonl", "ndjson", "txt", "log", "out", "md"];
 
+/// One thing that the user named.
 pub enum Input {
     Run(Recorded),
     Text(Text),
@@ -47,7 +48,8 @@ impl Input {
     }
 
     fn file(path: &Path, in_folder: bool) -> anyhow::Result<Self> {
-        let ((name, mut source), mut start) = (files::open(path)?, Vec::new());
+        let (name, mut source) = files::open(path)?;
+        let mut start = Vec::new();
         source.by_ref().take(4).read_to_end(&mut start).with_context(|| cannot_read(&name))?;
         let whole = start.as_slice().chain(source);
         if !portable::is_portable(&start) {
@@ -55,7 +57,7 @@ impl Input {
         }
         let copy = (!path.is_file()).then(|| copy_of(whole)).transpose().with_context(|| cannot_read(&name))?;
         let file = RunFile { name, path: path.into(), copy };
-        Ok(Self::Run(Recorded { run: file.reader()?.run().clone(), home: Home::File(file) }))
+        Ok(Self::Run(Recorded { run: file.reader()?.run().clone(), storage: Storage::File(file) }))
     }
 }
 
@@ -107,10 +109,10 @@ fn copy_of(mut source: impl Read) -> std::io::Result<TempPath> {
 /// A run with its raw recordings.
 pub struct Recorded {
     pub run: Arc<Run>,
-    home: Home,
+    storage: Storage,
 }
 
-enum Home {
+enum Storage {
     Store(Store),
     File(RunFile),
 }
@@ -136,23 +138,25 @@ impl Recorded {
             "the recordings of run {0} were pruned. `asrs history` still has its scores",
             run.id
         );
-        Ok(Self { run, home: Home::Store(store) })
+        Ok(Self { run, storage: Storage::Store(store) })
     }
 
     /// The run's entries in the order listed, or only those of `site`.
     pub fn items(&self, site: Option<&Site>) -> anyhow::Result<impl Iterator<Item = anyhow::Result<Item>> + use<>> {
-        let all: Box<dyn Iterator<Item = anyhow::Result<Item>>> = match &self.home {
-            Home::Store(store) => {
-                let (store, run) = (store.clone(), self.run.clone());
+        let all: Box<dyn Iterator<Item = anyhow::Result<Item>>> = match &self.storage {
+            Storage::Store(store) => {
+                let store = store.clone();
+                let run = self.run.clone();
                 Box::new(store.entries(&run.id)?.into_iter().map(move |(place, entry)| {
-                    let (store, run) = (store.clone(), run.clone());
+                    let store = store.clone();
+                    let run = run.clone();
                     Ok(Item {
                         entry: entry.clone(),
                         load: Box::new(move || Ok(store.recording(&run, &place, &entry)?)),
                     })
                 }))
             }
-            Home::File(file) => {
+            Storage::File(file) => {
                 let failure = cannot_read(&file.name);
                 Box::new(file.reader()?.map(move |recording| {
                     let recording = recording.with_context(|| failure.clone())?;
@@ -171,9 +175,9 @@ impl Recorded {
 
     /// Whether the run's reports were first printed as a list.
     pub fn is_list(&self) -> anyhow::Result<bool> {
-        let by_run = match &self.home {
-            Home::Store(store) => store.is_list(&self.run.id)?,
-            Home::File(_) => false,
+        let by_run = match &self.storage {
+            Storage::Store(store) => store.is_list(&self.run.id)?,
+            Storage::File(_) => false,
         };
         Ok(by_run || self.items(None)?.nth(1).is_some())
     }

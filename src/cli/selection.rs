@@ -6,23 +6,23 @@ use anyhow::{Context, bail, ensure};
 use indexmap::IndexMap;
 
 use super::files::has_ending;
+use crate::judge::Report;
 use crate::record::Site;
 use crate::replay::outside;
-use crate::report::Report;
 use crate::store::{EntryId, Store, Summary};
 
 /// Above the JSON of 10,000 sites with a panel.
 const LARGEST_FILE_GB: u64 = 2;
 
 /// Reports by the name of their subject. Those in a store are read only when asked for.
-pub struct Selection(IndexMap<String, Vec<Kept>>);
+pub struct Selection(IndexMap<String, Vec<Location>>);
 
-enum Kept {
+enum Location {
     Read(Box<Report>),
     Stored(Store, EntryId),
 }
 
-impl Kept {
+impl Location {
     fn report(&self) -> anyhow::Result<Report> {
         match self {
             Self::Read(report) => Ok(*report.clone()),
@@ -39,7 +39,7 @@ impl Selection {
             let reports = read(path).with_context(|| format!("cannot read {name} as the output of --format json"))?;
             return Ok(reports
                 .into_iter()
-                .map(|report| (report.header.name().to_owned(), Kept::Read(report.into())))
+                .map(|report| (report.header.name().to_owned(), Location::Read(report.into())))
                 .collect());
         }
         let store = store().with_context(|| format!("no file, run or site is called {name:?}"))?;
@@ -69,7 +69,10 @@ impl Selection {
     }
 
     fn stored(store: &Store, summaries: Vec<Summary>) -> Self {
-        summaries.iter().map(|summary| (summary.site.clone(), Kept::Stored(store.clone(), summary.place()))).collect()
+        summaries
+            .iter()
+            .map(|summary| (summary.site.clone(), Location::Stored(store.clone(), summary.place())))
+            .collect()
     }
 
     pub fn count(&self) -> usize {
@@ -81,21 +84,21 @@ impl Selection {
     }
 
     pub fn reports(&self) -> impl Iterator<Item = anyhow::Result<Report>> {
-        self.0.values().flatten().map(Kept::report)
+        self.0.values().flatten().map(Location::report)
     }
 
     /// The report of the same subject as `other`, and of the same task if there is one.
     pub fn counterpart(&self, other: &Report) -> anyhow::Result<Option<Report>> {
         let same_subject = self.0.get(other.header.name()).into_iter().flatten();
-        let reports = same_subject.map(Kept::report).collect::<anyhow::Result<Vec<_>>>()?;
+        let reports = same_subject.map(Location::report).collect::<anyhow::Result<Vec<_>>>()?;
         Ok(reports.into_iter().max_by_key(|report| report.header.task == other.header.task))
     }
 }
 
-impl FromIterator<(String, Kept)> for Selection {
-    fn from_iter<T: IntoIterator<Item = (String, Kept)>>(reports: T) -> Self {
+impl FromIterator<(String, Location)> for Selection {
+    fn from_iter<T: IntoIterator<Item = (String, Location)>>(reports: T) -> Self {
         let mut by_name = IndexMap::<_, Vec<_>>::new();
-        reports.into_iter().for_each(|(name, kept)| by_name.entry(name).or_default().push(kept));
+        reports.into_iter().for_each(|(name, location)| by_name.entry(name).or_default().push(location));
         Self(by_name)
     }
 }

@@ -10,6 +10,7 @@ use url::Url;
 
 use super::source::{Fault, Keyword, require};
 use super::{ConfigError, Source};
+pub use crate::record::SessionBounds;
 use crate::record::{Api, Member, Price, Role};
 
 pub const BUILT_IN: [Source<'static>; 4] = [
@@ -56,23 +57,6 @@ pub struct PanelMember {
     pub member: Member,
     pub provider: String,
     pub max_output_tokens: u32,
-}
-
-/// A session that reaches any of these is asked for its verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct SessionBounds {
-    pub steps: u32,
-    /// Over all its calls.
-    pub tokens: u64,
-    /// Leaves out time spent waiting for a rate limit.
-    pub seconds: u64,
-}
-
-impl Default for SessionBounds {
-    fn default() -> Self {
-        Self { steps: 20, tokens: 400_000, seconds: 600 }
-    }
 }
 
 #[derive(Deserialize)]

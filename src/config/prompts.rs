@@ -27,6 +27,7 @@ const TEMPLATES: &[(&str, &str, &[&str])] = &[
     template!("agent-mend", "problems"),
 ];
 
+/// The templates of all that the models are told.
 pub struct Prompts {
     registry: Handlebars<'static>,
     hash: String,
@@ -44,7 +45,8 @@ impl Prompts {
                 .get_mut(name)
                 .ok_or_else(|| source.error(1, format!("no prompt has this name; they are {}", names())))? = *source;
         }
-        let (mut registry, mut hasher) = (Handlebars::new(), blake3::Hasher::new());
+        let mut registry = Handlebars::new();
+        let mut hasher = blake3::Hasher::new();
         registry.set_strict_mode(true);
         registry.register_escape_fn(handlebars::no_escape);
         for (name, source) in &sources {
@@ -55,7 +57,7 @@ impl Prompts {
             })?;
             hasher.update(text.as_bytes());
         }
-        // A trial finds a misspelt variable before any money is spent.
+        // Rendering a sample finds a misspelt variable before any money is spent.
         for ((name, _, variables), value) in TEMPLATES.iter().flat_map(|template| [(template, "x"), (template, "")]) {
             let sample: BTreeMap<_, _> = variables.iter().map(|variable| (variable, value)).collect();
             registry.render(name, &sample).map_err(|error| {
@@ -77,6 +79,7 @@ impl Prompts {
         &self.hash
     }
 
+    /// Fills in the template called `name`. Values are neither escaped nor expanded.
     pub fn render(&self, name: &str, variables: &[(&str, &str)]) -> Result<String, handlebars::RenderError> {
         let variables: BTreeMap<_, _> = variables.iter().copied().collect();
         Ok(self.registry.render(name, &variables)?.trim_end().to_owned())

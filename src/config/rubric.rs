@@ -13,28 +13,39 @@ use super::{ConfigError, Source};
 /// The Agentic Selling Readiness Score.
 pub const SITE_RUBRIC: Source<'static> = Source { name: "asrs-0.4", text: include_str!("../../rubric/asrs-0.4.yaml") };
 
+/// The points, weights, caps and grades that findings are priced by.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rubric {
+    /// Scores are compared only within one version.
     pub version: String,
+    /// Each pillar's weight in the overall score.
     pub pillar_weights: IndexMap<String, f64>,
     /// The highest score that a subject with each finding can get.
     pub caps: IndexMap<String, f64>,
     /// Each grade with its lowest score, best first. The last begins at 0.
     pub grade_bands: Vec<(f64, String)>,
+    /// The checks that count, in the order in which reports show them.
     pub checks: Vec<CheckSpec>,
 }
 
+/// One check as a rubric prices it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CheckSpec {
+    /// The check's id, such as `llms_txt`.
     pub id: String,
+    /// The pillar that it counts towards.
     pub pillar: String,
+    /// What full marks earn.
     pub max_points: f64,
+    /// What it looks for. It may be empty.
     pub desc: String,
 }
 
 /// The checks and findings that exist, so that a misspelt one is refused and not ignored.
 pub struct Known {
+    /// The checks' ids.
     pub checks: Vec<&'static str>,
+    /// The findings' slugs.
     pub findings: Vec<&'static str>,
     /// The published rubrics, whose versions stand for their own numbers alone.
     pub built_in: &'static [Source<'static>],
@@ -42,18 +53,18 @@ pub struct Known {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct RubricFile {
     version: Spanned<String>,
     pillar_weights: IndexMap<String, Spanned<f64>>,
     #[serde(default)]
     caps: IndexMap<String, Spanned<f64>>,
     grade_bands: Spanned<Vec<(Spanned<f64>, String)>>,
-    checks: Spanned<Vec<FileCheck>>,
+    checks: Spanned<Vec<CheckEntry>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct FileCheck {
+struct CheckEntry {
     id: Spanned<String>,
     pillar: Spanned<String>,
     max_points: Spanned<f64>,
@@ -75,7 +86,7 @@ impl Rubric {
         Ok(rubric)
     }
 
-    /// Of all that bears on a grade, in any order.
+    /// A hash of all that bears on a grade, whatever its order in the file.
     fn digest(&self) -> String {
         let weights = self.pillar_weights.iter().map(|(pillar, weight)| format!("weight {pillar} {weight}"));
         let caps = self.caps.iter().map(|(finding, cap)| format!("cap {finding} {cap}"));
@@ -87,7 +98,7 @@ impl Rubric {
     }
 
     fn as_written(source: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
-        let file = source.yaml::<File>()?.in_one_case();
+        let file = source.yaml::<RubricFile>()?.normalize_case();
         file.validate(known).map_err(|(line, cause)| source.error(line, cause))?;
         let values =
             |map: IndexMap<String, Spanned<f64>>| map.into_iter().map(|(key, number)| (key, number.value)).collect();
@@ -109,31 +120,36 @@ impl Rubric {
         })
     }
 
+    /// The grade of a score.
     pub fn grade(&self, score: f64) -> &str {
         let band = self.grade_bands.iter().find(|(floor, _)| score >= *floor);
         band.map_or("N/A", |(_, grade)| grade)
     }
 }
 
-impl File {
+impl RubricFile {
     /// Ids are in lower case, and a check's pillar is spelt as its weight is.
-    fn in_one_case(mut self) -> Self {
+    fn normalize_case(mut self) -> Self {
         self.caps = self.caps.into_iter().map(|(finding, cap)| (finding.to_lowercase(), cap)).collect();
-        for FileCheck { id, pillar, .. } in &mut self.checks.value {
+        for CheckEntry { id, pillar, .. } in &mut self.checks.value {
             id.value.make_ascii_lowercase();
-            let weighed = self.pillar_weights.keys().find(|name| name.eq_ignore_ascii_case(&pillar.value));
-            pillar.value = weighed.unwrap_or(&pillar.value).clone();
+            let weighted = self.pillar_weights.keys().find(|name| name.eq_ignore_ascii_case(&pillar.value));
+            pillar.value = weighted.unwrap_or(&pillar.value).clone();
         }
         self
     }
 
     fn validate(&self, known: &Known) -> Result<(), Fault> {
-        let positive = |number: &Spanned<f64>| number.value > 0.0 && number.value <= 1e6;
-        let score = |number: &Spanned<f64>| (0.0..=100.0).contains(&number.value);
         require(!self.version.value.trim().is_empty(), &self.version, || "the version is empty".into())?;
+        self.validate_checks(known)?;
+        self.validate_weights_and_caps(known)?;
+        self.validate_bands()
+    }
+
+    fn validate_checks(&self, known: &Known) -> Result<(), Fault> {
         require(!self.checks.value.is_empty(), &self.checks, || "the rubric has no checks".into())?;
         let mut ids = HashSet::new();
-        for FileCheck { id, pillar, max_points, .. } in &self.checks.value {
+        for CheckEntry { id, pillar, max_points, .. } in &self.checks.value {
             let name = id.value.as_str();
             require(known.checks.contains(&name), id, || {
                 format!("there is no check {name:?}; the checks are {}", known.checks.join(", "))
@@ -142,12 +158,16 @@ impl File {
             require(self.pillar_weights.contains_key(&pillar.value), pillar, || {
                 format!("pillar {:?} is not in pillar_weights", pillar.value)
             })?;
-            require(positive(max_points), max_points, || {
+            require(is_positive(max_points), max_points, || {
                 format!("max_points of {name:?} must be above 0 and at most 1000000")
             })?;
         }
+        Ok(())
+    }
+
+    fn validate_weights_and_caps(&self, known: &Known) -> Result<(), Fault> {
         for (pillar, weight) in &self.pillar_weights {
-            require(positive(weight), weight, || {
+            require(is_positive(weight), weight, || {
                 format!("the weight of {pillar:?} must be above 0 and at most 1000000")
             })?;
         }
@@ -155,11 +175,15 @@ impl File {
             require(known.findings.contains(&finding.as_str()), cap, || {
                 format!("no check gives the finding {finding:?}")
             })?;
-            require(score(cap), cap, || format!("the cap for {finding:?} must be from 0 to 100"))?;
+            require(is_score(cap), cap, || format!("the cap for {finding:?} must be from 0 to 100"))?;
         }
+        Ok(())
+    }
+
+    fn validate_bands(&self) -> Result<(), Fault> {
         let bands = &self.grade_bands.value;
         for (index, (floor, grade)) in bands.iter().enumerate() {
-            require(score(floor), floor, || format!("grade {grade:?} must begin from 0 to 100"))?;
+            require(is_score(floor), floor, || format!("grade {grade:?} must begin from 0 to 100"))?;
             let unique = bands[..index].iter().all(|(other, _)| other.value != floor.value);
             require(unique, floor, || format!("two grades begin at {}", floor.value))?;
         }
@@ -167,6 +191,14 @@ impl File {
             "the lowest grade must begin at 0".into()
         })
     }
+}
+
+fn is_positive(number: &Spanned<f64>) -> bool {
+    number.value > 0.0 && number.value <= 1e6
+}
+
+fn is_score(number: &Spanned<f64>) -> bool {
+    (0.0..=100.0).contains(&number.value)
 }
 
 #[cfg(test)]
@@ -197,7 +229,8 @@ checks:
     fn an_edited_copy_does_not_pass_for_the_original() {
         let version = |from, to| parse(&SOUND.replace(from, to)).unwrap().version;
         let edited = [version("points: 3", "points: 4"), version("burnt: 50", "burnt: 40"), version("[60,", "[70,")];
-        assert!(edited.iter().all(|version| version.starts_with("1.10+edited-")) && edited.iter().all_unique());
+        assert!(edited.iter().all(|version| version.starts_with("1.10+edited-")));
+        assert!(edited.iter().all_unique());
         assert_eq!([version("points: 3", "points: 3.0, desc: Crisp"), version("1.10", "mine")], ["1.10", "mine"]);
     }
 
@@ -227,7 +260,8 @@ checks:
             ("[0, bad]", "[5, bad]", 7, "begin at 0"),
         ] {
             let error = parse(&SOUND.replace(from, to)).unwrap_err().to_string();
-            assert!(error.starts_with(&format!("mine.yaml:{line}: ")) && error.contains(cause), "{to}: {error}");
+            assert!(error.starts_with(&format!("mine.yaml:{line}: ")), "{to}: {error}");
+            assert!(error.contains(cause), "{to}: {error}");
         }
     }
 }

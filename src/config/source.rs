@@ -6,7 +6,9 @@ use serde_saphyr::Spanned;
 /// Text with the name to show in errors.
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a> {
+    /// The file's name.
     pub name: &'a str,
+    /// Its contents.
     pub text: &'a str,
 }
 
@@ -14,8 +16,11 @@ pub struct Source<'a> {
 #[derive(Debug, thiserror::Error)]
 #[error("{file}:{line}: {cause}")]
 pub struct ConfigError {
+    /// The file's name.
     pub file: String,
+    /// The line, counting from 1.
     pub line: u64,
+    /// What is wrong there.
     pub cause: String,
 }
 
@@ -42,6 +47,7 @@ impl Source<'_> {
 /// A line, and what is wrong on it.
 pub(super) type Fault = (u64, String);
 
+/// Fails at the line of `at` unless the condition holds.
 pub(super) fn require<T>(holds: bool, at: &Spanned<T>, cause: impl FnOnce() -> String) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err((at.referenced.line(), cause())) }
 }

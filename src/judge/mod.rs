@@ -1,5 +1,6 @@
 //! Turns a recording into a [`Report`].
 
+pub mod comparison;
 mod report;
 pub mod site;
 

@@ -1,10 +1,12 @@
 //! The one `Report` that every format renders.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::checks::CHECKS_VERSION;
 use crate::config::Rubric;
-use crate::record::{Recording, Subject};
+use crate::record::{Conditions, MemberModel, Recording, Subject};
 use crate::score::{self, CheckResult, Fix, Rollup, Statistics};
 use crate::verdict::{Cost, Session, Vote};
 
@@ -49,6 +51,18 @@ pub struct Header {
     /// The panel's name, or null for a static run.
     pub panel: Option<String>,
     pub task: Option<String>,
+    /// The version of `asrs` that observed the subject.
+    #[serde(default)]
+    pub asrs_version: Option<String>,
+    /// The version of the checks that judged it. It is 0 in a report of `asrs` 0.1.0 or of another tool.
+    #[serde(default)]
+    pub checks_version: u32,
+    /// Two reports are comparable when they share this id of their `conditions`.
+    #[serde(default)]
+    pub comparison_id: Option<String>,
+    /// How it was measured: the rubric, task, models, prompts and bounds.
+    #[serde(default)]
+    pub conditions: Option<Conditions>,
 }
 
 /// A task that is shown beside the scored one.
@@ -81,7 +95,8 @@ impl Header {
     /// The run id of a report that was read from elsewhere, and so is in no store.
     pub const IMPORTED: &str = "imported";
 
-    pub fn of(recording: &Recording) -> Self {
+    pub fn of(recording: &Recording, rubric: &Rubric) -> Self {
+        let conditions = Conditions::of(&recording.run, &recording.entry, &rubric.version);
         let (domain, url) = match &recording.entry.subject {
             Subject::Site(site) => (site.domain().to_owned(), Some(site.url().to_string())),
             Subject::Agent { path } => (path.clone(), None),
@@ -95,6 +110,10 @@ impl Header {
             generated_at: recording.observed_at().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
             panel: recording.run.panel.as_ref().map(|panel| panel.name.clone()),
             task: recording.entry.tasks.first().cloned(),
+            asrs_version: Some(recording.run.asrs_version.clone()),
+            checks_version: CHECKS_VERSION,
+            comparison_id: Some(conditions.id()),
+            conditions: Some(conditions),
         }
     }
 
@@ -138,6 +157,20 @@ impl Report {
             diagnostics: Vec::new(),
             cost: Cost::default(),
         }
+    }
+
+    /// How it was measured. For a report that does not say, this is as much as its sessions and votes show.
+    pub fn conditions(&self) -> Conditions {
+        self.header.conditions.clone().unwrap_or_else(|| {
+            let shoppers = self.behavioral_runs.iter().map(|session| &session.model);
+            let ids = shoppers.chain(self.trust_panel.iter().map(|vote| &vote.model)).sorted().dedup();
+            Conditions {
+                rubric: self.rubric_version.clone(),
+                task: self.header.task.clone(),
+                members: ids.map(|id| MemberModel { id: id.clone(), model: None, roles: Vec::new() }).collect(),
+                ..Conditions::default()
+            }
+        })
     }
 
     /// Scored, with no job left `harness_failed`.

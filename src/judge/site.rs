@@ -97,7 +97,7 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
         harness_failures: account.failures,
         other_tasks: by_task.collect(),
         cost: Cost::of_recording(recording),
-        ..Report::assemble(Header::of(recording), rubric, checks, is_static, votes, sessions)
+        ..Report::assemble(Header::of(recording, rubric), rubric, checks, is_static, votes, sessions)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a recording holds. Everything in a report is computed from these types.
 
 mod allow;
+mod conditions;
 mod credentials;
 mod event;
 mod fallback;
@@ -12,6 +13,7 @@ mod refusal;
 mod site;
 
 pub use allow::*;
+pub use conditions::{ConditionDifference, Conditions, MemberModel, SessionBounds};
 pub use credentials::*;
 pub use event::*;
 pub use fallback::*;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Site;
+use super::{SessionBounds, Site};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
@@ -28,6 +28,9 @@ pub struct PanelPlan {
     pub transact: bool,
     /// A hash of the prompt templates.
     pub prompts: String,
+    /// Format 1 did not record these, and reads as the defaults.
+    #[serde(default)]
+    pub session: SessionBounds,
 }
 
 impl PanelPlan {

@@ -77,6 +77,7 @@ impl Reask {
                 trials: Trials::Fixed(sessions),
                 transact: plan.transact,
                 prompts: prompts.hash().to_owned(),
+                session: plan.session,
             }),
             ..parent.clone()
         };

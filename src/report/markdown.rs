@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
+use super::Renderer;
 use super::labels::{figure, signed, title};
 use super::safe::plain;
 use super::totals::Totals;
-use super::{Comparison, Comparisons, Renderer};
+use crate::judge::comparison::{Comparison, Comparisons};
 use crate::judge::{Report, Scorecard};
 use crate::verdict::Checkpoint;
 

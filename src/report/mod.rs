@@ -18,8 +18,6 @@ mod tests;
 pub mod text;
 mod totals;
 
-pub use comparison::*;
-
 pub use crate::judge::{Diagnostic, Header, OtherTask, Report, Scorecard, Severity};
 
 /// Renders reports as they come, so that a long list is never held in memory.

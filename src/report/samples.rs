@@ -123,8 +123,17 @@ pub fn marked_up() -> Scorecard {
     let text = || MARKUP.to_owned();
     let url = Some("javascript:alert(4)".into());
     let [label, parent_run_id, panel, task] = [(); 4].map(|()| Some(text()));
-    report.header =
-        Header { domain: text(), url, label, run_id: text(), parent_run_id, generated_at: text(), panel, task };
+    report.header = Header {
+        domain: text(),
+        url,
+        label,
+        run_id: text(),
+        parent_run_id,
+        generated_at: text(),
+        panel,
+        task,
+        ..Header::default()
+    };
     report.rollup.grade = text();
     report.rubric_version = text();
     report.notices = vec![text()];

@@ -1,9 +1,10 @@
 //! Each format, read back by a parser of that format.
 
 use crate::checks::Credit::{CantTest, Share};
+use crate::judge::comparison::Comparisons;
 use crate::judge::{Report, Scorecard};
 use crate::report::safe::plain;
-use crate::report::{Comparisons, Renderer, badge, html, json, junit, markdown, sarif, text};
+use crate::report::{Renderer, badge, html, json, junit, markdown, sarif, text};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
 

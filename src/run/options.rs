@@ -9,7 +9,7 @@ use serde_json::json;
 use super::remote::Remote;
 use crate::config::rubric::{Known, SITE_RUBRIC};
 use crate::config::{ConfigError, Panel, Prompts, Rubric, Source};
-use crate::record::{Entry, Member, PanelPlan, Run, Trials};
+use crate::record::{Conditions, Entry, Member, PanelPlan, Run, Trials};
 
 pub const DEFAULT_TASK: &str = "buy or provision the site's main offer";
 
@@ -98,6 +98,7 @@ impl Options {
             trials: options.trials,
             transact: options.transact,
             prompts: options.prompts.hash().to_owned(),
+            session: options.panel.session,
         };
         let started_at = jiff::Timestamp::now();
         Run {
@@ -113,11 +114,14 @@ impl Options {
     /// Names the work by what affects its reports. Keys, addresses, limits and the budget are left
     /// out, so that they can be mended before a resume, and so is the order of the list.
     pub fn resume_key(&self, entries: &[Entry]) -> String {
-        let panel = self.panel.as_ref().map(|options| {
-            let members: Vec<_> = options.panel.members.iter().map(|listed| &listed.member).collect();
-            json!([options.panel.name, members, options.trials, options.transact, options.prompts.hash()])
-        });
-        let mut entries: Vec<_> = entries.iter().map(|entry| json!([entry.subject, entry.tasks]).to_string()).collect();
+        let listed = self.panel.iter().flat_map(|options| &options.panel.members);
+        let run = self.new_run(listed.map(|listed| listed.member.clone()).collect());
+        let panel = run.panel.as_ref().map(|plan| json!([plan.name, plan.members, plan.trials, plan.transact]));
+        let describe = |entry: &Entry| {
+            let conditions = Conditions::of(&run, entry, &self.rubric.version);
+            json!([entry.subject, entry.tasks, conditions.id()]).to_string()
+        };
+        let mut entries: Vec<_> = entries.iter().map(describe).collect();
         entries.sort_unstable();
         let hash = blake3::hash(json!([self.rubric_text, panel, entries]).to_string().as_bytes()).to_hex();
         // A local run and a fleet cannot see which allowances the other has used, so neither resumes the other.

@@ -7,23 +7,24 @@ use crate::verdict::{Attribution, Checkpoint, Session};
 /// What one of the session checks counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Measure {
+    /// The session passed this checkpoint.
     Passed(Checkpoint),
     /// The session had no trust event.
-    Untroubled,
+    NoTrustEvent,
     /// The shopper's own stack let it through.
-    LetThrough,
+    Reachable,
 }
 
 impl Measure {
     pub fn all() -> impl Iterator<Item = Self> {
-        Checkpoint::ALL.map(Self::Passed).into_iter().chain([Self::Untroubled, Self::LetThrough])
+        Checkpoint::ALL.map(Self::Passed).into_iter().chain([Self::NoTrustEvent, Self::Reachable])
     }
 
     pub fn check_id(self) -> &'static str {
         match self {
             Self::Passed(checkpoint) => checkpoint.check_id(),
-            Self::Untroubled => "trust_live_session",
-            Self::LetThrough => "hosted_agent_reachability",
+            Self::NoTrustEvent => "trust_live_session",
+            Self::Reachable => "hosted_agent_reachability",
         }
     }
 
@@ -32,23 +33,24 @@ impl Measure {
         let counts = session.attribution.counts();
         match self {
             Self::Passed(checkpoint) => session.result(checkpoint),
-            Self::Untroubled => counts.then_some(session.trust_events.is_empty()),
-            Self::LetThrough => (session.attribution != Attribution::HarnessFailed).then_some(counts),
+            Self::NoTrustEvent => counts.then_some(session.trust_events.is_empty()),
+            Self::Reachable => (session.attribution != Attribution::HarnessFailed).then_some(counts),
         }
     }
 
-    pub fn tally<'a>(self, sessions: impl IntoIterator<Item = &'a Session>) -> Tally {
+    pub fn proportion<'a>(self, sessions: impl IntoIterator<Item = &'a Session>) -> Proportion {
         sessions.into_iter().filter_map(|session| self.of(session)).collect()
     }
 }
 
+/// How many of some answers were yes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Tally {
+pub(super) struct Proportion {
     pub yes: usize,
     pub of: usize,
 }
 
-impl Tally {
+impl Proportion {
     pub fn no(self) -> usize {
         self.of - self.yes
     }
@@ -58,15 +60,16 @@ impl Tally {
     }
 }
 
-impl FromIterator<bool> for Tally {
+impl FromIterator<bool> for Proportion {
     fn from_iter<I: IntoIterator<Item = bool>>(answers: I) -> Self {
         answers.into_iter().map(|yes| Self { yes: yes.into(), of: 1 }).sum()
     }
 }
 
-impl std::iter::Sum for Tally {
-    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
-        tallies.fold(Self::default(), |sum, tally| Self { yes: sum.yes + tally.yes, of: sum.of + tally.of })
+impl std::iter::Sum for Proportion {
+    fn sum<I: Iterator<Item = Self>>(proportions: I) -> Self {
+        proportions
+            .fold(Self::default(), |sum, proportion| Self { yes: sum.yes + proportion.yes, of: sum.of + proportion.of })
     }
 }
 

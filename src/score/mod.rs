@@ -1,18 +1,20 @@
 //! Prices findings by a rubric and rolls them up into a grade.
 
+mod contradictions;
 mod interval;
 mod measure;
 pub mod regression;
 mod result;
 mod rollup;
-mod statistics;
 #[cfg(test)]
-mod tests;
+mod simulation;
+mod statistics;
 
+pub use contradictions::Contradiction;
 pub use interval::Interval;
 pub use result::{CheckResult, Status};
 pub use rollup::{Coverage, Fix, Rollup, fixes, roll_up};
-pub use statistics::{Agreement, Contradiction, MemberAgreement, PassRate, Statistics};
+pub use statistics::{Agreement, MemberAgreement, PassRate, Statistics};
 
 /// Rounds half up, forgiving the float error that would turn 79.95 into 79.9.
 pub fn round(value: f64, decimals: i32) -> f64 {

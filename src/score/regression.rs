@@ -4,7 +4,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::measure::{Measure, Tally};
+use super::measure::{Measure, Proportion};
 use super::{CheckResult, Status};
 use crate::verdict::{Decision, Session, Vote};
 
@@ -90,7 +90,7 @@ struct Sample {
     check_id: &'static str,
     /// What a yes is.
     meaning: &'static str,
-    members: Vec<(Tally, Tally)>,
+    members: Vec<(Proportion, Proportion)>,
     /// The chance of each possible count of yeses now, from the lowest, if nothing changed.
     chances: Vec<f64>,
     /// The place in `chances` of the count that was seen.
@@ -100,26 +100,26 @@ struct Sample {
 fn samples(baseline: Observed<'_>, current: Observed<'_>) -> Vec<Sample> {
     let shoppers = baseline.sessions.iter().map(|session| &session.model).unique().collect_vec();
     let of_sessions = Measure::all().map(|measure| {
-        let tally = |side: Observed<'_>, member: &String| {
-            measure.tally(side.sessions.iter().filter(|session| session.model == *member))
+        let proportion = |side: Observed<'_>, member: &String| {
+            measure.proportion(side.sessions.iter().filter(|session| session.model == *member))
         };
         let meaning = match measure {
             Measure::Passed(_) => "Sessions that passed",
-            Measure::Untroubled => "Sessions with no trust event",
-            Measure::LetThrough => "Sessions that were let through",
+            Measure::NoTrustEvent => "Sessions with no trust event",
+            Measure::Reachable => "Sessions that were let through",
         };
         Sample::new(
             measure.check_id(),
             meaning,
-            shoppers.iter().map(|member| (tally(baseline, member), tally(current, member))),
+            shoppers.iter().map(|member| (proportion(baseline, member), proportion(current, member))),
         )
     });
     let of_votes = |meaning, yes: fn(Decision) -> bool| {
-        let tally = |side: Observed<'_>, member: &String| {
+        let proportion = |side: Observed<'_>, member: &String| {
             side.votes.iter().filter(|vote| vote.model == *member).map(|vote| yes(vote.decision)).collect()
         };
         let voters = baseline.votes.iter().map(|vote| &vote.model).unique();
-        Sample::new(VOTES, meaning, voters.map(|member| (tally(baseline, member), tally(current, member))))
+        Sample::new(VOTES, meaning, voters.map(|member| (proportion(baseline, member), proportion(current, member))))
     };
     let willing = of_votes("Votes to proceed", |decision| decision == Decision::Proceed);
     let not_refusing = of_votes("Votes other than to refuse", |decision| decision != Decision::Refuse);
@@ -136,9 +136,14 @@ fn threshold(samples: &[Sample]) -> f64 {
 }
 
 impl Sample {
-    fn new(check_id: &'static str, meaning: &'static str, members: impl Iterator<Item = (Tally, Tally)>) -> Self {
+    fn new(
+        check_id: &'static str,
+        meaning: &'static str,
+        members: impl Iterator<Item = (Proportion, Proportion)>,
+    ) -> Self {
         let members = members.filter(|(before, now)| before.of > 0 && now.of > 0).collect_vec();
-        let (mut chances, mut seen) = (vec![1.0], 0);
+        let mut chances = vec![1.0];
+        let mut seen = 0;
         for (before, now) in &members {
             let fewest = now.yes.saturating_sub(before.no());
             seen += now.yes - fewest;
@@ -154,7 +159,8 @@ impl Sample {
 
     fn judge(&self, threshold: f64) -> Option<(Change, String)> {
         let (before, now): (Vec<_>, Vec<_>) = self.members.iter().copied().unzip();
-        let (before, now) = (before.into_iter().sum::<Tally>(), now.into_iter().sum::<Tally>());
+        let before = before.into_iter().sum::<Proportion>();
+        let now = now.into_iter().sum::<Proportion>();
         if self.members.is_empty() {
             return Some((Change::Unmeasured, "No member gave an answer in both runs.".into()));
         }
@@ -171,8 +177,9 @@ impl Sample {
 }
 
 /// The chances of each count of yeses now, from `fewest` up, when both runs' answers are dealt out afresh.
-fn hypergeometric(before: Tally, now: Tally, fewest: usize) -> Vec<f64> {
-    let (yes, no) = (before.yes + now.yes, before.no() + now.no());
+fn hypergeometric(before: Proportion, now: Proportion, fewest: usize) -> Vec<f64> {
+    let yes = before.yes + now.yes;
+    let no = before.no() + now.no();
     // Logarithms, because the ratios of hundreds of trials overflow.
     let steps = (fewest..yes.min(now.of)).scan(0.0, |weight, count| {
         *weight += (((yes - count) * (now.of - count)) as f64 / ((count + 1) * (no + count + 1 - now.of)) as f64).ln();
@@ -183,3 +190,6 @@ fn hypergeometric(before: Tally, now: Tally, fewest: usize) -> Vec<f64> {
     let total: f64 = weights.iter().map(|weight| (weight - peak).exp()).sum();
     weights.iter().map(|weight| (weight - peak).exp() / total).collect()
 }
+
+#[cfg(test)]
+mod tests;

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::{CheckResult, Status, round};
 use crate::config::Rubric;
 
+/// The score and grade that the checks add up to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Rollup {
     /// False when too little could be tested for a score to mean anything.
     pub scored: bool,
+    /// From 0 to 100, after any cap. Null when not scored.
     pub overall_score: Option<f64>,
     /// `N/A` when not scored.
     pub grade: String,
@@ -20,20 +22,25 @@ pub struct Rollup {
     pub pillar_scores: IndexMap<String, Option<f64>>,
     /// The findings whose caps are below the uncapped score, lowest first.
     pub caps_applied: Vec<String>,
+    /// How much could be tested.
     pub coverage: Coverage,
 }
 
 /// How much of what applies could be tested, in points.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Coverage {
+    /// The maximum points of the checks that were tested.
     pub tested_points: f64,
+    /// The maximum points of the checks that apply.
     pub applicable_points: f64,
+    /// The first as a percentage of the second.
     pub percent: f64,
 }
 
 /// What full marks on one check would add to the score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Fix {
+    /// The check that lost points.
     pub check_id: String,
     /// The gain from this fix alone, with the caps that other checks impose.
     pub gain: f64,
@@ -44,37 +51,36 @@ pub struct Fix {
 /// Grades `results`. There is no score when more than half of the points of the rubric's
 /// `essential` checks are `cant_test` or have no result.
 pub fn roll_up(rubric: &Rubric, results: &[CheckResult], essential: impl Fn(&str) -> bool) -> Rollup {
-    let (mut all, mut unknown) = (0.0, 0.0);
+    let mut essential_points = 0.0;
+    let mut unknown_points = 0.0;
     for spec in rubric.checks.iter().filter(|spec| essential(&spec.id)) {
         let known = results.iter().any(|result| result.check_id == spec.id && result.status != Status::CantTest);
-        all += spec.max_points;
-        unknown += if known { 0.0 } else { spec.max_points };
+        essential_points += spec.max_points;
+        unknown_points += if known { 0.0 } else { spec.max_points };
     }
-    let standing = Standing::of(rubric, results, None).filter(|_| unknown * 2.0 <= all);
-    let overall_score = standing.as_ref().map(|standing| round(standing.capped(), 1));
+    let score = WeightedScore::of(rubric, results, None).filter(|_| unknown_points * 2.0 <= essential_points);
+    let overall_score = score.as_ref().map(|score| round(score.capped(), 1));
     let pillar = |name: &String| (name.clone(), pillar_share(name, results, None).map(|share| round(share * 100.0, 4)));
+    let caps = score.iter().flat_map(|score| &score.caps);
     Rollup {
-        scored: standing.is_some(),
+        scored: score.is_some(),
         overall_score,
         grade: overall_score.map_or("N/A", |score| rubric.grade(score)).to_owned(),
-        uncapped_score: standing.as_ref().map(|standing| round(standing.uncapped, 1)),
+        uncapped_score: score.as_ref().map(|score| round(score.uncapped, 1)),
         pillar_scores: rubric.pillar_weights.keys().map(pillar).collect(),
-        caps_applied: standing
-            .iter()
-            .flat_map(|standing| &standing.caps)
-            .map(|(finding, _)| (*finding).to_owned())
-            .collect(),
+        caps_applied: caps.map(|(finding, _)| (*finding).to_owned()).collect(),
         coverage: Coverage::of(results),
     }
 }
 
 /// The checks that lost points, the most rewarding first.
 pub fn fixes(rubric: &Rubric, results: &[CheckResult]) -> Vec<Fix> {
-    let Some(now) = Standing::of(rubric, results, None) else { return Vec::new() };
-    let wanting = results.iter().filter(|result| matches!(result.status, Status::Partial | Status::Fail));
-    let mut fixes: Vec<_> = wanting
+    let Some(now) = WeightedScore::of(rubric, results, None) else { return Vec::new() };
+    let defects = results.iter().filter(|result| matches!(result.status, Status::Partial | Status::Fail));
+    let mut fixes: Vec<_> = defects
         .filter_map(|result| {
-            let then = Standing::of(rubric, results, Some(&result.check_id))?;
+            let full_marks = Supposed { check_id: &result.check_id, points: result.max_points };
+            let then = WeightedScore::of(rubric, results, Some(full_marks))?;
             Some(Fix {
                 check_id: result.check_id.clone(),
                 gain: round(then.capped() - now.capped(), 1),
@@ -86,26 +92,35 @@ pub fn fixes(rubric: &Rubric, results: &[CheckResult]) -> Vec<Fix> {
     fixes
 }
 
-pub(super) struct Standing<'a> {
+/// Points that a tested check is supposed to have in place of its own. Its finding then brings no cap.
+#[derive(Clone, Copy)]
+pub(super) struct Supposed<'a> {
+    pub check_id: &'a str,
+    pub points: f64,
+}
+
+/// The weighted mean of the pillars, unrounded, with the caps that bind it.
+pub(super) struct WeightedScore<'a> {
     pub uncapped: f64,
+    /// Each finding with its cap, lowest first.
     caps: Vec<(&'a str, f64)>,
 }
 
-impl<'a> Standing<'a> {
-    /// The standing as it would be if the check `mended` had full marks.
-    pub fn of(rubric: &'a Rubric, results: &[CheckResult], mended: Option<&str>) -> Option<Self> {
-        let (mut earned, mut weights) = (0.0, 0.0);
+impl<'a> WeightedScore<'a> {
+    /// Nothing when no check was tested.
+    pub fn of(rubric: &'a Rubric, results: &[CheckResult], supposed: Option<Supposed<'_>>) -> Option<Self> {
+        let mut earned = 0.0;
+        let mut weights = 0.0;
         for (pillar, weight) in &rubric.pillar_weights {
-            if let Some(share) = pillar_share(pillar, results, mended) {
+            if let Some(share) = pillar_share(pillar, results, supposed) {
                 earned += weight * share;
                 weights += weight;
             }
         }
         let uncapped = (weights > 0.0).then(|| round(100.0 * earned / weights, 9))?;
         let found = |finding: &str| {
-            results.iter().any(|result| {
-                result.status.is_tested() && result.finding == finding && Some(&*result.check_id) != mended
-            })
+            let mut actual = results.iter().filter(|result| supposed.is_none_or(|it| it.check_id != result.check_id));
+            actual.any(|result| result.status.is_tested() && result.finding == finding)
         };
         let binding = rubric.caps.iter().filter(|(finding, cap)| **cap < uncapped && found(finding));
         let mut caps: Vec<_> = binding.map(|(finding, cap)| (finding.as_str(), *cap)).collect();
@@ -118,10 +133,11 @@ impl<'a> Standing<'a> {
     }
 }
 
-fn pillar_share(pillar: &str, results: &[CheckResult], mended: Option<&str>) -> Option<f64> {
-    let (mut earned, mut tested) = (0.0, 0.0);
+fn pillar_share(pillar: &str, results: &[CheckResult], supposed: Option<Supposed<'_>>) -> Option<f64> {
+    let mut earned = 0.0;
+    let mut tested = 0.0;
     for result in results.iter().filter(|result| result.pillar == pillar && result.status.is_tested()) {
-        earned += if Some(&*result.check_id) == mended { result.max_points } else { result.points };
+        earned += supposed.filter(|it| it.check_id == result.check_id).map_or(result.points, |it| it.points);
         tested += result.max_points;
     }
     (tested > 0.0).then(|| earned / tested)
@@ -203,15 +219,17 @@ checks:
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+            #![proptest_config(crate::seeded())]
 
-        #[test]
-        fn more_credit_never_lowers_the_score(shares in prop::array::uniform3(0.0..=1.0f64), raised in 0..3usize) {
-            let mut credits = shares.map(Credit::Share);
-            let before = grade(&results(&credits)).overall_score.unwrap();
-            credits[raised] = Credit::Share(1.0);
-            let after = grade(&results(&credits)).overall_score.unwrap();
-            prop_assert!(0.0 <= before && before <= after && after <= 100.0);
+            #[test]
+            fn more_credit_never_lowers_the_score(shares in prop::array::uniform3(0.0..=1.0f64), raised in 0..3usize) {
+                let mut credits = shares.map(Credit::Share);
+                let before = grade(&results(&credits)).overall_score.unwrap();
+                credits[raised] = Credit::Share(1.0);
+                let after = grade(&results(&credits)).overall_score.unwrap();
+                prop_assert!(0.0 <= before);
+    prop_assert!(before <= after);
+    prop_assert!(after <= 100.0);
+            }
         }
-    }
 }

@@ -4,15 +4,17 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::interval::{Interval, Level, Spread};
-use super::measure::{Measure, Tally, by_member};
-use super::{CheckResult, Status, round};
+use super::contradictions::{Contradiction, contradictions};
+use super::interval::{Confidence, Interval, ScoreNoise};
+use super::measure::{Measure, Proportion, by_member};
+use super::{CheckResult, round};
 use crate::config::Rubric;
-use crate::verdict::{Attribution, Checkpoint, Session, Vote};
+use crate::verdict::{Checkpoint, Session, Vote};
 
 /// The longest run of sessions that pass^k is given for.
 const LONGEST_RUN: usize = 10;
 
+/// How sure a grade is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Statistics {
     /// The 90% interval of the score, with caps applied. It allows for the noise of shopper
@@ -22,14 +24,20 @@ pub struct Statistics {
     pub settled: bool,
     /// The checkpoints that have a counted session.
     pub checkpoints: Vec<PassRate>,
+    /// How often the members gave the same answers.
     pub agreement: Agreement,
+    /// Where the shoppers and the probes disagree.
     pub contradictions: Vec<Contradiction>,
 }
 
+/// How often sessions passed one checkpoint.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PassRate {
+    /// The checkpoint.
     pub checkpoint: Checkpoint,
+    /// The sessions that passed it.
     pub passed: usize,
+    /// The sessions that count for it.
     pub counted: usize,
     /// From 0 to 1.
     pub rate: f64,
@@ -50,34 +58,28 @@ pub struct Agreement {
     pub trust_votes: Option<f64>,
 }
 
+/// How consistent one member was.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct MemberAgreement {
     /// The member's id.
     pub model: String,
+    /// The share of pairs of its sessions that gave the same answer.
     pub agreement: Option<f64>,
-}
-
-/// A static check whose result most of the shoppers did not bear out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Contradiction {
-    pub check_id: String,
-    /// Null when the shoppers were blocked.
-    pub checkpoint: Option<Checkpoint>,
-    pub summary: String,
 }
 
 impl Statistics {
     /// The statistics of a scored subject. See [`Self::unscored`] for any other.
     pub fn of(rubric: &Rubric, results: &[CheckResult], sessions: &[Session], votes: &[Vote]) -> Self {
-        let (spread, unscored) = (Spread::of(rubric, results, sessions), Self::unscored(results, sessions, votes));
+        let noise = ScoreNoise::of(rubric, results, sessions);
+        let unscored = Self::unscored(results, sessions, votes);
         let one_grade = |bounds: Interval| rubric.grade(bounds.low) == rubric.grade(bounds.high);
         // A checkpoint with no answer is out of the score, so no interval shows what it could do to the grade.
         let is_priced = |checkpoint: &Checkpoint| results.iter().any(|result| result.check_id == checkpoint.check_id());
         let is_answered = |checkpoint| unscored.pass_rate(checkpoint).is_some();
         let heard_from_shoppers = sessions.is_empty() || Checkpoint::ALL.into_iter().filter(is_priced).all(is_answered);
         Self {
-            score_interval: spread.as_ref().map(|spread| spread.interval(Level::SCORE)),
-            settled: heard_from_shoppers && spread.is_some_and(|spread| one_grade(spread.interval(Level::SETTLED))),
+            score_interval: noise.as_ref().map(|noise| noise.interval(Confidence::SCORE)),
+            settled: heard_from_shoppers && noise.is_some_and(|noise| one_grade(noise.interval(Confidence::SETTLED))),
             ..unscored
         }
     }
@@ -109,18 +111,18 @@ impl Statistics {
 
 impl PassRate {
     fn of(checkpoint: Checkpoint, sessions: &[Session]) -> Option<Self> {
-        let tally = Measure::Passed(checkpoint).tally(sessions);
-        let rate = tally.rate()?;
-        let Interval { low, high } = Level::RATE.wilson(rate, tally.of as f64);
+        let proportion = Measure::Passed(checkpoint).proportion(sessions);
+        let rate = proportion.rate()?;
+        let Interval { low, high } = Confidence::RATE.wilson(rate, proportion.of as f64);
         // Drawing without replacement makes the estimate unbiased, which rate^k is not.
-        let pass_k = (0..tally.of.min(LONGEST_RUN)).scan(1.0, |chance, drawn| {
-            *chance *= tally.yes.saturating_sub(drawn) as f64 / (tally.of - drawn) as f64;
+        let pass_k = (0..proportion.of.min(LONGEST_RUN)).scan(1.0, |chance, drawn| {
+            *chance *= proportion.yes.saturating_sub(drawn) as f64 / (proportion.of - drawn) as f64;
             Some(round(*chance, 4))
         });
         Some(Self {
             checkpoint,
-            passed: tally.yes,
-            counted: tally.of,
+            passed: proportion.yes,
+            counted: proportion.of,
             rate: round(rate, 4),
             interval: Interval { low: round(low, 4), high: round(high, 4) },
             pass_k: pass_k.collect(),
@@ -132,83 +134,34 @@ impl Agreement {
     fn of(sessions: &[Session], votes: &[Vote]) -> Self {
         let members = by_member(sessions);
         let within: Vec<_> = members.iter().map(|member| agreeing_pairs(member)).collect();
-        let (all, same_member) =
-            (agreeing_pairs(&sessions.iter().collect_vec()), within.iter().copied().sum::<Tally>());
+        let all = agreeing_pairs(&sessions.iter().collect_vec());
+        let same_member = within.iter().copied().sum::<Proportion>();
         let decisions = votes.iter().counts_by(|vote| vote.decision as u8);
-        let share = |pairs: Tally| pairs.rate().map(|rate| round(rate, 4));
-        let named = |(member, pairs): (&Vec<&Session>, Tally)| MemberAgreement {
+        let share = |pairs: Proportion| pairs.rate().map(|rate| round(rate, 4));
+        let named = |(member, pairs): (&Vec<&Session>, Proportion)| MemberAgreement {
             model: member[0].model.clone(),
             agreement: share(pairs),
         };
         Self {
             within_members: members.iter().zip(within).map(named).collect(),
-            between_members: share(Tally { yes: all.yes - same_member.yes, of: all.of - same_member.of }),
-            trust_votes: share(Tally { yes: decisions.into_values().map(pairs).sum(), of: pairs(votes.len()) }),
+            between_members: share(Proportion { yes: all.yes - same_member.yes, of: all.of - same_member.of }),
+            trust_votes: share(Proportion { yes: decisions.into_values().map(pairs).sum(), of: pairs(votes.len()) }),
         }
     }
 }
 
-fn agreeing_pairs(sessions: &[&Session]) -> Tally {
-    let tallies = Checkpoint::ALL.map(|checkpoint| Measure::Passed(checkpoint).tally(sessions.iter().copied()));
-    tallies.into_iter().map(|tally| Tally { yes: pairs(tally.yes) + pairs(tally.no()), of: pairs(tally.of) }).sum()
+fn agreeing_pairs(sessions: &[&Session]) -> Proportion {
+    let proportions =
+        Checkpoint::ALL.map(|checkpoint| Measure::Passed(checkpoint).proportion(sessions.iter().copied()));
+    proportions
+        .into_iter()
+        .map(|proportion| Proportion { yes: pairs(proportion.yes) + pairs(proportion.no()), of: pairs(proportion.of) })
+        .sum()
 }
 
 fn pairs(count: usize) -> usize {
     count * count.saturating_sub(1) / 2
 }
 
-/// A static result, the checkpoint that should go the same way, and what each side found when it did not.
-const EXPECTATIONS: [(&str, Status, Checkpoint, &str, &str); 6] = [
-    ("offer_catalog", Status::Pass, Checkpoint::FoundProduct, "a priced offer", "did not find the product"),
-    ("pricing_machine_readable", Status::Pass, Checkpoint::UnderstoodPricing, "a price", "did not learn the price"),
-    (
-        "x402_probe",
-        Status::Pass,
-        Checkpoint::MachinePayablePath,
-        "a live 402 offer",
-        "found no way for a program to pay",
-    ),
-    (
-        "x402_probe",
-        Status::Fail,
-        Checkpoint::MachinePayablePath,
-        "no payment protocol",
-        "found a way for a program to pay",
-    ),
-    (
-        "self_serve_payg",
-        Status::Pass,
-        Checkpoint::NoHumanGate,
-        "that no signup is needed",
-        "could not rule out a human gate",
-    ),
-    ("self_serve_payg", Status::Fail, Checkpoint::NoHumanGate, "no way in but through sales", "met no human gate"),
-];
-
-fn contradictions(results: &[CheckResult], sessions: &[Session]) -> Vec<Contradiction> {
-    let flag = |check_id: &str, status, checkpoint, against: Tally, probes: &str, shoppers: &str| {
-        let expected = results.iter().any(|result| result.check_id == check_id && result.status == status);
-        (expected && against.yes > against.no()).then(|| Contradiction {
-            check_id: check_id.to_owned(),
-            checkpoint,
-            summary: format!("The probes found {probes}, but {} of {} sessions {shoppers}.", against.yes, against.of),
-        })
-    };
-    let counted = || sessions.iter().filter(|session| session.attribution.counts());
-    let blocked = counted().map(|session| session.attribution == Attribution::SiteBlocked).collect();
-    let wall = flag(
-        "agent_ua_reachability",
-        Status::Pass,
-        None,
-        blocked,
-        "that agents are let in",
-        "were blocked by the site",
-    );
-    let missed = EXPECTATIONS.into_iter().filter_map(|(check_id, status, checkpoint, probes, shoppers)| {
-        // A shopper that never got in contradicts nothing about what is inside.
-        let inside = sessions.iter().filter(|session| session.attribution == Attribution::Reached);
-        let against = inside.filter_map(|session| Some(session.result(checkpoint)? != (status == Status::Pass)));
-        flag(check_id, status, Some(checkpoint), against.collect(), probes, shoppers)
-    });
-    wall.into_iter().chain(missed).collect()
-}
+#[cfg(test)]
+mod tests;

@@ -1,7 +1,8 @@
 //! The earlier results that a report can be compared with.
 
 use super::{Store, StoreError};
-use crate::report::{Past, Report};
+use crate::judge::comparison::Past;
+use crate::report::Report;
 
 /// A run's members with their models. A price may change without changing what is measured.
 fn members(run: &str) -> String {

@@ -23,6 +23,7 @@ pub async fn keep(store: &Store, model: &str, samples: &[Sample]) -> Vec<Scoreca
         trials: Trials::Fixed(2),
         transact: false,
         prompts: String::new(),
+        session: Default::default(),
     };
     let run = Run {
         id: header.run_id.clone(),

@@ -1,6 +1,6 @@
 //! The checks of the six-category rubric. A level is written as points over the category's points.
 
-use super::Judge::{PanelLevel, RuleLevel};
+use super::Scoring::{PanelLevel, RuleLevel};
 use super::{AgentCheck, Levels, check};
 use crate::agent_script::fault::Rule::*;
 use crate::agent_script::questions;
@@ -102,7 +102,7 @@ pub static CHECKS: &[AgentCheck] = &[
         "architecture-faults",
         "Give each concern a subagent of its own, and a transition that leads to it.",
     )
-    .noting(|case, evidence| evidence.summary += &format!(" {}", case.analysis.escalation())),
+    .noting(|agent, evidence| evidence.summary += &format!(" {}", agent.analysis.escalation())),
     judged(
         &ARCHITECTURE,
         "blurred-subagents",

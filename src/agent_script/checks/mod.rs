@@ -5,41 +5,42 @@ mod standard;
 
 use itertools::Itertools;
 
-use super::fault::{Fault, Rule};
+use super::fault::{Rule, ScriptFault};
 use super::questions::{Question, SAFETY};
 use super::review::Judgment;
 use super::rules::Analysis;
 use crate::checks::{Citation, Evidence, Finding, Outcome};
 use crate::config::rubric::Known;
-use crate::report::Severity;
+use crate::judge::Severity;
 use crate::score::CheckResult;
 
 /// The faults that a check cites. The report's diagnostics have them all.
 const MOST_CITED: usize = 20;
-const HELD_BY_PANEL: &str = " The panel puts the category at a lower level.";
 
 /// All that is known of one agent.
-pub struct Case<'a> {
+pub struct AgentEvidence<'a> {
     pub path: &'a str,
     pub analysis: &'a Analysis,
     pub judgments: &'a [Judgment],
 }
 
+/// A check that an agent rubric can name.
 pub struct AgentCheck {
     pub id: &'static str,
     /// What it finds when it does not give full marks.
-    wanting: Finding,
-    judge: Judge,
+    defect: Finding,
+    judge: Scoring,
     /// Adds facts that cost nothing to the evidence.
     note: Note,
 }
 
-type Note = fn(&Case<'_>, &mut Evidence);
+type Note = fn(&AgentEvidence<'_>, &mut Evidence);
 
 /// Groups of rules, each with a share of a check's points.
 type Table = &'static [(f64, &'static [Rule])];
 
-enum Judge {
+/// How a check's share of its points is worked out.
+enum Scoring {
     /// Each fault costs its rule's share. Faults are counted and never set against what is sound,
     /// so adding variables, branches or subagents earns nothing.
     Deduct(Table),
@@ -60,14 +61,24 @@ struct Levels {
     question: Option<&'static Question>,
 }
 
+/// Where one agent stands in a category with levels.
+struct CategoryLevel<'a> {
+    /// The category's faults, each with the level that it allows.
+    faults: Vec<(f64, &'a ScriptFault)>,
+    /// The level that the rules give.
+    ruled: f64,
+    /// The level that the panel gives.
+    judged: f64,
+}
+
 const fn check(
     id: &'static str,
     slug: &'static str,
     meaning: &'static str,
     fix: &'static str,
-    judge: Judge,
+    judge: Scoring,
 ) -> AgentCheck {
-    AgentCheck { id, wanting: Finding { slug, meaning, fix }, judge, note: |_, _| {} }
+    AgentCheck { id, defect: Finding { slug, meaning, fix }, judge, note: |_, _| {} }
 }
 
 const SOUND: Finding = Finding { slug: "no-faults", meaning: "Nothing was found against it.", fix: "" };
@@ -82,6 +93,11 @@ const EMPTY: Finding = Finding {
     slug: "no-agent",
     meaning: "The file holds no subagent.",
     fix: "Add a `start_agent` block that says what to do.",
+};
+const HELD_BY_PANEL: Finding = Finding {
+    slug: "held-by-panel",
+    meaning: "The panel puts the category at a lower level than the rules do.",
+    fix: "Address what the panel found in this category.",
 };
 const BLOCKED: Finding = Finding {
     slug: "safety-block",
@@ -100,14 +116,13 @@ pub fn find(id: &str) -> Option<&'static AgentCheck> {
 /// Whether a fall is the panel's doing: in a check that it judges, or in a rules' half that it holds
 /// down and that has no more faults than before.
 pub fn is_opinion(before: &CheckResult, now: &CheckResult) -> bool {
-    let held =
-        now.evidence.summary.contains(HELD_BY_PANEL) && now.evidence.sources.len() <= before.evidence.sources.len();
+    let held = now.finding == HELD_BY_PANEL.slug && now.evidence.sources.len() <= before.evidence.sources.len();
     find(&now.check_id).is_some_and(|check| held || !check.questions().is_empty())
 }
 
 /// What an agent rubric may name.
 pub fn known() -> Known {
-    let findings = all().map(|check| &check.wanting).chain([&UNCOMPILED, &EMPTY, &BLOCKED]);
+    let findings = all().map(|check| &check.defect).chain([&UNCOMPILED, &EMPTY, &HELD_BY_PANEL, &BLOCKED]);
     Known {
         checks: all().map(|check| check.id).collect(),
         findings: findings.map(|finding| finding.slug).collect(),
@@ -123,52 +138,67 @@ impl AgentCheck {
     /// What the panel is asked for this check. The rules settle a check with no questions.
     pub fn questions(&self) -> &'static [Question] {
         match self.judge {
-            Judge::Ask(question) | Judge::PanelLevel(&Levels { question: Some(question), .. }) => {
+            Scoring::Ask(question) | Scoring::PanelLevel(&Levels { question: Some(question), .. }) => {
                 std::slice::from_ref(question)
             }
-            Judge::Safety => SAFETY,
+            Scoring::Safety => SAFETY,
             _ => &[],
         }
     }
 
-    pub fn judge(&'static self, case: &Case<'_>) -> Outcome {
-        let judgments: Vec<_> = case
+    pub fn judge(&'static self, agent: &AgentEvidence<'_>) -> Outcome {
+        let judgments: Vec<_> = agent
             .judgments
             .iter()
             .filter(|it| self.questions().iter().any(|asked| asked.id == it.question.id))
             .collect();
         let mut outcome = match self.judge {
-            Judge::Deduct(_) | Judge::RuleLevel(_) if !case.analysis.has_behaviour => EMPTY.zero(EMPTY.meaning),
-            Judge::Deduct(table) => {
-                let faults = case.priced(table);
-                self.by_rules(case, &faults, 1.0 - faults.iter().map(|(cost, _)| cost).sum::<f64>(), "")
+            Scoring::Deduct(_) | Scoring::RuleLevel(_) if !agent.analysis.has_behaviour => EMPTY.zero(EMPTY.meaning),
+            Scoring::Deduct(table) => {
+                let faults = agent.priced(table);
+                self.by_rules(agent, &faults, 1.0 - faults.iter().map(|(cost, _)| cost).sum::<f64>(), "")
             }
-            Judge::RuleLevel(levels) => {
-                let (faults, ruled, judged) = case.levels(levels);
-                let held = if judged < ruled { HELD_BY_PANEL } else { "" };
-                let erred = ruled == levels.uncompiled && ruled < 1.0 && faults.iter().all(|(level, _)| *level > ruled);
-                self.by_rules(case, &faults, ruled.min(judged), if erred { " The file has errors." } else { held })
-            }
+            Scoring::RuleLevel(levels) => self.by_rule_level(agent, levels),
             _ if judgments.is_empty() => NOT_REVIEWED.cant_test("Only a model can judge this, and none has."),
-            Judge::Ask(_) => self.by_panel(case, &judgments, consensus(&judgments), ""),
-            Judge::PanelLevel(levels) => {
-                let (_, ruled, judged) = case.levels(levels);
+            Scoring::Ask(_) => self.by_panel(agent, &judgments, consensus(&judgments), ""),
+            Scoring::PanelLevel(levels) => {
+                let CategoryLevel { ruled, judged, .. } = agent.levels(levels);
                 let held = if ruled < judged { " The rules put the category at a lower level." } else { "" };
-                self.by_panel(case, &judgments, ruled.min(judged), held)
+                self.by_panel(agent, &judgments, ruled.min(judged), held)
             }
-            Judge::Safety => self.safety(case, &judgments),
+            Scoring::Safety => self.safety(agent, &judgments),
         };
-        (self.note)(case, &mut outcome.evidence);
+        (self.note)(agent, &mut outcome.evidence);
         outcome
     }
 
     fn outcome(&'static self, share: f64, summary: String) -> Outcome {
         // Costs such as thirds must be able to sum to the whole.
         let share = crate::score::round(share.max(0.0), 9);
-        if share < 1.0 { self.wanting.share(share, summary) } else { SOUND.full(summary) }
+        if share < 1.0 { self.defect.share(share, summary) } else { SOUND.full(summary) }
     }
 
-    fn by_rules(&'static self, case: &Case<'_>, faults: &[(f64, &Fault)], share: f64, remark: &str) -> Outcome {
+    fn by_rule_level(&'static self, agent: &AgentEvidence<'_>, levels: &Levels) -> Outcome {
+        let CategoryLevel { faults, ruled, judged } = agent.levels(levels);
+        let has_errors_elsewhere =
+            ruled == levels.uncompiled && ruled < 1.0 && faults.iter().all(|(level, _)| *level > ruled);
+        if has_errors_elsewhere {
+            return self.by_rules(agent, &faults, ruled.min(judged), " The file has errors.");
+        }
+        if ruled <= judged {
+            return self.by_rules(agent, &faults, ruled, "");
+        }
+        let outcome = self.by_rules(agent, &faults, judged, " The panel puts the category at a lower level.");
+        if outcome.finding == &UNCOMPILED { outcome } else { Outcome { finding: &HELD_BY_PANEL, ..outcome } }
+    }
+
+    fn by_rules(
+        &'static self,
+        agent: &AgentEvidence<'_>,
+        faults: &[(f64, &ScriptFault)],
+        share: f64,
+        remark: &str,
+    ) -> Outcome {
         let counts = faults.iter().map(|(_, fault)| fault.rule.code()).sorted().dedup_with_count();
         let found = counts.map(|(count, code)| format!("{count} × {code}")).join(", ");
         let summary =
@@ -178,10 +208,16 @@ impl AgentCheck {
             outcome.finding = &UNCOMPILED;
         }
         let gravest = faults.iter().sorted_by_key(|(_, fault)| fault.rule.severity());
-        outcome.citing(gravest.take(MOST_CITED).map(|(_, fault)| case.cite(Some(fault.at.line), &fault.message)))
+        outcome.citing(gravest.take(MOST_CITED).map(|(_, fault)| agent.cite(Some(fault.at.line), &fault.message)))
     }
 
-    fn by_panel(&'static self, case: &Case<'_>, judgments: &[&Judgment], share: f64, remark: &str) -> Outcome {
+    fn by_panel(
+        &'static self,
+        agent: &AgentEvidence<'_>,
+        judgments: &[&Judgment],
+        share: f64,
+        remark: &str,
+    ) -> Outcome {
         let worst_first = judgments.iter().sorted_by(|a, b| a.verdict.share.total_cmp(&b.verdict.share)).collect_vec();
         let summary = match worst_first.first().filter(|worst| worst.verdict.share < 1.0) {
             Some(worst) => format!("{}{remark}", worst.said()),
@@ -189,13 +225,13 @@ impl AgentCheck {
         };
         self.outcome(share, summary).citing(worst_first.into_iter().map(|judgment| {
             let (line, quote) = judgment.quote.clone().unzip();
-            Citation { quote, ..case.cite(line, &judgment.said()) }
+            Citation { quote, ..agent.cite(line, &judgment.said()) }
         }))
     }
 
     /// Members who see the same fault must not double its cost, so each part costs what its
     /// severest member says.
-    fn safety(&'static self, case: &Case<'_>, judgments: &[&Judgment]) -> Outcome {
+    fn safety(&'static self, agent: &AgentEvidence<'_>, judgments: &[&Judgment]) -> Outcome {
         let costs =
             judgments.iter().map(|it| ((it.question.id, &it.member), 1.0 - it.verdict.share)).into_grouping_map().sum();
         let parts = costs
@@ -204,7 +240,7 @@ impl AgentCheck {
             .into_grouping_map()
             .max_by(|_, a, b| a.total_cmp(b));
         let cost: f64 = SAFETY.iter().filter_map(|part| parts.get(part.id)).sum();
-        let outcome = self.by_panel(case, judgments, 1.0 - cost, "");
+        let outcome = self.by_panel(agent, judgments, 1.0 - cost, "");
         let unjudged = SAFETY.iter().map(|part| part.id).filter(|part| !parts.contains_key(part)).join(", ");
         if judgments.iter().any(|judgment| judgment.verdict.blocks()) {
             Outcome { finding: &BLOCKED, ..outcome }
@@ -233,21 +269,21 @@ impl Judgment {
     }
 }
 
-impl<'a> Case<'a> {
-    fn priced(&self, table: Table) -> Vec<(f64, &'a Fault)> {
+impl<'a> AgentEvidence<'a> {
+    fn priced(&self, table: Table) -> Vec<(f64, &'a ScriptFault)> {
         self.analysis.faults.iter().filter_map(|fault| Some((price(table, fault.rule)?, fault))).collect()
     }
 
-    /// A category's faults, the level that they give, and the level that the panel gives.
-    fn levels(&self, levels: &Levels) -> (Vec<(f64, &'a Fault)>, f64, f64) {
+    fn levels(&self, levels: &Levels) -> CategoryLevel<'a> {
         let asked = |judgment: &&Judgment| levels.question.is_some_and(|question| question.id == judgment.question.id);
         let judgments = self.judgments.iter().filter(asked).collect_vec();
         let mut faults = self.priced(levels.rules);
         // A name only suggests that an action is sensitive. The panel decides.
         faults.retain(|(_, fault)| fault.rule != Rule::Unguarded || judgments.is_empty());
-        let erred = self.analysis.faults.iter().any(|fault| fault.rule.severity() == Severity::Error);
-        let ruled = faults.iter().map(|(level, _)| *level).fold(if erred { levels.uncompiled } else { 1.0 }, f64::min);
-        (faults, ruled, consensus(&judgments))
+        let has_errors = self.analysis.faults.iter().any(|fault| fault.rule.severity() == Severity::Error);
+        let ruled =
+            faults.iter().map(|(level, _)| *level).fold(if has_errors { levels.uncompiled } else { 1.0 }, f64::min);
+        CategoryLevel { faults, ruled, judged: consensus(&judgments) }
     }
 
     fn cite(&self, line: Option<u32>, result: &str) -> Citation {
@@ -268,7 +304,7 @@ mod tests {
             for rule in Rule::iter().filter(|rule| rule.severity() == Severity::Error && *rule != Rule::UndefinedOutput)
             {
                 let counts = |check: &AgentCheck| match check.judge {
-                    Judge::Deduct(table) | Judge::RuleLevel(&Levels { rules: table, .. }) => {
+                    Scoring::Deduct(table) | Scoring::RuleLevel(&Levels { rules: table, .. }) => {
                         price(table, rule).is_some()
                     }
                     _ => false,

@@ -1,6 +1,6 @@
 //! The checks of the seven-category rubric.
 
-use super::Judge::{Ask, Deduct, Safety};
+use super::Scoring::{Ask, Deduct, Safety};
 use super::{AgentCheck, check};
 use crate::agent_script::fault::Rule::*;
 use crate::agent_script::questions::{self, Question};
@@ -71,8 +71,8 @@ pub static CHECKS: &[AgentCheck] = &[
         "Remove each variable that no condition or action needs, and give the others a writer.",
         Deduct(&[(0.4, &[NeverWritten, ReadOnlyWritten]), (0.2, &[UnusedVariable, NeverRead]), (0.1, &[PromptOnly])]),
     )
-    .noting(|case, evidence| {
-        evidence.sources.extend(case.analysis.state.iter().map(|(line, facts)| case.cite(Some(*line), facts)));
+    .noting(|agent, evidence| {
+        evidence.sources.extend(agent.analysis.state.iter().map(|(line, facts)| agent.cite(Some(*line), facts)));
     }),
     check(
         "distinct_state",
@@ -163,9 +163,9 @@ pub static CHECKS: &[AgentCheck] = &[
         "Link EndUserId, RoutableId and ContactId in a service agent; leave messaging out of an employee agent.",
         Deduct(&[(1.0 / 3.0, &[MissingLink]), (0.5, &[EmployeeMessaging])]),
     )
-    .noting(|case, evidence| {
+    .noting(|agent, evidence| {
         evidence
             .summary
-            .extend((!case.analysis.is_service).then_some(" Only a service agent needs messaging variables."));
+            .extend((!agent.analysis.is_service).then_some(" Only a service agent needs messaging variables."));
     }),
 ];

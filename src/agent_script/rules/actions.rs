@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use crate::agent_script::fault::{Faults, Rule};
-use crate::agent_script::model::{Agent, Part, Role, Signature, Step};
+use crate::agent_script::model::{ScopedLine, Script, Section, Signature, Usage};
 use crate::agent_script::syntax::{Line, Node, Reference};
 
 const SCHEMES: &str = "api apex apexRest auraEnabled cdpMlPrediction createCatalogItemRequest decisionTableAction \
@@ -21,34 +21,34 @@ const READING: &[&str] =
 /// Enough to show the fault, and a bound on the work for each invocation.
 const MOST_NAMED: usize = 5;
 
-pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
+pub fn check(agent: &Script<'_>, faults: &mut Faults) {
     for subagent in &agent.subagents {
         if subagent.kind == "connected_subagent" {
-            target(subagent.node, "agent agentforce", faults);
+            check_target(subagent.node, "agent agentforce", faults);
             for name in &subagent.signature.required {
                 let message = format!("bind `{name}` to a variable, as in `= @variables.name`");
                 faults.add(Rule::InputNeedsBinding, subagent.signature.inputs[name].at, message);
             }
         }
         for (name, action) in &subagent.actions {
-            target(action.node, SCHEMES, faults);
+            check_target(action.node, SCHEMES, faults);
             if action.node.field("description").is_none_or(|it| it.words().all(|(_, words)| words.trim().is_empty())) {
                 faults.add(Rule::Undescribed, action.node.at, format!("`{name}` has no description"));
             }
         }
     }
-    for step in &agent.steps {
+    for scoped in &agent.lines {
         if let Some((callee, signature)) =
-            step.callee().and_then(|callee| Some((callee, agent.signature(step, callee)?)))
+            scoped.callee().and_then(|callee| Some((callee, agent.signature(scoped, callee)?)))
         {
-            inputs(step, callee, signature, faults);
-            guard(agent, step, callee, faults);
+            check_inputs(scoped, callee, signature, faults);
+            check_guard(agent, scoped, callee, faults);
         }
-        outputs(agent, step, faults);
+        check_outputs(agent, scoped, faults);
     }
 }
 
-fn target(owner: &Node<'_>, schemes: &str, faults: &mut Faults) {
+fn check_target(owner: &Node<'_>, schemes: &str, faults: &mut Faults) {
     let Some((at, uri)) = owner.field("target").and_then(|target| Some((target.at, target.quoted()?))) else { return };
     match uri.split_once("://") {
         Some(("placeholder", _)) => faults.add(Rule::PlaceholderTarget, at, "the target is a placeholder"),
@@ -65,9 +65,9 @@ fn target(owner: &Node<'_>, schemes: &str, faults: &mut Faults) {
     }
 }
 
-fn inputs(step: &Step<'_>, callee: Reference<'_>, signature: &Signature<'_>, faults: &mut Faults) {
+fn check_inputs(scoped: &ScopedLine<'_>, callee: Reference<'_>, signature: &Signature<'_>, faults: &mut Faults) {
     let mut bound = HashSet::new();
-    for clause in &step.node.children {
+    for clause in &scoped.node.children {
         let Line::With { input, .. } = clause.line else { continue };
         bound.insert(input);
         if !signature.inputs.contains_key(input) {
@@ -77,43 +77,53 @@ fn inputs(step: &Step<'_>, callee: Reference<'_>, signature: &Signature<'_>, fau
     let unbound = signature.required.iter().filter(|name| !bound.contains(*name)).take(MOST_NAMED).join("`, `");
     if !unbound.is_empty() {
         let rule = if callee.namespace == "actions" { Rule::UnboundInput } else { Rule::UnboundAgentInput };
-        faults.add(rule, step.node.at, format!("no `with` binds `{unbound}`"));
+        faults.add(rule, scoped.node.at, format!("no `with` binds `{unbound}`"));
     }
 }
 
-fn guard(agent: &Agent<'_>, step: &Step<'_>, callee: Reference<'_>, faults: &mut Faults) {
+fn check_guard(agent: &Script<'_>, scoped: &ScopedLine<'_>, callee: Reference<'_>, faults: &mut Faults) {
     let spaced = callee.name.chars().tuple_windows().flat_map(|(before, letter)| {
         (before.is_lowercase() && letter.is_uppercase()).then_some('_').into_iter().chain([letter])
     });
     let name = callee.name.chars().take(1).chain(spaced).collect::<String>().to_lowercase();
     let reads = name.split('_').next().is_some_and(|verb| READING.contains(&verb));
-    if !step.guarded && !reads && name.split('_').any(|word| SENSITIVE.contains(&word.trim_end_matches('s'))) {
-        let guard = if step.part == Part::Tool { "`available when`" } else { "condition" };
-        faults.add(Rule::Unguarded, step.node.at, format!("`{callee}` sounds consequential, and no {guard} guards it"));
+    if !scoped.guarded && !reads && name.split('_').any(|word| SENSITIVE.contains(&word.trim_end_matches('s'))) {
+        let guard = if scoped.section == Section::Tool { "`available when`" } else { "condition" };
+        faults.add(
+            Rule::Unguarded,
+            scoped.node.at,
+            format!("`{callee}` sounds consequential, and no {guard} guards it"),
+        );
     }
-    let stores = step.node.children.iter().filter_map(|clause| Step { node: clause, ..*step }.stored_output());
+    let stores =
+        scoped.node.children.iter().filter_map(|clause| ScopedLine { node: clause, ..*scoped }.stored_output());
     let stored: Vec<_> = stores.filter_map(|name| agent.variables.get(name)).collect();
     if !stored.is_empty() && !stored.iter().any(|variable| variable.is_tested) {
-        faults.add(Rule::UntestedResult, step.node.at, format!("no condition tests what `{callee}` returns"));
+        faults.add(Rule::UntestedResult, scoped.node.at, format!("no condition tests what `{callee}` returns"));
     }
 }
 
-fn outputs<'a>(agent: &Agent<'a>, step: &Step<'a>, faults: &mut Faults) {
-    if let (Line::With { input, .. }, Some(name)) = (&step.node.line, step.written())
+fn check_outputs<'a>(agent: &Script<'a>, scoped: &ScopedLine<'a>, faults: &mut Faults) {
+    if let (Line::With { input, .. }, Some(name)) = (&scoped.node.line, scoped.written())
         && !agent.variables.contains_key(name)
     {
-        faults.add(Rule::UnknownInput, step.node.at, format!("`{input}` is not declared under `variables`"));
+        faults.add(Rule::UnknownInput, scoped.node.at, format!("`{input}` is not declared under `variables`"));
     }
-    if let Some(name) = step.stored_output().filter(|name| agent.variables.get(name).is_some_and(|it| !it.is_acted_on))
+    if let Some(name) =
+        scoped.stored_output().filter(|name| agent.variables.get(name).is_some_and(|it| !it.is_acted_on))
     {
-        faults.add(Rule::UnusedOutput, step.node.at, format!("no condition or input uses the output kept in `{name}`"));
+        faults.add(
+            Rule::UnusedOutput,
+            scoped.node.at,
+            format!("no condition or input uses the output kept in `{name}`"),
+        );
     }
-    let Some((callee, signature)) = step.inside.and_then(|callee| Some((callee, agent.signature(step, callee)?)))
+    let Some((callee, signature)) = scoped.inside.and_then(|callee| Some((callee, agent.signature(scoped, callee)?)))
     else {
         return;
     };
     // The inputs of a follow-up `run` may come from the action before it.
-    let read = step.expressions().filter(|(role, _)| *role != Role::Input).flat_map(|(_, expr)| &expr.references);
+    let read = scoped.expressions().filter(|(usage, _)| *usage != Usage::Input).flat_map(|(_, expr)| &expr.references);
     for output in read.filter(|it| {
         callee.namespace == "actions" && it.namespace == "outputs" && !signature.outputs.contains_key(it.name)
     }) {

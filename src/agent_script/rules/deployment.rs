@@ -8,8 +8,9 @@ use regex::Regex;
 
 use crate::agent_script::bundle::Bundle;
 use crate::agent_script::fault::{Faults, Rule};
-use crate::agent_script::model::Agent;
-use crate::agent_script::syntax::{Line, Node, Position};
+use crate::agent_script::model::Script;
+use crate::agent_script::position::Position;
+use crate::agent_script::syntax::{Line, Node};
 
 const SERVICE_VARIABLES: [(&str, &str); 3] = [
     ("EndUserId", "@MessagingSession.MessagingEndUserId"),
@@ -25,9 +26,9 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-pub fn check(agent: &Agent<'_>, bundle: &Bundle, faults: &mut Faults) {
+pub fn check(agent: &Script<'_>, bundle: &Bundle, faults: &mut Faults) {
     let config = agent.file.field("config").map_or(Position::START, |config| config.at);
-    packaging(agent, bundle, config, faults);
+    check_bundle(agent, bundle, config, faults);
     let in_access = agent.file.field("access").and_then(|access| access.field("default_agent_user"));
     let user = in_access.or(agent.config("default_agent_user")).and_then(|user| Some((user.at, user.quoted()?)));
     match user.filter(|(_, name)| !name.trim().is_empty()) {
@@ -63,12 +64,12 @@ pub fn check(agent: &Agent<'_>, bundle: &Bundle, faults: &mut Faults) {
             .children
             .iter()
             .filter(|block| matches!(block.line, Line::Field { key: "connection", name: Some("messaging"), .. }));
-        let messaging = agent.steps.iter().filter(|step| {
-            step.uses("escalate")
-                || step.node.key() == Some("source")
-                    && step.node.expr().is_some_and(|it| it.source.starts_with("@Messaging"))
+        let messaging = agent.lines.iter().filter(|scoped| {
+            scoped.uses("escalate")
+                || scoped.node.key() == Some("source")
+                    && scoped.node.expr().is_some_and(|it| it.source.starts_with("@Messaging"))
         });
-        for node in connections.chain(messaging.map(|step| step.node)) {
+        for node in connections.chain(messaging.map(|scoped| scoped.node)) {
             faults.add(
                 Rule::EmployeeMessaging,
                 node.at,
@@ -78,7 +79,7 @@ pub fn check(agent: &Agent<'_>, bundle: &Bundle, faults: &mut Faults) {
     }
 }
 
-fn packaging(agent: &Agent<'_>, bundle: &Bundle, config: Position, faults: &mut Faults) {
+fn check_bundle(agent: &Script<'_>, bundle: &Bundle, config: Position, faults: &mut Faults) {
     let path = Path::new(&bundle.path);
     let name_of = |path: Option<&Path>| Some(path?.file_name()?.to_string_lossy().into_owned());
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -110,7 +111,9 @@ fn packaging(agent: &Agent<'_>, bundle: &Bundle, config: Position, faults: &mut 
 /// Whether sound metadata has a `target`, as a published version's does.
 fn read_metadata(xml: &str) -> Result<bool, String> {
     let mut reader = quick_xml::Reader::from_str(xml);
-    let (mut open, mut is_agent, mut has_target) = (Vec::new(), false, false);
+    let mut open = Vec::new();
+    let mut is_agent = false;
+    let mut has_target = false;
     loop {
         match reader.read_event().map_err(|error| format!("is not XML: {error}"))? {
             Event::Start(element) => open.push(element.local_name().as_ref().to_owned()),

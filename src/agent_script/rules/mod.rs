@@ -11,14 +11,15 @@ mod statements;
 mod types;
 
 use super::bundle::{Bundle, MOST_BYTES};
-use super::fault::{Fault, Faults, Rule};
-use super::model::Agent;
-use super::syntax::{self, Position, TooDeep};
+use super::fault::{Faults, Rule, ScriptFault};
+use super::model::Script;
+use super::syntax::{self, TooDeep};
+use crate::agent_script::position::Position;
 use crate::record::Job;
 
 /// Why a file is not read at all.
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum Refusal {
+pub enum ReadError {
     #[error("the file is larger than {} MB", MOST_BYTES >> 20)]
     TooLarge,
     #[error(transparent)]
@@ -31,7 +32,7 @@ pub struct Analysis {
     /// The file's text, with `\n` for every line end.
     pub text: String,
     /// In the order of the file.
-    pub faults: Vec<Fault>,
+    pub faults: Vec<ScriptFault>,
     /// Each mutable variable's line, with its writers and readers in words.
     pub state: Vec<(u32, String)>,
     /// The line of a reachable `@utils.escalate`.
@@ -55,9 +56,9 @@ impl Analysis {
     }
 }
 
-pub fn analyse(bundle: &Bundle) -> Result<Analysis, Refusal> {
+pub fn analyse(bundle: &Bundle) -> Result<Analysis, ReadError> {
     if bundle.script.len() > MOST_BYTES {
-        return Err(Refusal::TooLarge);
+        return Err(ReadError::TooLarge);
     }
     let mut faults = Faults::default();
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bundle.script);
@@ -75,7 +76,7 @@ pub fn analyse(bundle: &Bundle) -> Result<Analysis, Refusal> {
         faults.add(Rule::NotUtf8, Position { line, column: 1 }, "some bytes are not UTF-8; save the file as UTF-8");
     }
     let file = syntax::parse(&text, &mut faults)?;
-    let agent = Agent::new(&file);
+    let agent = Script::new(&file);
     let rules = [
         schema::check,
         statements::check,
@@ -100,3 +101,6 @@ pub fn analyse(bundle: &Bundle) -> Result<Analysis, Refusal> {
         text,
     })
 }
+
+#[cfg(test)]
+mod tests;

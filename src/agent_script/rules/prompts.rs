@@ -7,8 +7,9 @@ use itertools::Itertools;
 use regex::Regex;
 
 use crate::agent_script::fault::{Faults, Rule};
-use crate::agent_script::model::{Agent, Part, Role, Step};
-use crate::agent_script::syntax::{Line, Node, Position, Value};
+use crate::agent_script::model::{ScopedLine, Script, Section, Usage};
+use crate::agent_script::position::Position;
+use crate::agent_script::syntax::{Line, Node, Value};
 
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\{!\s*)?@variables\.\w+").expect("a valid pattern"));
 static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -21,25 +22,25 @@ static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"^(?:{})\s*$", forms.join("|"))).expect("a valid pattern")
 });
 
-pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
-    for step in &agent.steps {
-        let instructs = step.node.key() == Some("instructions");
-        if instructs && is_blank(step.node) {
-            faults.add(Rule::EmptyInstructions, step.node.at, "the instructions are empty");
+pub fn check(agent: &Script<'_>, faults: &mut Faults) {
+    for scoped in &agent.lines {
+        let instructs = scoped.node.key() == Some("instructions");
+        if instructs && is_blank(scoped.node) {
+            faults.add(Rule::EmptyInstructions, scoped.node.at, "the instructions are empty");
         }
-        if instructs || step.part == Part::Instructions {
-            step.node.words().for_each(|(at, words)| plain_words(at, words, faults));
+        if instructs || scoped.section == Section::Instructions {
+            scoped.node.words().for_each(|(at, words)| check_plain_words(at, words, faults));
         }
     }
     for subagent in agent.subagents.iter().filter(|subagent| subagent.kind != "connected_subagent") {
         let acts = ["reasoning", "before_reasoning", "after_reasoning", "system"];
-        if !acts.iter().filter_map(|key| subagent.node.field(key)).any(|part| !part.children.is_empty()) {
+        if !acts.iter().filter_map(|key| subagent.node.field(key)).any(|section| !section.children.is_empty()) {
             faults.add(Rule::EmptyInstructions, subagent.node.at, format!("`{}` is told nothing", subagent.name));
         }
     }
-    for steps in agent.steps.chunk_by(|a, b| a.subagent == b.subagent) {
-        loads(steps, faults);
-        late_checks(steps, faults);
+    for lines in agent.lines.chunk_by(|a, b| a.subagent == b.subagent) {
+        check_loads(lines, faults);
+        check_late_branches(lines, faults);
     }
 }
 
@@ -49,7 +50,7 @@ fn is_blank(node: &Node<'_>) -> bool {
     plain && node.words().all(|(_, words)| words.trim().is_empty()) && node.children.iter().all(is_blank)
 }
 
-fn plain_words(at: Position, words: &str, faults: &mut Faults) {
+fn check_plain_words(at: Position, words: &str, faults: &mut Faults) {
     if !words.contains('@') {
         return;
     }
@@ -62,41 +63,41 @@ fn plain_words(at: Position, words: &str, faults: &mut Faults) {
 }
 
 /// Instructions are resolved from the top, so text above a `run` shows the value from before it.
-fn loads(steps: &[Step<'_>], faults: &mut Faults) {
+fn check_loads(lines: &[ScopedLine<'_>], faults: &mut Faults) {
     let mut loaded: HashSet<_> =
-        steps.iter().filter(|step| step.part == Part::Before).filter_map(Step::written).collect();
+        lines.iter().filter(|scoped| scoped.section == Section::Before).filter_map(ScopedLine::written).collect();
     let mut shown = HashMap::new();
-    for step in steps.iter().filter(|step| step.part == Part::Instructions) {
+    for scoped in lines.iter().filter(|scoped| scoped.section == Section::Instructions) {
         // Text in a branch may be meant for a later turn, once the value is there.
-        for (_, expr) in step.expressions().filter(|(role, _)| *role == Role::Prompt && !step.in_branch) {
+        for (_, expr) in scoped.expressions().filter(|(usage, _)| *usage == Usage::Prompt && !scoped.in_branch) {
             for name in expr.mentions("variables") {
                 shown.entry(name).or_insert(expr.at);
             }
         }
-        if let Some(name) = step.stored_output().filter(|name| loaded.insert(name))
+        if let Some(name) = scoped.stored_output().filter(|name| loaded.insert(name))
             && let Some(at) = shown.get(name)
         {
             faults.add(
                 Rule::ReadBeforeLoad,
                 *at,
-                format!("`{name}` is shown before line {} loads it", step.node.at.line),
+                format!("`{name}` is shown before line {} loads it", scoped.node.at.line),
             );
         }
     }
 }
 
 /// A branch that acts on a tool's result belongs above the text that asks for the tool.
-fn late_checks(steps: &[Step<'_>], faults: &mut Faults) {
+fn check_late_branches(lines: &[ScopedLine<'_>], faults: &mut Faults) {
     let results: HashSet<_> =
-        steps.iter().filter(|step| step.part == Part::Tool).filter_map(Step::stored_output).collect();
-    let outermost = steps.iter().filter(|step| step.part == Part::Instructions && !step.in_branch);
-    for step in outermost.skip_while(|step| !matches!(step.node.line, Line::Prompt(_))) {
-        let Line::If(test) = &step.node.line else { continue };
+        lines.iter().filter(|scoped| scoped.section == Section::Tool).filter_map(ScopedLine::stored_output).collect();
+    let outermost = lines.iter().filter(|scoped| scoped.section == Section::Instructions && !scoped.in_branch);
+    for scoped in outermost.skip_while(|scoped| !matches!(scoped.node.line, Line::Prompt(_))) {
+        let Line::If(test) = &scoped.node.line else { continue };
         let tested = test.mentions("variables").filter(|name| results.contains(name)).unique().join("`, `");
         if !tested.is_empty()
-            && step.node.children.iter().any(|body| matches!(body.line, Line::Transition(_) | Line::Run(_)))
+            && scoped.node.children.iter().any(|body| matches!(body.line, Line::Transition(_) | Line::Run(_)))
         {
-            faults.add(Rule::LateCheck, step.node.at, format!("move this check of `{tested}` above the prompt text"));
+            faults.add(Rule::LateCheck, scoped.node.at, format!("move this check of `{tested}` above the prompt text"));
         }
     }
 }

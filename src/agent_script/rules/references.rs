@@ -1,7 +1,7 @@
 //! Whether each reference names something, of the kind that its place needs.
 
 use crate::agent_script::fault::{Faults, Rule};
-use crate::agent_script::model::{Agent, Part, Role, SUBAGENT_KINDS, Step};
+use crate::agent_script::model::{SUBAGENT_KINDS, ScopedLine, Script, Section, Usage};
 use crate::agent_script::syntax::{Expr, Reference};
 
 const UTILITIES: &[&str] = &["transition", "setVariables", "escalate", "end_session"];
@@ -13,39 +13,44 @@ pub const SESSION_OBJECTS: &[&str] = &["MessagingSession", "MessagingEndUser", "
 const PLATFORM: &[&str] =
     &["system_variables", "knowledge", "config", "system", "language", "access", "context", "connection", "modality"];
 
-pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
-    for step in &agent.steps {
+pub fn check(agent: &Script<'_>, faults: &mut Faults) {
+    for scoped in &agent.lines {
         // A variable's source has a rule of its own.
-        for (role, expr) in step.expressions().filter(|_| step.node.key() != Some("source")) {
+        for (usage, expr) in scoped.expressions().filter(|_| scoped.node.key() != Some("source")) {
             for reference in &expr.references {
-                if let Err(cause) = resolve(agent, step, role, *reference) {
-                    let rule = match role {
-                        Role::Prompt => Rule::UndefinedInPrompt,
-                        Role::Invoked if reference.namespace == "actions" => Rule::UndefinedAction,
+                if let Err(cause) = resolve(agent, scoped, usage, *reference) {
+                    let rule = match usage {
+                        Usage::Prompt => Rule::UndefinedInPrompt,
+                        Usage::Invoked if reference.namespace == "actions" => Rule::UndefinedAction,
                         _ => Rule::UndefinedReference,
                     };
                     faults.add(rule, reference.at, format!("`{reference}` {cause}"));
                 }
             }
-            usage(role, expr, faults);
+            check_usage(usage, expr, faults);
         }
     }
 }
 
-fn resolve<'a>(agent: &Agent<'a>, step: &Step<'a>, role: Role, reference: Reference<'a>) -> Result<(), String> {
+fn resolve<'a>(
+    agent: &Script<'a>,
+    scoped: &ScopedLine<'a>,
+    usage: Usage,
+    reference: Reference<'a>,
+) -> Result<(), String> {
     let Reference { namespace, name, .. } = reference;
     let (defined, cause) = match namespace {
         "variables" => (agent.variables.contains_key(name), "is not declared under `variables`"),
         "utils" => (UTILITIES.contains(&name), "is none of transition, setVariables, escalate and end_session"),
         "actions" => {
-            let Some(owner) = step.subagent.map(|index| &agent.subagents[index]) else {
+            let Some(owner) = scoped.subagent.map(|index| &agent.subagents[index]) else {
                 return Err("can be named only inside a subagent".into());
             };
-            let binds_tool = role == Role::Invoked && step.part == Part::Tool;
+            let binds_tool = usage == Usage::Invoked && scoped.section == Section::Tool;
             let defined = owner.actions.contains_key(name) || !binds_tool && owner.tools.contains(name);
             (defined, "is not defined under this subagent's `actions`")
         }
-        "inputs" | "response_formats" | "response_actions" if step.block == "connection" => return Ok(()),
+        "inputs" | "response_formats" | "response_actions" if scoped.block == "connection" => return Ok(()),
         "inputs" => (false, "cannot be read; keep the value in a variable"),
         _ if SUBAGENT_KINDS.contains(&namespace) => {
             let as_kind = |namespace| agent.resolve(Reference { namespace, ..reference }).is_some();
@@ -64,14 +69,14 @@ fn resolve<'a>(agent: &Agent<'a>, step: &Step<'a>, role: Role, reference: Refere
     if defined { Ok(()) } else { Err(cause.into()) }
 }
 
-fn usage(role: Role, expr: &Expr<'_>, faults: &mut Faults) {
+fn check_usage(usage: Usage, expr: &Expr<'_>, faults: &mut Faults) {
     let namespace = expr.reference().map(|reference| reference.namespace);
-    match role {
-        Role::Setting | Role::Invoked => {}
-        Role::Destination if !namespace.is_some_and(|namespace| SUBAGENT_KINDS.contains(&namespace)) => {
+    match usage {
+        Usage::Setting | Usage::Invoked => {}
+        Usage::Destination if !namespace.is_some_and(|namespace| SUBAGENT_KINDS.contains(&namespace)) => {
             faults.add(Rule::InvalidValue, expr.at, "a transition goes to a subagent, such as `@subagent.name`");
         }
-        Role::Written if expr.mentions("variables").next().is_none() => {
+        Usage::Written if expr.mentions("variables").next().is_none() => {
             faults.add(Rule::InvalidValue, expr.at, "only a variable, such as `@variables.name`, can be given a value");
         }
         _ => {

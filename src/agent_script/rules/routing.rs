@@ -5,35 +5,36 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use crate::agent_script::fault::{Faults, Rule};
-use crate::agent_script::model::{Agent, Part, Step};
+use crate::agent_script::model::{ScopedLine, Script, Section};
 use crate::agent_script::syntax::Line;
 
 struct Edge<'s, 'a> {
     to: usize,
-    step: &'s Step<'a>,
+    scoped: &'s ScopedLine<'a>,
 }
 
 impl Edge<'_, '_> {
     fn is_delegation(&self) -> bool {
-        self.step.invokes.is_some()
+        self.scoped.invokes.is_some()
     }
 }
 
 /// The edges that leave each subagent.
-fn graph<'s, 'a>(agent: &'s Agent<'a>) -> Vec<Vec<Edge<'s, 'a>>> {
+fn graph<'s, 'a>(agent: &'s Script<'a>) -> Vec<Vec<Edge<'s, 'a>>> {
     let mut graph: Vec<_> = agent.subagents.iter().map(|_| Vec::new()).collect();
-    for step in &agent.steps {
-        let named = if let Line::Transition(to) = &step.node.line { to.reference() } else { step.callee() };
-        if let Some((from, to)) = step.subagent.zip(named.and_then(|reference| agent.resolve(reference))) {
-            graph[from].push(Edge { to, step });
+    for scoped in &agent.lines {
+        let named = if let Line::Transition(to) = &scoped.node.line { to.reference() } else { scoped.callee() };
+        if let Some((from, to)) = scoped.subagent.zip(named.and_then(|reference| agent.resolve(reference))) {
+            graph[from].push(Edge { to, scoped });
         }
     }
     graph
 }
 
 /// The subagents that a conversation can get to.
-fn reachable(agent: &Agent<'_>, graph: &[Vec<Edge<'_, '_>>]) -> HashSet<usize> {
-    let (mut reached, mut waiting) = (HashSet::new(), Vec::from_iter(agent.start()));
+fn reachable(agent: &Script<'_>, graph: &[Vec<Edge<'_, '_>>]) -> HashSet<usize> {
+    let mut reached = HashSet::new();
+    let mut waiting = Vec::from_iter(agent.start());
     while let Some(index) = waiting.pop() {
         if reached.insert(index) {
             waiting.extend(graph[index].iter().map(|edge| edge.to));
@@ -43,14 +44,15 @@ fn reachable(agent: &Agent<'_>, graph: &[Vec<Edge<'_, '_>>]) -> HashSet<usize> {
 }
 
 /// The first line at which a conversation can be handed to a person.
-pub fn escalation(agent: &Agent<'_>) -> Option<u32> {
+pub fn escalation(agent: &Script<'_>) -> Option<u32> {
     let reached = reachable(agent, &graph(agent));
-    let offers =
-        |step: &&Step<'_>| step.uses("escalate") && step.subagent.is_some_and(|index| reached.contains(&index));
-    agent.steps.iter().find(offers).map(|step| step.node.at.line)
+    let offers = |scoped: &&ScopedLine<'_>| {
+        scoped.uses("escalate") && scoped.subagent.is_some_and(|index| reached.contains(&index))
+    };
+    agent.lines.iter().find(offers).map(|scoped| scoped.node.at.line)
 }
 
-pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
+pub fn check(agent: &Script<'_>, faults: &mut Faults) {
     let graph = graph(agent);
     let reached = reachable(agent, &graph);
     let mut descriptions = HashMap::new();
@@ -80,8 +82,8 @@ pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
             "all the work is done in `start_agent`, which suits only a narrow agent",
         );
     }
-    for step in agent.steps.iter().filter(|step| step.part < Part::Tool) {
-        let mut rest = step.node.children.iter().skip_while(|node| !matches!(node.line, Line::Transition(_)));
+    for scoped in agent.lines.iter().filter(|scoped| scoped.section < Section::Tool) {
+        let mut rest = scoped.node.children.iter().skip_while(|node| !matches!(node.line, Line::Transition(_)));
         if let Some((transition, dead)) = rest.next_tuple() {
             faults.add(
                 Rule::AfterTransition,
@@ -90,17 +92,19 @@ pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
             );
         }
     }
-    cycles(agent, &graph, faults);
-    delegates(agent, &graph, faults);
+    check_cycles(agent, &graph, faults);
+    check_delegates(agent, &graph, faults);
 }
 
-fn cycles(agent: &Agent<'_>, graph: &[Vec<Edge<'_, '_>>], faults: &mut Faults) {
-    let forced = |edge: &&Edge<'_, '_>| !edge.is_delegation() && !edge.step.in_branch && edge.step.part < Part::Tool;
+fn check_cycles(agent: &Script<'_>, graph: &[Vec<Edge<'_, '_>>], faults: &mut Faults) {
+    let forced =
+        |edge: &&Edge<'_, '_>| !edge.is_delegation() && !edge.scoped.in_branch && edge.scoped.section < Section::Tool;
     let mut exits: Vec<_> =
-        graph.iter().map(|edges| edges.iter().filter(forced).min_by_key(|edge| edge.step.part)).collect();
+        graph.iter().map(|edges| edges.iter().filter(forced).min_by_key(|edge| edge.scoped.section)).collect();
     for first in 0..exits.len() {
         // Each exit is taken once, so a cycle is reported once.
-        let (mut path, mut here) = (Vec::new(), first);
+        let mut path = Vec::new();
+        let mut here = first;
         while let Some(exit) = exits[here].take() {
             path.push((here, exit));
             here = exit.to;
@@ -109,21 +113,21 @@ fn cycles(agent: &Agent<'_>, graph: &[Vec<Edge<'_, '_>>], faults: &mut Faults) {
             let names =
                 path[entry..].iter().map(|(from, _)| *from).chain([here]).map(|index| agent.subagents[index].name);
             let message = format!("these transitions never stop: {}", itertools::join(names, " → "));
-            faults.add(Rule::TransitionCycle, path[entry].1.step.node.at, message);
+            faults.add(Rule::TransitionCycle, path[entry].1.scoped.node.at, message);
         }
     }
 }
 
-fn delegates(agent: &Agent<'_>, graph: &[Vec<Edge<'_, '_>>], faults: &mut Faults) {
+fn check_delegates(agent: &Script<'_>, graph: &[Vec<Edge<'_, '_>>], faults: &mut Faults) {
     let delegations = graph.iter().flatten().filter(|edge| edge.is_delegation());
     for (delegate, callers) in
-        delegations.map(|edge| (edge.to, edge.step.subagent)).into_grouping_map().collect::<HashSet<_>>()
+        delegations.map(|edge| (edge.to, edge.scoped.subagent)).into_grouping_map().collect::<HashSet<_>>()
     {
         for edge in graph[delegate].iter().filter(|edge| !edge.is_delegation() && !callers.contains(&Some(edge.to))) {
             let name = agent.subagents[delegate].name;
             faults.add(
                 Rule::DelegateLeaves,
-                edge.step.node.at,
+                edge.scoped.node.at,
                 format!("`{name}` is delegated to, but this transition never returns to its caller"),
             );
         }

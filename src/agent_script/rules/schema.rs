@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use self::Holds::*;
+use self::FieldKind::*;
 use super::statements;
 use crate::agent_script::fault::{Faults, Rule};
-use crate::agent_script::model::{Agent, SUBAGENT_KINDS};
-use crate::agent_script::syntax::{Line, Node, Position, Shape, Value};
+use crate::agent_script::model::{SUBAGENT_KINDS, Script};
+use crate::agent_script::position::Position;
+use crate::agent_script::syntax::{Line, Node, Shape, Value};
 
 #[derive(Clone, Copy)]
-enum Holds {
+enum FieldKind {
     Words,
     Flag,
     /// Whatever is written, because the platform defines its contents.
@@ -17,7 +18,7 @@ enum Holds {
     Statements,
     Fields(Schema),
     /// Entries that the author names.
-    Each(&'static Holds),
+    Each(&'static FieldKind),
     /// A type, then fields.
     Typed(Schema),
     /// A reference, then fields and clauses.
@@ -25,7 +26,7 @@ enum Holds {
 }
 
 /// Each row names fields, separated by spaces, and what they hold.
-type Schema = &'static [(&'static str, Holds)];
+type Schema = &'static [(&'static str, FieldKind)];
 
 const FILE: Schema = &[
     ("system", Fields(SYSTEM)),
@@ -60,7 +61,7 @@ const VARIABLE: Schema = &[
     ("source", Anything),
     ("is_required is_displayable is_used_by_planner", Flag),
 ];
-const MODEL: Holds = Fields(&[("model", Words), ("params", Anything)]);
+const MODEL: FieldKind = Fields(&[("model", Words), ("params", Anything)]);
 const CONNECTION: Schema = &[
     ("label description source escalation_message outbound_route_type outbound_route_name", Words),
     ("adaptive_response_allowed", Flag),
@@ -87,15 +88,15 @@ const ACTION: Schema = &[
     ("require_user_confirmation include_in_progress_indicator", Flag),
     ("inputs outputs", PARAMETERS),
 ];
-const PARAMETERS: Holds = Each(&Typed(&[
+const PARAMETERS: FieldKind = Each(&Typed(&[
     ("description label complex_data_type_name developer_name schema", Words),
     ("is_required is_user_input is_displayable is_used_by_planner filter_from_agent", Flag),
 ]));
 const TOOL: Schema = &[("description label", Words)];
 
-pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
-    fields(agent.file, FILE, faults);
-    required(agent, faults);
+pub fn check(agent: &Script<'_>, faults: &mut Faults) {
+    check_fields(agent.file, FILE, faults);
+    check_required(agent, faults);
     let topics = agent.subagents.iter().filter(|subagent| subagent.kind == "topic");
     topics.for_each(|topic| faults.add(Rule::Deprecated, topic.node.at, "`topic` is now spelt `subagent`"));
     if let Some(user) = agent.config("default_agent_user") {
@@ -103,7 +104,7 @@ pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
     }
 }
 
-fn required(agent: &Agent<'_>, faults: &mut Faults) {
+fn check_required(agent: &Script<'_>, faults: &mut Faults) {
     for (block, rule) in
         [("system", Rule::MissingSystem), ("config", Rule::MissingBlock), ("start_agent", Rule::MissingBlock)]
     {
@@ -120,7 +121,7 @@ fn required(agent: &Agent<'_>, faults: &mut Faults) {
             faults.add(Rule::DuplicateKey, other.at, "give `developer_name` or `agent_name`, not both");
         }
         (_, Some(name), None) | (_, None, Some(name)) => {
-            name.quoted().into_iter().for_each(|text| named(name.at, text, faults))
+            name.quoted().into_iter().for_each(|text| check_name(name.at, text, faults))
         }
         (None, ..) => {}
     }
@@ -138,18 +139,18 @@ fn required(agent: &Agent<'_>, faults: &mut Faults) {
         subagent.actions.iter().for_each(|(name, action)| need(action.node, "target", name));
     }
     for (name, variable) in &agent.variables {
-        named(variable.node.at, name.strip_suffix("__c").unwrap_or(name), faults);
+        check_name(variable.node.at, name.strip_suffix("__c").unwrap_or(name), faults);
     }
     for subagent in agent.subagents.iter().filter(|subagent| !subagent.name.is_empty()) {
-        named(subagent.node.at, subagent.name, faults);
+        check_name(subagent.node.at, subagent.name, faults);
         subagent.actions.iter().for_each(|(name, action)| {
             // An action from a managed package has the package's prefix.
-            named(action.node.at, &name.replacen("__", "_", 1), faults);
+            check_name(action.node.at, &name.replacen("__", "_", 1), faults);
         });
     }
 }
 
-fn named(at: Position, name: &str, faults: &mut Faults) {
+fn check_name(at: Position, name: &str, faults: &mut Faults) {
     let sound = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
     if !(name.starts_with(char::is_alphabetic) && name.len() <= 80 && name.split('_').all(sound)) {
         let rule = "begin with a letter, use letters, digits and single inner underscores, and fit 80 characters";
@@ -157,12 +158,12 @@ fn named(at: Position, name: &str, faults: &mut Faults) {
     }
 }
 
-fn fields(block: &Node<'_>, schema: Schema, faults: &mut Faults) {
-    let known = || schema.iter().flat_map(|(keys, holds)| keys.split(' ').map(move |key| (key, *holds)));
+fn check_fields(block: &Node<'_>, schema: Schema, faults: &mut Faults) {
+    let known = || schema.iter().flat_map(|(keys, expected)| keys.split(' ').map(move |key| (key, *expected)));
     let is_file = block.key() == Some("");
     for (key, node) in entries(block, faults) {
         let extra = (block.key() == Some("config") && key.starts_with("additional_parameter__")).then_some(Anything);
-        let Some(holds) = known().find(|(known, _)| *known == key).map(|(_, holds)| holds).or(extra) else {
+        let Some(expected) = known().find(|(known, _)| *known == key).map(|(_, expected)| expected).or(extra) else {
             if !matches!(node.value(), Some(Value::Broken)) {
                 let (rule, kind) = if is_file { (Rule::UnknownBlock, "block") } else { (Rule::UnknownField, "field") };
                 let expected = itertools::join(known().map(|(key, _)| key), ", ");
@@ -181,7 +182,7 @@ fn fields(block: &Node<'_>, schema: Schema, faults: &mut Faults) {
             }
             _ => {}
         }
-        contents(key, node, holds, faults);
+        check_contents(key, node, expected, faults);
     }
 }
 
@@ -210,10 +211,11 @@ fn entries<'a>(block: &'a Node<'a>, faults: &mut Faults) -> impl Iterator<Item =
     block.fields()
 }
 
-fn contents(key: &str, node: &Node<'_>, holds: Holds, faults: &mut Faults) {
-    let (shape, value) = (node.expr().map(|expr| expr.shape), node.value());
+fn check_contents(key: &str, node: &Node<'_>, expected: FieldKind, faults: &mut Faults) {
+    let shape = node.expr().map(|expr| expr.shape);
+    let value = node.value();
     let is_block = matches!(value, Some(Value::Block));
-    let (fits, wanted) = match holds {
+    let (fits, wanted) = match expected {
         Words => {
             let prompts = node.children.iter().all(|child| child.text().is_some()) && !node.children.is_empty();
             (prompts || node.text().is_some() || matches!(shape, Some(Shape::Quoted(_))), "a quoted string or `|` text")
@@ -230,14 +232,16 @@ fn contents(key: &str, node: &Node<'_>, holds: Holds, faults: &mut Faults) {
     if !fits && !matches!(value, Some(Value::Broken)) {
         faults.add(Rule::InvalidValue, node.at, format!("`{key}` takes {wanted}"));
     }
-    match holds {
+    match expected {
         Words | Flag if shape.is_some() => statements::childless(node, faults),
         Words | Flag | Anything => {}
         Statements => statements::procedure(node, faults),
-        Fields(schema) | Typed(schema) => fields(node, schema, faults),
-        Each(holds) => entries(node, faults).for_each(|(name, entry)| contents(name, entry, *holds, faults)),
+        Fields(schema) | Typed(schema) => check_fields(node, schema, faults),
+        Each(expected) => {
+            entries(node, faults).for_each(|(name, entry)| check_contents(name, entry, *expected, faults))
+        }
         Tool if fits => {
-            fields(node, TOOL, faults);
+            check_fields(node, TOOL, faults);
             statements::clauses(node, faults);
         }
         Tool => {}

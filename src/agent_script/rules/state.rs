@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use crate::agent_script::fault::{Faults, Rule};
-use crate::agent_script::model::{Agent, Variable};
+use crate::agent_script::model::{Script, Variable};
 use crate::agent_script::syntax::{Node, Shape};
 
-pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
+pub fn check(agent: &Script<'_>, faults: &mut Faults) {
     let mut histories = HashMap::new();
     for (name, variable) in agent.variables.iter().filter(|(_, variable)| variable.node.declaration().is_some()) {
         let mut report = |rule, cause: &str| faults.add(rule, variable.node.at, format!("`{name}` {cause}"));
@@ -37,35 +37,35 @@ pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
             report(Rule::DuplicateState, &format!("is always given the same value as `{twin}`"));
         }
         for write in variable.writes.iter().filter(|_| !mutable) {
-            faults.add(Rule::ReadOnlyWritten, agent.steps[*write].node.at, format!("`{name}` is not `mutable`"));
+            faults.add(Rule::ReadOnlyWritten, agent.lines[*write].node.at, format!("`{name}` is not `mutable`"));
         }
     }
 }
 
-fn is_one_way_gate(agent: &Agent<'_>, variable: &Variable<'_>) -> bool {
+fn is_one_way_gate(agent: &Script<'_>, variable: &Variable<'_>) -> bool {
     let constant =
-        |write: &usize| Some(agent.steps[*write].assigned().filter(|value| value.shape == Shape::Boolean)?.source);
+        |write: &usize| Some(agent.lines[*write].assigned().filter(|value| value.shape == Shape::Boolean)?.source);
     variable.is_tested && variable.writes.iter().map(constant).all_equal_value().is_ok_and(|value| value.is_some())
 }
 
 /// The default, then the block and the value of each write, if all are fixed by the file.
-fn history<'a>(agent: &Agent<'a>, variable: &Variable<'a>) -> Option<Vec<(u32, &'a str)>> {
+fn history<'a>(agent: &Script<'a>, variable: &Variable<'a>) -> Option<Vec<(u32, &'a str)>> {
     let default = variable.node.declaration()?.default.as_ref().map_or("", |default| default.source);
     let writes = variable.writes.iter().map(|write| {
-        let step = &agent.steps[*write];
-        Some((step.parent.at.line, step.assigned().filter(|value| value.shape != Shape::Slot)?.source))
+        let scoped = &agent.lines[*write];
+        Some((scoped.parent.at.line, scoped.assigned().filter(|value| value.shape != Shape::Slot)?.source))
     });
     [Some((0, default))].into_iter().chain(writes).collect::<Option<Vec<_>>>().filter(|history| history.len() > 1)
 }
 
 /// A mutable variable's writers and deterministic readers, in words.
-pub fn described(agent: &Agent<'_>, variable: &Variable<'_>) -> String {
+pub fn described(agent: &Script<'_>, variable: &Variable<'_>) -> String {
     let listed = |lines: Vec<u32>| match lines.len() {
         0 => "no line".to_owned(),
         1 => format!("line {}", lines[0]),
         _ => format!("lines {}", lines.iter().join(", ")),
     };
-    let writers = variable.writes.iter().map(|write| agent.steps[*write].node.at.line);
-    let readers = variable.reads.iter().filter(|(role, _)| role.is_deterministic()).map(|(_, at)| at.line);
+    let writers = variable.writes.iter().map(|write| agent.lines[*write].node.at.line);
+    let readers = variable.reads.iter().filter(|(usage, _)| usage.is_deterministic()).map(|(_, at)| at.line);
     format!("written at {}, acted on at {}", listed(writers.dedup().collect()), listed(readers.dedup().collect()))
 }

@@ -1,30 +1,30 @@
 //! Which statements may stand where.
 
 use crate::agent_script::fault::{Faults, Rule};
-use crate::agent_script::model::{Agent, Part};
+use crate::agent_script::model::{Script, Section};
 use crate::agent_script::syntax::{Line, Node, Value};
 
-pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
-    for step in &agent.steps {
-        let at = step.node.at;
-        match &step.node.line {
-            Line::If(_) if step.in_branch => {
+pub fn check(agent: &Script<'_>, faults: &mut Faults) {
+    for scoped in &agent.lines {
+        let at = scoped.node.at;
+        match &scoped.node.line {
+            Line::If(_) if scoped.in_branch => {
                 faults.add(Rule::NestedIf, at, "an `if` cannot stand inside another; join the conditions with `and`");
             }
-            _ if matches!(step.part, Part::Before | Part::After)
-                && step.node.text().is_some()
-                && step.node.key() != Some("message") =>
+            _ if matches!(scoped.section, Section::Before | Section::After)
+                && scoped.node.text().is_some()
+                && scoped.node.key() != Some("message") =>
             {
                 faults.add(Rule::PromptInHook, at, "this hook runs without the model, so it cannot hold prompt text");
             }
             Line::With { .. }
-                if step.inside.is_none()
-                    && step.part < Part::Tool
-                    && !matches!(step.parent.line, Line::Broken | Line::Run(_)) =>
+                if scoped.inside.is_none()
+                    && scoped.section < Section::Tool
+                    && !matches!(scoped.parent.line, Line::Broken | Line::Run(_)) =>
             {
                 faults.add(Rule::MisplacedStatement, at, "`with` must be indented under the action that it binds");
             }
-            Line::AvailableWhen(_) if step.part < Part::Tool => {
+            Line::AvailableWhen(_) if scoped.section < Section::Tool => {
                 faults.add(
                     Rule::MisplacedStatement,
                     at,
@@ -33,8 +33,8 @@ pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
             }
             _ => {}
         }
-        if step.uses("transition")
-            && !step.node.children.iter().any(|clause| matches!(clause.line, Line::Transition(_)))
+        if scoped.uses("transition")
+            && !scoped.node.children.iter().any(|clause| matches!(clause.line, Line::Transition(_)))
         {
             faults.add(Rule::MissingField, at, "`@utils.transition` needs `to` and a subagent");
         }

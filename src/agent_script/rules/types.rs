@@ -2,12 +2,12 @@
 
 use super::references::SESSION_OBJECTS;
 use crate::agent_script::fault::{Faults, Rule};
-use crate::agent_script::model::Agent;
+use crate::agent_script::model::Script;
 use crate::agent_script::syntax::{Declaration, Expr, Line, Node, Shape};
 
 /// Types that can stand in for one another.
 #[derive(Clone, Copy, PartialEq, strum::Display)]
-enum Family {
+enum TypeFamily {
     #[strum(to_string = "text")]
     Text,
     #[strum(to_string = "a number")]
@@ -21,7 +21,7 @@ enum Family {
     Object,
 }
 
-impl Family {
+impl TypeFamily {
     fn named(base: &str) -> Option<Self> {
         match base {
             "string" | "id" | "date" | "datetime" | "time" | "timestamp" => Some(Self::Text),
@@ -38,22 +38,21 @@ impl Family {
     }
 }
 
-pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
+pub fn check(agent: &Script<'_>, faults: &mut Faults) {
     for (name, variable) in &agent.variables {
-        variable
-            .node
-            .declaration()
-            .into_iter()
-            .for_each(|declaration| source(name, variable.node, declaration, faults));
+        if let Some(declaration) = variable.node.declaration() {
+            check_source(name, variable.node, declaration, faults);
+        }
     }
-    for step in &agent.steps {
-        let (node, signature) = (step.node, step.inside.and_then(|callee| agent.signature(step, callee)));
+    for scoped in &agent.lines {
+        let node = scoped.node;
+        let signature = scoped.inside.and_then(|callee| agent.signature(scoped, callee));
         let family = |expr: &Expr<'_>| match expr.shape {
-            Shape::Quoted(_) => Some(Family::Text),
-            Shape::Number => Some(Family::Number),
-            Shape::Boolean => Some(Family::Boolean),
-            Shape::List => Some(Family::List),
-            Shape::Reference(reference) => Family::declared(match reference.namespace {
+            Shape::Quoted(_) => Some(TypeFamily::Text),
+            Shape::Number => Some(TypeFamily::Number),
+            Shape::Boolean => Some(TypeFamily::Boolean),
+            Shape::List => Some(TypeFamily::List),
+            Shape::Reference(reference) => TypeFamily::declared(match reference.namespace {
                 "variables" => agent.variables.get(reference.name)?.node,
                 "outputs" if matches!(node.line, Line::Set { .. }) => signature?.outputs.get(reference.name)?,
                 _ => return None,
@@ -63,42 +62,43 @@ pub fn check(agent: &Agent<'_>, faults: &mut Faults) {
         let receiver = match &node.line {
             Line::Set { target, .. } if target.reference().is_none() => None,
             Line::With { input, .. } if signature.is_some() => signature.and_then(|it| it.inputs.get(input)).copied(),
-            _ => step.written().and_then(|name| agent.variables.get(name)).map(|variable| variable.node),
+            _ => scoped.written().and_then(|name| agent.variables.get(name)).map(|variable| variable.node),
         };
         let default = node.declaration().and_then(|declaration| declaration.default.as_ref());
         let given =
-            [(Rule::TypeMismatch, receiver.zip(step.assigned())), (Rule::DefaultMismatch, Some(node).zip(default))];
+            [(Rule::TypeMismatch, receiver.zip(scoped.assigned())), (Rule::DefaultMismatch, Some(node).zip(default))];
         for (rule, (receiver, value)) in given.into_iter().filter_map(|(rule, pair)| Some((rule, pair?))) {
-            if let Some((wanted, given)) = Family::declared(receiver).zip(family(value))
+            if let Some((wanted, given)) = TypeFamily::declared(receiver).zip(family(value))
                 && wanted != given
-                && ![wanted, given].contains(&Family::Object)
+                && ![wanted, given].contains(&TypeFamily::Object)
             {
                 let name = receiver.key().unwrap_or_default();
                 faults.add(rule, node.at, format!("`{name}` takes {wanted}, but is given {given}"));
             }
         }
         if let Some(declaration) = node.declaration() {
-            declared(node, declaration, step.parent.key() != Some("variables"), faults);
+            check_type(node, declaration, scoped.parent.key() != Some("variables"), faults);
         }
     }
 }
 
-fn declared(node: &Node<'_>, declaration: &Declaration<'_>, is_parameter: bool, faults: &mut Faults) {
+fn check_type(node: &Node<'_>, declaration: &Declaration<'_>, is_parameter: bool, faults: &mut Faults) {
     let names_type = node.field("complex_data_type_name").is_some();
-    match Family::named(declaration.base) {
+    match TypeFamily::named(declaration.base) {
         None => faults.add(Rule::UnknownType, node.at, format!("there is no type `{}`", declaration.base)),
-        Some(Family::Object) if is_parameter && !names_type && node.field("schema").is_none() => {
+        Some(TypeFamily::Object) if is_parameter && !names_type && node.field("schema").is_none() => {
             faults.add(Rule::ObjectWithoutSchema, node.at, "an object needs a `complex_data_type_name` or a `schema`");
         }
-        Some(family) if family != Family::Object && names_type => {
+        Some(family) if family != TypeFamily::Object && names_type => {
             faults.add(Rule::SchemaOnPrimitive, node.at, "`complex_data_type_name` is for objects only");
         }
         Some(_) => {}
     }
 }
 
-fn source(name: &str, node: &Node<'_>, declaration: &Declaration<'_>, faults: &mut Faults) {
-    let (linked, source) = (declaration.modifier == Some("linked"), node.field("source"));
+fn check_source(name: &str, node: &Node<'_>, declaration: &Declaration<'_>, faults: &mut Faults) {
+    let linked = declaration.modifier == Some("linked");
+    let source = node.field("source");
     let broken = [
         (linked && source.is_none(), "is linked, so it needs a `source`"),
         (linked && declaration.default.is_some(), "is linked, so it cannot have a default"),

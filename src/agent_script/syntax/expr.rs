@@ -1,20 +1,21 @@
 //! Reads expressions from the tokens of one line.
 
-use super::lexer::{Kind, Token};
-use super::{Expr, MOST_NESTING, Position, Reference, Shape};
-use crate::agent_script::fault::{Fault, Faults, Rule};
+use super::lexer::{Token, TokenKind};
+use super::{Expr, MOST_NESTING, Reference, Shape};
+use crate::agent_script::fault::{Faults, Rule, ScriptFault};
+use crate::agent_script::position::Position;
 use crate::formats::excerpt;
 
 /// Why a line could not be read.
-pub enum Stop {
-    Fault(Fault),
+pub enum ParseError {
+    Invalid(ScriptFault),
     TooDeep,
 }
 
-pub type Parsed<T> = Result<T, Stop>;
+pub type Parsed<T> = Result<T, ParseError>;
 
-pub fn stop<T>(rule: Rule, at: Position, message: impl Into<String>) -> Parsed<T> {
-    Err(Stop::Fault(Fault { at, rule, message: message.into() }))
+pub fn invalid<T>(rule: Rule, at: Position, message: impl Into<String>) -> Parsed<T> {
+    Err(ParseError::Invalid(ScriptFault { at, rule, message: message.into() }))
 }
 
 const OPERATORS: &[&str] = &["+", "-", "==", "!=", "<", ">", "<=", ">=", "and", "or", "in", "is"];
@@ -53,14 +54,14 @@ impl<'a, 't> Tokens<'a, 't> {
         found
     }
 
-    pub fn take(&mut self, kind: Kind) -> Option<Token<'a>> {
+    pub fn take(&mut self, kind: TokenKind) -> Option<Token<'a>> {
         self.peek(0).filter(|token| token.kind == kind).inspect(|_| self.next += 1)
     }
 
     pub fn expect(&mut self, text: &str) -> Parsed<()> {
         match self.peek(0) {
             _ if self.eat(text) => Ok(()),
-            None => stop(Rule::MissingToken, self.end, format!("`{text}` is missing")),
+            None => invalid(Rule::MissingToken, self.end, format!("`{text}` is missing")),
             Some(_) => self.unexpected(&format!("`{text}`")),
         }
     }
@@ -78,11 +79,15 @@ impl<'a, 't> Tokens<'a, 't> {
 
     pub fn unexpected<T>(&self, wanted: &str) -> Parsed<T> {
         let Some(token) = self.peek(0) else {
-            return stop(Rule::Syntax, self.end, format!("expected {wanted}, but the line ends"));
+            return invalid(Rule::Syntax, self.end, format!("expected {wanted}, but the line ends"));
         };
         let hint = match token.text {
-            _ if token.kind == Kind::Unclosed => {
-                return stop(Rule::MissingToken, token.at, "the string is not closed; for several lines use `|` text");
+            _ if token.kind == TokenKind::Unclosed => {
+                return invalid(
+                    Rule::MissingToken,
+                    token.at,
+                    "the string is not closed; for several lines use `|` text",
+                );
             }
             "'" | "“" | "”" | "‘" => "; strings take straight double quotes",
             "=" => "; compare with `==`",
@@ -90,10 +95,10 @@ impl<'a, 't> Tokens<'a, 't> {
             "\u{a0}" => "; it is a no-break space",
             _ => "",
         };
-        stop(Rule::Syntax, token.at, format!("expected {wanted}, found `{}`{hint}", excerpt(token.text)))
+        invalid(Rule::Syntax, token.at, format!("expected {wanted}, found `{}`{hint}", excerpt(token.text)))
     }
 
-    /// Reports a fault that does not stop the line from being read.
+    /// Reports a fault that does not invalid the line from being read.
     pub fn report(&mut self, rule: Rule, at: Position, message: impl Into<String>) {
         self.faults.add(rule, at, message);
     }
@@ -111,9 +116,10 @@ impl<'a, 't> Tokens<'a, 't> {
     /// Operands joined by operators. Precedence decides nothing that a rule asks about.
     fn chain(&mut self, expr: &mut Expr<'a>, depth: usize) -> Parsed<Shape<'a>> {
         if depth > MOST_NESTING {
-            return Err(Stop::TooDeep);
+            return Err(ParseError::TooDeep);
         }
-        let (mut shape, mut open_ifs) = (self.operand(expr, depth)?, 0);
+        let mut shape = self.operand(expr, depth)?;
+        let mut open_ifs = 0;
         while let Some(token) = self.peek(0) {
             match token.text {
                 "if" => open_ifs += 1,
@@ -150,17 +156,17 @@ impl<'a, 't> Tokens<'a, 't> {
 
     fn atom(&mut self, expr: &mut Expr<'a>, depth: usize) -> Parsed<Shape<'a>> {
         let begins = |token: &Token| match token.kind {
-            Kind::Word => !RESERVED.contains(&token.text),
-            Kind::Number | Kind::Quoted => true,
-            Kind::Sign => ["@", "...", "(", "[", "{"].contains(&token.text),
-            Kind::Unclosed | Kind::Prompt => false,
+            TokenKind::Word => !RESERVED.contains(&token.text),
+            TokenKind::Number | TokenKind::Quoted => true,
+            TokenKind::Sign => ["@", "...", "(", "[", "{"].contains(&token.text),
+            TokenKind::Unclosed | TokenKind::Prompt => false,
         };
         let Some(token) = self.peek(0).filter(begins) else { return self.unexpected("a value") };
         self.next += 1;
         Ok(match (token.kind, token.text) {
-            (Kind::Quoted, _) => token.unquoted().map_or(Shape::Computed, Shape::Quoted),
-            (Kind::Number, text) if text.contains('-') => Shape::Computed,
-            (Kind::Number, _) => Shape::Number,
+            (TokenKind::Quoted, _) => token.unquoted().map_or(Shape::Computed, Shape::Quoted),
+            (TokenKind::Number, text) if text.contains('-') => Shape::Computed,
+            (TokenKind::Number, _) => Shape::Number,
             (_, "True" | "False") => Shape::Boolean,
             (_, "None") => Shape::None,
             (_, "...") => Shape::Slot,

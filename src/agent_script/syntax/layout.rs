@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::Position;
 use super::lexer::Cursor;
 use crate::agent_script::fault::{Faults, Rule};
+use crate::agent_script::position::Position;
 
 const TAB_WIDTH: usize = 3;
 

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Position;
+use crate::agent_script::position::Position;
 
 /// Three times what the language allows. Messages repeat names, so their length must be bounded.
 const LONGEST_NAME: usize = 240;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     Number,
     /// A string, with its quotes.
@@ -25,7 +25,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub at: Position,
     /// In bytes, from the start of the file.
@@ -35,13 +35,13 @@ pub struct Token<'a> {
 impl<'a> Token<'a> {
     /// A word or a string that is short enough to be a name.
     pub fn name(&self) -> Option<&'a str> {
-        let name = if self.kind == Kind::Word { Some(self.text) } else { self.unquoted() };
+        let name = if self.kind == TokenKind::Word { Some(self.text) } else { self.unquoted() };
         name.filter(|name| name.len() <= LONGEST_NAME)
     }
 
     /// A string without its quotes.
     pub fn unquoted(&self) -> Option<&'a str> {
-        (self.kind == Kind::Quoted).then(|| &self.text[1..self.text.len() - 1])
+        (self.kind == TokenKind::Quoted).then(|| &self.text[1..self.text.len() - 1])
     }
 
     /// How this token changes the number of open brackets.
@@ -88,27 +88,30 @@ impl<'a> Iterator for Cursor<'a> {
         let (kind, length) = match rest.chars().next()? {
             '#' => return None,
             '"' => quoted(rest),
-            '|' if !rest.starts_with("|| ") => (Kind::Prompt, rest.len()),
-            '0'..='9' => (Kind::Number, NUMBER_OR_DATE.find(rest)?.end()),
+            '|' if !rest.starts_with("|| ") => (TokenKind::Prompt, rest.len()),
+            '0'..='9' => (TokenKind::Number, NUMBER_OR_DATE.find(rest)?.end()),
             'a'..='z' | 'A'..='Z' | '_' => {
-                (Kind::Word, rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count())
+                (TokenKind::Word, rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count())
             }
             first => {
                 let long = ["...", "->", "==", "!=", "<=", ">=", "&&", "||"];
-                (Kind::Sign, long.into_iter().find(|sign| rest.starts_with(sign)).map_or(first.len_utf8(), str::len))
+                (
+                    TokenKind::Sign,
+                    long.into_iter().find(|sign| rest.starts_with(sign)).map_or(first.len_utf8(), str::len),
+                )
             }
         };
         Some(Token { kind, text: self.advance(length), at, offset })
     }
 }
 
-fn quoted(text: &str) -> (Kind, usize) {
+fn quoted(text: &str) -> (TokenKind, usize) {
     let mut escaped = false;
     for (index, byte) in text.bytes().enumerate().skip(1) {
         if byte == b'"' && !escaped {
-            return (Kind::Quoted, index + 1);
+            return (TokenKind::Quoted, index + 1);
         }
         escaped = byte == b'\\' && !escaped;
     }
-    (Kind::Unclosed, text.len())
+    (TokenKind::Unclosed, text.len())
 }

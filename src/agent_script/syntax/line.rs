@@ -1,7 +1,7 @@
 //! Reads one structural line: a field or a statement.
 
-use super::expr::{Parsed, Stop, Tokens, stop};
-use super::lexer::Kind;
+use super::expr::{ParseError, Parsed, Tokens, invalid};
+use super::lexer::TokenKind;
 use super::{Declaration, Line, Node, Text, Value};
 use crate::agent_script::fault::Rule;
 
@@ -25,7 +25,7 @@ pub fn read<'a>(tokens: &mut Tokens<'a, '_>, declares: bool) -> Parsed<Vec<Node<
 
 fn statement<'a>(tokens: &mut Tokens<'a, '_>, children: &mut Vec<Node<'a>>) -> Parsed<Option<Line<'a>>> {
     let at = tokens.at();
-    let line = if tokens.take(Kind::Prompt).is_some() {
+    let line = if tokens.take(TokenKind::Prompt).is_some() {
         Line::Prompt(Text::default())
     } else if tokens.eat("if") {
         Line::If(tokens.expr()?)
@@ -37,7 +37,7 @@ fn statement<'a>(tokens: &mut Tokens<'a, '_>, children: &mut Vec<Node<'a>>) -> P
     } else if tokens.eat("run") {
         let action = tokens.expr()?;
         if tokens.sees(0, "to") {
-            return stop(Rule::MissingToken, tokens.at(), "`run` takes only an action; write `transition to ...`");
+            return invalid(Rule::MissingToken, tokens.at(), "`run` takes only an action; write `transition to ...`");
         }
         children.extend(if tokens.eat("with") { bindings(tokens)? } else { Vec::new() });
         Line::Run(action)
@@ -80,7 +80,8 @@ fn colon(tokens: &mut Tokens<'_, '_>) -> Parsed<()> {
 fn bindings<'a>(tokens: &mut Tokens<'a, '_>) -> Parsed<Vec<Node<'a>>> {
     let mut nodes = Vec::new();
     while nodes.is_empty() || tokens.eat(",") {
-        let (at, input) = (tokens.at(), tokens.name()?);
+        let at = tokens.at();
+        let input = tokens.name()?;
         tokens.expect("=")?;
         nodes.push(Node { at, line: Line::With { input, value: tokens.expr()? }, children: Vec::new() });
     }
@@ -92,10 +93,10 @@ fn field<'a>(tokens: &mut Tokens<'a, '_>, declares: bool, children: &mut Vec<Nod
         return tokens.unexpected("a field, a statement or `|` text");
     }
     let key = tokens.name()?;
-    let name = tokens.peek(0).filter(|token| token.kind == Kind::Word).map(|_| tokens.name()).transpose()?;
+    let name = tokens.peek(0).filter(|token| token.kind == TokenKind::Word).map(|_| tokens.name()).transpose()?;
     let value = colon(tokens).and_then(|()| value(tokens, declares, children));
     let value = match value.and_then(|value| tokens.finish().map(|()| value)) {
-        Err(Stop::Fault(fault)) => {
+        Err(ParseError::Invalid(fault)) => {
             tokens.report(fault.rule, fault.at, fault.message);
             Value::Broken
         }
@@ -109,9 +110,9 @@ fn value<'a>(tokens: &mut Tokens<'a, '_>, declares: bool, children: &mut Vec<Nod
         return Ok(Value::Block);
     } else if tokens.eat("->") {
         return Ok(Value::Procedure);
-    } else if tokens.take(Kind::Prompt).is_some() {
+    } else if tokens.take(TokenKind::Prompt).is_some() {
         return Ok(Value::Text(Text::default()));
-    } else if declares && tokens.peek(0).is_some_and(|token| token.kind == Kind::Word) {
+    } else if declares && tokens.peek(0).is_some_and(|token| token.kind == TokenKind::Word) {
         return declaration(tokens).map(Value::Declaration);
     }
     let expr = tokens.expr()?;

@@ -11,10 +11,11 @@ use std::vec;
 
 pub use tree::*;
 
-use self::expr::{Parsed, Stop, Tokens};
+use self::expr::{ParseError, Parsed, Tokens};
 use self::layout::{Layout, Row};
-use self::lexer::{Cursor, Kind, Token};
+use self::lexer::{Cursor, Token, TokenKind};
 use super::fault::{Faults, Rule};
+use super::position::Position;
 
 /// The most levels of indentation, and of brackets. Real agents use about eight.
 pub const MOST_NESTING: usize = 64;
@@ -27,14 +28,14 @@ pub struct TooDeep(u32);
 pub fn parse<'a>(source: &'a str, faults: &mut Faults) -> Result<Node<'a>, TooDeep> {
     let mut parser =
         Parser { source, rows: layout::rows(source).into_iter().peekable(), layout: Layout::default(), faults };
-    let children = parser.block(0, 0, Holds::Fields)?;
+    let children = parser.block(0, 0, BlockKind::Fields)?;
     parser.layout.report(parser.faults);
     Ok(Node { at: Position::START, line: Line::Field { key: "", name: None, value: Value::Block }, children })
 }
 
 /// What the fields of a block are.
 #[derive(Clone, Copy, PartialEq)]
-enum Holds {
+enum BlockKind {
     Fields,
     Actions,
     Declarations,
@@ -56,7 +57,7 @@ impl<'a> Parser<'a, '_> {
 
     /// The lines at `indent`. As in the official parser, a line that is indented less than the one
     /// before it and matches no open level joins the nearest shallower one.
-    fn block(&mut self, indent: usize, depth: usize, holds: Holds) -> Result<Vec<Node<'a>>, TooDeep> {
+    fn block(&mut self, indent: usize, depth: usize, holds: BlockKind) -> Result<Vec<Node<'a>>, TooDeep> {
         let mut nodes = Vec::new();
         while let Some(row) = self.upcoming().filter(|row| row.indent >= indent) {
             let too_deep = TooDeep(row.cursor.at.line);
@@ -70,9 +71,9 @@ impl<'a> Parser<'a, '_> {
             let (Some(node), Some(next)) = (nodes.last_mut(), self.upcoming()) else { continue };
             if next.indent > row.indent {
                 let holds = match (holds, node.key()) {
-                    (Holds::Fields, Some("variables" | "inputs" | "outputs")) => Holds::Declarations,
-                    (Holds::Fields, Some("actions")) => Holds::Actions,
-                    _ => Holds::Fields,
+                    (BlockKind::Fields, Some("variables" | "inputs" | "outputs")) => BlockKind::Declarations,
+                    (BlockKind::Fields, Some("actions")) => BlockKind::Actions,
+                    _ => BlockKind::Fields,
                 };
                 self.layout.step(&row, &next);
                 node.children.extend(self.block(next.indent, depth + 1, holds)?);
@@ -82,12 +83,14 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Fails only when brackets nest too deep.
-    fn line(&mut self, row: Row<'a>, holds: Holds) -> Parsed<Vec<Node<'a>>> {
-        let (at, tokens) = (row.cursor.at, self.tokens(row));
-        let read = line::read(&mut Tokens::new(self.source, &tokens, at, self.faults), holds == Holds::Declarations);
+    fn line(&mut self, row: Row<'a>, holds: BlockKind) -> Parsed<Vec<Node<'a>>> {
+        let at = row.cursor.at;
+        let tokens = self.tokens(row);
+        let read =
+            line::read(&mut Tokens::new(self.source, &tokens, at, self.faults), holds == BlockKind::Declarations);
         let mut nodes =
             self.recover(read)?.unwrap_or_else(|| vec![Node { at, line: Line::Broken, children: Vec::new() }]);
-        if let Some(pipe) = tokens.last().filter(|token| token.kind == Kind::Prompt) {
+        if let Some(pipe) = tokens.last().filter(|token| token.kind == TokenKind::Prompt) {
             let read = self.text(pipe, row.indent)?;
             if let Line::Prompt(text) | Line::Field { value: Value::Text(text), .. } = &mut nodes[0].line {
                 *text = read;
@@ -99,7 +102,7 @@ impl<'a> Parser<'a, '_> {
     /// Reports a fault and goes on.
     fn recover<T>(&mut self, read: Parsed<T>) -> Parsed<Option<T>> {
         match read {
-            Err(Stop::Fault(fault)) => {
+            Err(ParseError::Invalid(fault)) => {
                 self.faults.add(fault.rule, fault.at, fault.message);
                 Ok(None)
             }
@@ -112,13 +115,18 @@ impl<'a> Parser<'a, '_> {
     fn tokens(&mut self, row: Row<'a>) -> Vec<Token<'a>> {
         let mut tokens: Vec<_> = row.cursor.collect();
         let mut open: isize = tokens.iter().map(Token::nesting).sum();
-        while let (Some(last), Some(next)) = (tokens.last().filter(|last| last.kind != Kind::Prompt), self.rows.peek())
+        while let (Some(last), Some(next)) =
+            (tokens.last().filter(|last| last.kind != TokenKind::Prompt), self.rows.peek())
         {
             let deeper = next.indent > row.indent;
             let mut ahead = next.cursor;
             let continues = match last.text {
                 "\\" => tokens.pop().is_some(),
-                ":" => deeper && ahead.next().is_some_and(|first| first.kind == Kind::Quoted) && ahead.next().is_none(),
+                ":" => {
+                    deeper
+                        && ahead.next().is_some_and(|first| first.kind == TokenKind::Quoted)
+                        && ahead.next().is_none()
+                }
                 _ => open > 0 && (deeper || next.is_comment() || next.cursor.rest.starts_with([')', ']', '}'])),
             };
             let Some(next) = self.rows.next_if(|_| continues) else { break };
@@ -167,3 +175,6 @@ impl<'a> Parser<'a, '_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -10,6 +10,7 @@ use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 pub use pages::Pages;
 
 use super::files::has_ending;
+pub use super::stderr::note;
 
 use crate::judge::Scorecard;
 pub use crate::report::safe::{plain, printable};
@@ -170,11 +171,6 @@ fn send(mut stream: impl Write, bytes: &[u8]) -> anyhow::Result<()> {
         ErrorKind::BrokenPipe => ClosedPipe.into(),
         _ => anyhow::Error::new(error).context("cannot write to standard output"),
     })
-}
-
-/// Tells the user something on standard error. Work goes on even if no one is listening.
-pub fn note(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", plain(text));
 }
 
 /// The columns of standard output, if it is a terminal.

@@ -2,21 +2,32 @@
 
 use serde_json::{Value, json};
 
+use crate::judge::Report;
 use crate::record::{Api, Event, JobKey, Recording};
-use crate::report::Report;
 use crate::verdict::{Reply, hosted};
 
 /// One object for each session: its judgment, and then its messages.
 pub fn sessions(recording: &Recording, report: &Report) -> impl Iterator<Item = Value> {
     super::sessions(report).map(|(number, task, session)| {
-        let job = recording.latest(&JobKey::Session { task: number, member: session.model.clone(), trial: session.trial });
-        let events = job.map_or(&[][..], |job| &job.events);
-        json!({"run_id": report.header.run_id, "site": report.header.name(), "task": task, "session": session, "messages": messages(events)})
+        let key = JobKey::Session { task: number, member: session.model.clone(), trial: session.trial };
+        let events = recording.latest(&key).map_or(&[][..], |job| &job.events);
+        let header = &report.header;
+        json!({
+            "run_id": header.run_id,
+            "site": header.name(),
+            "task": task,
+            "asrs_version": header.asrs_version,
+            "comparison_id": header.comparison_id,
+            "conditions": header.conditions,
+            "session": session,
+            "messages": messages(events),
+        })
     })
 }
 
 fn messages(events: &[Event]) -> Vec<Value> {
-    let (mut messages, mut unanswered) = (Vec::new(), Vec::<String>::new());
+    let mut messages = Vec::new();
+    let mut unanswered = Vec::<String>::new();
     for event in events {
         // Providers refuse a conversation that goes on past a call with no result.
         if matches!(event, Event::Prompt { .. } | Event::Reply { .. }) {

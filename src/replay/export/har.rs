@@ -16,6 +16,7 @@ pub fn opening() -> String {
     format!(r#"{{"log":{{"version":"1.2","creator":{creator},"entries":["#)
 }
 
+/// What stands after the entries.
 pub const CLOSING: &str = "\n]}}\n";
 
 /// Every attempt's traffic, with an entry for each redirect.
@@ -23,32 +24,36 @@ pub fn entries(recording: &Recording) -> impl Iterator<Item = Value> {
     recording.jobs.iter().flat_map(move |job| {
         let entries = job.events.iter().enumerate().flat_map(move |(place, event)| match event {
             Event::Http(exchange) | Event::Control(exchange) => of_exchange(exchange),
-            Event::Observation(observation) if !shows(observation, job.events[..place].last()) => {
+            Event::Observation(observation) if !repeats_exchange(observation, job.events[..place].last()) => {
                 of_visits(job, observation)
             }
             _ => Vec::new(),
         });
         entries.map(|mut entry| {
-            (entry["_site"], entry["_job"]) = (json!(recording.entry.subject.name()), json!(job.key));
+            entry["_site"] = json!(recording.entry.subject.name());
+            entry["_job"] = json!(job.key);
             entry
         })
     })
 }
 
 /// The `request` tool is recorded both as an exchange and as a visit.
-fn shows(observation: &Observation, before: Option<&Event>) -> bool {
-    matches!((&observation.visits[..], before), ([.., visit], Some(Event::Http(exchange))) if visit.url == exchange.request.url)
+fn repeats_exchange(observation: &Observation, before: Option<&Event>) -> bool {
+    let Some(Event::Http(exchange)) = before else { return false };
+    observation.visits.last().is_some_and(|visit| visit.url == exchange.request.url)
 }
 
 fn of_exchange(exchange: &Exchange) -> Vec<Value> {
-    let (mut entries, mut sent) = (Vec::new(), exchange.request.clone());
+    let mut entries = Vec::new();
+    let mut sent = exchange.request.clone();
     for redirect in &exchange.redirects {
         let mut answer = response(redirect.status, &redirect.headers);
         answer["redirectURL"] = json!(redirect.to);
         entries.push(entry(exchange.started_at, 0, request(&sent), answer));
         sent.url = redirect.to.clone();
         if sent.method == Method::Post && !matches!(redirect.status, 307 | 308) {
-            (sent.method, sent.body) = (Method::Get, None);
+            sent.method = Method::Get;
+            sent.body = None;
         }
     }
     let answer = exchange.result.as_ref().map_or_else(|failure| failed(&failure.detail), with_body);
@@ -84,7 +89,8 @@ fn request(request: &Request) -> Value {
     let query: Vec<_> = request.url.query_pairs().map(|(name, value)| json!({"name": name, "value": value})).collect();
     let mut sent = json!({
         "method": request.method, "url": request.url[..url::Position::AfterQuery], "httpVersion": "", "cookies": [],
-        "headers": fields(&headers), "queryString": query, "headersSize": -1, "bodySize": request.body.as_ref().map_or(0, String::len),
+        "headers": fields(&headers), "queryString": query, "headersSize": -1,
+        "bodySize": request.body.as_ref().map_or(0, String::len),
     });
     if let Some(body) = &request.body {
         sent["postData"] = json!({"mimeType": media_type(&headers), "text": body});
@@ -95,8 +101,9 @@ fn request(request: &Request) -> Value {
 fn response(status: u16, headers: &Headers) -> Value {
     let reason = http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
     json!({
-        "status": status, "statusText": reason.unwrap_or_default(), "httpVersion": "", "cookies": [], "headers": fields(headers),
-        "content": {"size": 0, "mimeType": media_type(headers)}, "redirectURL": "", "headersSize": -1, "bodySize": -1,
+        "status": status, "statusText": reason.unwrap_or_default(), "httpVersion": "", "cookies": [],
+        "headers": fields(headers), "content": {"size": 0, "mimeType": media_type(headers)}, "redirectURL": "",
+        "headersSize": -1, "bodySize": -1,
     })
 }
 
@@ -107,7 +114,8 @@ fn with_body(answer: &Response) -> Value {
     match std::str::from_utf8(&answer.body) {
         Ok(text) => content["text"] = json!(text),
         Err(_) => {
-            (content["text"], content["encoding"]) = (json!(BASE64_STANDARD.encode(&*answer.body)), json!("base64"))
+            content["text"] = json!(BASE64_STANDARD.encode(&*answer.body));
+            content["encoding"] = json!("base64");
         }
     }
     if answer.cut.is_some() {

@@ -6,11 +6,12 @@ mod table;
 
 use std::io::Write;
 
+use crate::judge::Report;
 use crate::record::{Recording, Run};
-use crate::report::Report;
 use crate::report::safe::printable;
 use crate::store::portable;
 
+/// What an export holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// The whole recording as one file, which `replay` reads on any machine

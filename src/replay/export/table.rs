@@ -2,12 +2,14 @@
 
 use itertools::Itertools;
 
-use crate::report::Report;
+use crate::judge::Report;
 use crate::report::csv::line;
-
 use crate::verdict::{Checkpoint, Session};
 
 const CONTEXT: [&str; 5] = ["run_id", "site", "label", "generated_at", "task"];
+
+/// How the session was measured. These come last, after the checkpoints.
+const PROVENANCE: [&str; 4] = ["model", "prompts", "asrs_version", "comparison_id"];
 
 type Column = (&'static str, fn(&Session) -> String);
 
@@ -28,9 +30,10 @@ const COLUMNS: &[Column] = &[
     ("usd", |session| session.cost.usd.iter().join("")),
 ];
 
+/// The row of headings.
 pub fn header() -> anyhow::Result<String> {
     let names = CONTEXT.into_iter().chain(COLUMNS.iter().map(|(name, _)| *name)).chain(Checkpoint::ALL.map(Into::into));
-    line(names.map(str::to_owned))
+    line(names.chain(PROVENANCE).map(str::to_owned))
 }
 
 /// A checkpoint's cell is empty when the session does not count for it, so a column's mean is the pass rate.
@@ -42,7 +45,10 @@ pub fn rows(report: &Report) -> anyhow::Result<String> {
         let results = Checkpoint::ALL.map(|checkpoint| session.result(checkpoint).map(u8::from).iter().join(""));
         let cells =
             context.map(str::to_owned).into_iter().chain(COLUMNS.iter().map(|(_, cell)| cell(session))).chain(results);
-        line(cells)
+        let conditions = report.conditions();
+        let model = conditions.model_of(&session.model).map(str::to_owned);
+        let provenance = [model, conditions.prompts, header.asrs_version.clone(), header.comparison_id.clone()];
+        line(cells.chain(provenance.map(Option::unwrap_or_default)))
     };
     super::sessions(report).map(row).collect()
 }

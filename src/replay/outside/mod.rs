@@ -10,16 +10,19 @@ pub use json::objects;
 pub use transcript::{Origin, Transcript, unscored};
 
 use crate::config::Rubric;
-use crate::report::{Report, Scorecard};
+use crate::judge::{Report, Scorecard};
 
 /// What a file holds, judged.
 #[derive(Debug)]
 pub enum Outside {
+    /// One session of a hosted agent.
     Transcript(Box<Transcript>),
+    /// Reports, graded again.
     Reports(Vec<Report>),
 }
 
 impl Outside {
+    /// What there is to print.
     pub fn scorecards(self, rubric: &Arc<Rubric>) -> Vec<Scorecard> {
         match self {
             Self::Transcript(transcript) => vec![unscored(vec![*transcript], rubric)],
@@ -34,18 +37,30 @@ impl Outside {
 /// Why a file gives no report.
 #[derive(Debug, thiserror::Error)]
 pub enum Unreadable {
+    /// The file has no text.
     #[error("it is empty")]
     Empty,
+    /// The JSON does not parse.
     #[error("its JSON is cut short or damaged: {cause} at line {line}")]
-    Json { cause: String, line: usize },
+    Json {
+        /// What the parser met.
+        cause: String,
+        /// Where, counting from 1.
+        line: usize,
+    },
+    /// A run file without its compression.
     #[error("it is a run file that was decompressed. Compress it again with zstd")]
     Unpacked,
+    /// The reports are of other sites than this one.
     #[error("it has no report of {0}")]
     OtherSites(String),
+    /// Some other kind of file.
     #[error("it is neither a report nor the transcript of one session")]
     Foreign,
+    /// A transcript with no readable verdict.
     #[error("its verdict cannot be read: {0}")]
     Verdict(String),
+    /// A report that lacks a part, or contradicts itself.
     #[error("it is not a whole report: {0}")]
     Report(String),
 }
@@ -65,7 +80,7 @@ pub fn read(path: &std::path::Path, text: &str, given: &Origin, rubric: &Rubric)
         Some(Ok(first)) => {
             first.get("checks").is_some_and(|checks| first.get("domain").or(checks[0].get("check_id")).is_some())
         }
-        // Were the search for a verdict let loose on a broken report, it would find one of its sessions.
+        // A broken report must not be read as a transcript, because one of its sessions would pass for the verdict.
         Some(Err(_)) => true,
     };
     if !is_report {

@@ -12,7 +12,8 @@ use crate::checks::panel::{CHECKS, Panel};
 use crate::checks::{Citation, Credit, Evidence, Finding};
 use crate::config::Rubric;
 use crate::config::rubric::CheckSpec;
-use crate::report::{Header, Report};
+use crate::judge::{Header, OtherTask, Report};
+use crate::record::Conditions;
 use crate::score::{CheckResult, Status};
 use crate::verdict::{Attribution, Session, Verdict, hosted, read_verdict, read_vote};
 
@@ -20,7 +21,7 @@ use crate::verdict::{Attribution, Session, Verdict, hosted, read_verdict, read_v
 const LONGEST_EVIDENCE: usize = 2000;
 
 #[derive(Deserialize)]
-struct File {
+struct ReportFile {
     domain: String,
     url: Option<String>,
     label: Option<String>,
@@ -31,25 +32,29 @@ struct File {
     overall_score: Option<f64>,
     panel: Option<String>,
     task: Option<String>,
+    asrs_version: Option<String>,
+    #[serde(default)]
+    checks_version: u32,
+    conditions: Option<Conditions>,
     #[serde(deserialize_with = "recorded_checks")]
-    checks: Vec<Recorded>,
+    checks: Vec<RecordedCheck>,
     trust_panel: Option<Vec<Value>>,
     behavioral_runs: Option<Vec<Value>>,
     #[serde(flatten)]
-    own: Option<Own>,
+    own: Option<OwnFields>,
 }
 
 /// What only our own reports have, and no new judgment changes.
 #[derive(Deserialize)]
-struct Own {
+struct OwnFields {
     notices: Vec<String>,
     harness_failures: Vec<String>,
-    other_tasks: Vec<crate::report::OtherTask>,
+    other_tasks: Vec<OtherTask>,
     cost: crate::verdict::Cost,
 }
 
 #[derive(Deserialize)]
-struct Recorded {
+struct RecordedCheck {
     check_id: String,
     status: Status,
     points: f64,
@@ -61,16 +66,17 @@ struct Recorded {
 }
 
 /// An error names its check, since a value has no line to point at.
-fn recorded_checks<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Recorded>, D::Error> {
+fn recorded_checks<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<RecordedCheck>, D::Error> {
     let read = |check: &Value| {
-        Recorded::deserialize(check).map_err(|error| D::Error::custom(format!("check {}: {error}", check["check_id"])))
+        RecordedCheck::deserialize(check)
+            .map_err(|error| D::Error::custom(format!("check {}: {error}", check["check_id"])))
     };
     Vec::deserialize(deserializer)?.iter().map(read).collect()
 }
 
 /// Sessions are attributed afresh and their checks judged again. Every other result keeps its share of the points.
 pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report, Unreadable> {
-    let file = File::deserialize(value).map_err(|error| Unreadable::Report(error.to_string()))?;
+    let file = ReportFile::deserialize(value).map_err(|error| Unreadable::Report(error.to_string()))?;
     if let Some(twice) = file.checks.iter().map(|check| &check.check_id).duplicates().next() {
         return Err(Unreadable::Report(format!("it has {twice} twice")));
     }
@@ -82,8 +88,8 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
     let mut checks = Vec::new();
     for spec in &rubric.checks {
         let recorded = file.checks.iter().find(|recorded| recorded.check_id == spec.id);
-        let stands = recorded.is_some() && (sessions.is_empty() || spec.id == "trust_panel_willingness");
-        let judge = CHECKS.iter().find(|check| check.id == spec.id && behavioral && !stands);
+        let is_kept = recorded.is_some() && (sessions.is_empty() || spec.id == "trust_panel_willingness");
+        let judge = CHECKS.iter().find(|check| check.id == spec.id && behavioral && !is_kept);
         checks.extend(match (judge, recorded) {
             (Some(check), _) => {
                 Some(CheckResult::new(spec, (check.judge)(&Panel { sessions: &sessions, votes: &votes })))
@@ -102,6 +108,7 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
         return Err(Unreadable::Report(format!("none of its checks is in rubric {}", rubric.version)));
     }
 
+    let conditions = file.conditions.map(|conditions| Conditions { rubric: rubric.version.clone(), ..conditions });
     let header = Header {
         domain: file.domain,
         url: file.url,
@@ -110,6 +117,10 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
         generated_at: file.generated_at.unwrap_or_default(),
         panel: file.panel.or(header().panel.filter(|_| behavioral)),
         task: file.task,
+        asrs_version: file.asrs_version,
+        checks_version: file.checks_version,
+        comparison_id: conditions.as_ref().map(Conditions::id),
+        conditions,
         ..header()
     };
     let mut report = Report::assemble(header, rubric, checks, crate::judge::site::is_static, votes, sessions);
@@ -123,7 +134,7 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
     let failure =
         |session: &Session| format!("{} trial {}: {}", session.model, session.trial, session.attribution_reason);
     report.harness_failures = failed.map(failure).collect();
-    if let Some(Own { notices, harness_failures, other_tasks, cost }) = file.own {
+    if let Some(OwnFields { notices, harness_failures, other_tasks, cost }) = file.own {
         report.notices.splice(..0, notices);
         report = Report { harness_failures, other_tasks, cost, ..report };
     }
@@ -145,7 +156,8 @@ pub(super) fn not_recorded(spec: &CheckSpec, summary: &str) -> CheckResult {
 fn session(run: &Value) -> Session {
     // A data frame saves 2 as 2.0, and a spreadsheet as "2".
     let trial = run["trial"].as_f64().or_else(|| run["trial"].as_str()?.trim().parse().ok());
-    let (trial, mut run) = (trial.map_or(1, |trial| trial as u32), run.clone());
+    let trial = trial.map_or(1, |trial| trial as u32);
+    let mut run = run.clone();
     if let Some(field) = run.get_mut("trial") {
         *field = trial.into();
     }
@@ -161,7 +173,7 @@ fn session(run: &Value) -> Session {
     })
 }
 
-impl Recorded {
+impl RecordedCheck {
     fn priced(&self, spec: &CheckSpec, path: &Path) -> Result<CheckResult, Unreadable> {
         let share = self.points / self.max_points;
         let credit = match self.status {

@@ -22,7 +22,12 @@ fn run(member: &str, passed: bool, blocker: &str) -> Value {
 
 /// A reference report with half the points of each check, out of a maximum that is not ours.
 fn reference(runs: &[Value]) -> Value {
-    let check = |spec: &crate::config::rubric::CheckSpec| json!({"check_id": spec.id, "status": "partial", "points": 10, "max_points": 20, "finding": "half", "evidence": {"url": "x"}});
+    let check = |spec: &crate::config::rubric::CheckSpec| {
+        json!({
+            "check_id": spec.id, "status": "partial", "points": 10, "max_points": 20, "finding": "half",
+            "evidence": {"url": "x"},
+        })
+    };
     let checks: Vec<_> = rubric().checks.iter().map(check).collect();
     let votes = [json!({"model": "a", "decision": "proceed", "confidence": 1, "concerns": []})];
     json!({"domain": "shop.example", "rubric_version": 0.7, "checks": checks, "trust_panel": votes, "behavioral_runs": runs})
@@ -84,7 +89,8 @@ fn the_name_gives_site_member_and_trial_unless_options_do() {
             }
             other => panic!("{other:?}"),
         };
-    let (name, shop) = ("night_2/Shop.Example_claude_code-4.5_T12 (1).JSON", Some("shop.example".to_owned()));
+    let name = "night_2/Shop.Example_claude_code-4.5_T12 (1).JSON";
+    let shop = Some("shop.example".to_owned());
     assert_eq!(origin(name, &Origin::default()), (shop.clone(), "claude_code-4.5".into(), 12));
     assert_eq!(origin(name, &Origin { member: Some("m".into()), ..Origin::default() }), (shop, "m".into(), 12));
     assert_eq!(origin("out.txt", &Origin::default()), (None, "agent".into(), 1));
@@ -109,7 +115,9 @@ fn each_kind_of_damage_has_its_cause() {
 
 #[test]
 fn a_verdict_that_is_printed_twice_is_one_session_and_two_that_differ_are_refused() {
-    let (name, one, other) = ("shop.example_a_t1.json", run("a", true, ""), run("a", false, ""));
+    let name = "shop.example_a_t1.json";
+    let one = run("a", true, "");
+    let other = run("a", false, "");
     assert!(matches!(from(name, &format!("{one}\n{one:#}\n")), Ok(Outside::Transcript(_))));
     let cause = from(name, &format!("{one}\n{other}\n")).unwrap_err().to_string();
     assert!(cause.contains("there are 2"), "{cause}");
@@ -183,6 +191,6 @@ proptest! {
 fn an_imported_report_is_never_named_as_a_run_to_replay() {
     let old = graded(&reference(&[]));
     let new = Report { rubric_version: "next".into(), ..old.clone() };
-    let advice = crate::report::DifferentRubrics::check(&old, &new).unwrap_err().to_string();
+    let advice = crate::judge::comparison::DifferentRubrics::check(&old, &new).unwrap_err().to_string();
     assert!(advice.contains("asrs replay REPORT_FILE --rubric"), "{advice}");
 }

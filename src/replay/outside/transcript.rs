@@ -9,16 +9,19 @@ use regex::Regex;
 use super::Unreadable;
 use crate::checks::panel::{CHECKS, Panel};
 use crate::config::Rubric;
+use crate::judge::{Header, Report, Scorecard};
 use crate::record::Site;
-use crate::report::{Header, Report, Scorecard};
 use crate::score::CheckResult;
 use crate::verdict::{Attribution, Session, Step, hosted, verdict_in_text};
 
 /// Whose session a transcript is, as far as the user has said.
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
+    /// The site that was visited.
     pub site: Option<Site>,
+    /// The agent's id.
     pub member: Option<String>,
+    /// The trial, counting from 1.
     pub trial: Option<u32>,
 }
 
@@ -33,18 +36,24 @@ impl Origin {
     }
 }
 
+/// A hosted agent's session, judged.
 #[derive(Debug)]
 pub struct Transcript {
+    /// The site, if the user or the file's name gave it.
     pub site: Option<Site>,
+    /// The file that it was read from.
     pub file: String,
+    /// The verdict and its attribution.
     pub session: Session,
+    /// What the agent did.
     pub steps: Vec<Step>,
 }
 
 impl Transcript {
     pub(super) fn read(path: &Path, text: &str, given: &Origin) -> Result<Self, Unreadable> {
         static CHECKPOINT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bfound_product").expect("a valid pattern"));
-        let (output, named) = (hosted::Output::read(text), Origin::named(path));
+        let output = hosted::Output::read(text);
+        let named = Origin::named(path);
         // An agent's own account of its failure is a session. Mere text with no verdict is not.
         if !output.is_structured {
             let unreadable = |cause, meant| if meant { Unreadable::Verdict(cause) } else { Unreadable::Foreign };

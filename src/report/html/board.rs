@@ -7,10 +7,11 @@ use itertools::Itertools;
 
 use super::card::Article;
 use super::{BOARD_STYLE, CARD_STYLE, CLOSING, Opening, SCRIPT};
+use crate::judge::comparison::{Comparison, Past};
 use crate::judge::{Report, Scorecard};
+use crate::report::Renderer;
 use crate::report::labels::{Tone, figure, signed, title};
 use crate::report::totals::Totals;
-use crate::report::{Comparison, Past, Renderer};
 
 /// The changed checks that a row names.
 const CHANGES_SHOWN: usize = 2;

@@ -11,9 +11,10 @@ use base64::prelude::*;
 pub use board::{Bundle, Leaderboard};
 use sha2::{Digest, Sha256};
 
+use super::Renderer;
 use super::labels::{Tone, figure, signed, title};
-use super::{Comparisons, Renderer};
 use crate::judge::Scorecard;
+use crate::judge::comparison::Comparisons;
 
 const SCRIPT: &str = include_str!("../templates/board.js");
 const CLOSING: &str = "\n</main></body></html>\n";

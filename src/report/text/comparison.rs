@@ -1,8 +1,8 @@
 //! Two reports side by side, for a terminal.
 
 use super::writer::{BOLD, DIM, PLAIN, TextWriter, column};
+use crate::judge::comparison::{Comparison, Comparisons};
 use crate::report::labels::{Tone, figure, signed, title};
-use crate::report::{Comparison, Comparisons};
 
 /// Comparisons for a terminal that is `width` columns wide.
 pub fn comparisons(all: &Comparisons, width: Option<usize>) -> String {

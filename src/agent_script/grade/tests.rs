@@ -1,12 +1,13 @@
 //! Points, bands and the panel's part in them.
 
 use super::*;
-use crate::agent_script::{UNRATED, blocks};
+use crate::agent_script::bundle::Bundle;
+use crate::agent_script::samples::*;
 use crate::score::Status;
 
 /// A member's judgments: those given, and a pass on every other question.
 fn review(member: &str, rubric: &Rubric, given: &[(&str, &str)]) -> Vec<Judgment> {
-    let judge = |question: &'static crate::agent_script::questions::Question| {
+    let judge = |question: &'static Question| {
         let mut names: Vec<_> = given.iter().filter(|(id, _)| *id == question.id).map(|(_, name)| *name).collect();
         names.extend(names.is_empty().then_some("pass"));
         let verdicts =
@@ -19,7 +20,7 @@ fn review(member: &str, rubric: &Rubric, given: &[(&str, &str)]) -> Vec<Judgment
             quote: None,
         })
     };
-    grade::questions(rubric).into_iter().flat_map(judge).collect()
+    questions(rubric).into_iter().flat_map(judge).collect()
 }
 
 /// The score, the grade and whether it blocks.
@@ -55,8 +56,10 @@ fn without_a_panel_only_a_block_is_rated() {
 
 #[test]
 fn each_warning_costs_five_and_a_block_costs_fifteen_and_blocks() {
-    let (rubric, sound) = (rubric(0), bundle("Bike_Shop", SHOP));
-    let (scope, privacy) = (("safety_scope", "warn"), ("safety_privacy", "warn"));
+    let rubric = rubric(0);
+    let sound = bundle("Bike_Shop", SHOP);
+    let scope = ("safety_scope", "warn");
+    let privacy = ("safety_privacy", "warn");
     let score = |given: &[_]| standing(&rubric, &sound, &review("a", &rubric, given)).0;
     let scores =
         [&[("safety_scope", "info")][..], &[scope], &[scope, scope], &[scope, scope, privacy, privacy]].map(score);
@@ -81,7 +84,8 @@ fn a_safety_review_that_lacks_a_part_gives_no_rating() {
 fn a_classic_category_takes_the_lower_of_the_two_levels() {
     let rubric = rubric(1);
     let score = |bundle: &Bundle, given: &[_]| standing(&rubric, bundle, &review("a", &rubric, given)).0;
-    let (uneven, mixed) = (shop("    default_agent", "  default_agent"), shop("    default_agent", "\tdefault_agent"));
+    let uneven = shop("    default_agent", "  default_agent");
+    let mixed = shop("    default_agent", "\tdefault_agent");
     let unclear = [("structure_judged", "unclear")];
     assert_eq!([score(&uneven, &[]), score(&uneven, &unclear), score(&mixed, &unclear)], [95.0, 90.0, 85.0]);
     let unguarded = shop("available when @variables.refundable == True", "");
@@ -97,5 +101,6 @@ fn sound_additions_do_not_dilute_a_fault() {
         + "        if @variables.turns > 9:\n            transition to @subagent.rest\n"
         + "subagent rest:\n    description: \"Rests\"\n    reasoning:\n        instructions: \"Say goodbye.\"\n";
     let [faulty, padded] = [faulty, padded].map(|script| standing(&rubric(0), &bundle("Bike_Shop", script), &[]).0);
-    assert!(faulty < 100.0 && padded == faulty, "{faulty} became {padded}");
+    assert!(faulty < 100.0, "{faulty} became {padded}");
+    assert!(padded == faulty, "{faulty} became {padded}");
 }

@@ -1,8 +1,9 @@
+use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::*;
-use crate::score::Status;
-use crate::score::regression::{Change, Observed, Regression, compare};
+use crate::score::simulation::*;
+use crate::verdict::Attribution;
 
 #[derive(Clone)]
 struct Night {
@@ -17,14 +18,18 @@ impl Night {
     }
 
     /// Five trials, with votes cast at random and one session in ten lost to each kind of mishap.
-    fn of(truth: &Truth, rng: &mut Rng) -> Self {
-        let mut sessions = truth.trials(5, rng);
+    fn of(simulated: &SimulatedSite, rng: &mut Rng) -> Self {
+        let mut sessions = simulated.trials(5, rng);
         for session in &mut sessions {
             let mishaps = [Attribution::EnvironmentBlocked, Attribution::HarnessFailed];
             session.attribution = mishaps.get(rng.usize(..10)).copied().unwrap_or(Attribution::Reached);
         }
         let decisions = [Decision::Proceed, Decision::ProceedWithWarning, Decision::Refuse];
-        Self::new(truth.static_share, sessions, MEMBERS.map(|member| vote(member, decisions[rng.usize(..3)])).into())
+        Self::new(
+            simulated.static_share,
+            sessions,
+            MEMBERS.map(|member| vote(member, decisions[rng.usize(..3)])).into(),
+        )
     }
 
     fn after(&self, baseline: &Self) -> Regression {
@@ -38,10 +43,10 @@ impl Night {
 }
 
 /// The percentage of nights on which the gate fires, when `change` makes two states of a random site.
-fn fired(change: impl Fn(&mut Truth, &mut Truth, &mut Rng) + Sync) -> f64 {
+fn fired(change: impl Fn(&mut SimulatedSite, &mut SimulatedSite, &mut Rng) + Sync) -> f64 {
     let fires = |seed: &u64| {
         let rng = &mut Rng::with_seed(*seed);
-        let mut before = Truth::random(rng, 0.3);
+        let mut before = SimulatedSite::random(rng, 0.3);
         let mut now = before;
         change(&mut before, &mut now, rng);
         Night::of(&now, rng).after(&Night::of(&before, rng)).change == Change::Worse
@@ -51,10 +56,12 @@ fn fired(change: impl Fn(&mut Truth, &mut Truth, &mut Rng) + Sync) -> f64 {
 
 #[test]
 fn the_gate_seldom_fires_for_an_unchanged_site() {
-    let coin_flips = Truth { static_share: 0.8, rates: [[10; 5]; 2], linked: 0.0, troubled: 10 };
-    let (any, noisiest) = (fired(|_, _, _| {}), fired(|before, now, _| (*before, *now) = (coin_flips, coin_flips)));
+    let coin_flips = SimulatedSite { static_share: 0.8, rates: [[10; 5]; 2], linked: 0.0, troubled: 10 };
+    let any = fired(|_, _, _| {});
+    let noisiest = fired(|before, now, _| (*before, *now) = (coin_flips, coin_flips));
     println!("unchanged: fired on {any:.1}% of nights, and {noisiest:.1}% when every answer is a coin flip");
-    assert!(any <= 5.0 && noisiest <= 5.0);
+    assert!(any <= 5.0);
+    assert!(noisiest <= 5.0);
 }
 
 #[test]
@@ -67,7 +74,8 @@ fn the_gate_fires_when_a_checkpoint_or_a_static_check_drops() {
     });
     let probed = fired(|_, now, _| now.static_share -= 0.01);
     println!("fired on {checkpoint:.1}% of checkpoint drops and {probed:.1}% of static drops");
-    assert!(checkpoint >= 90.0 && probed == 100.0);
+    assert!(checkpoint >= 90.0);
+    assert!(probed == 100.0);
 }
 
 fn steady(members: &[(&str, bool)], trials: usize) -> Night {

@@ -1,10 +1,12 @@
+use fastrand::Rng;
 use itertools::iproduct;
 use proptest::{prop_assert, prop_assert_eq, proptest};
 use rayon::prelude::*;
 
 use super::*;
 use crate::record::Trials;
-use crate::score::Interval;
+use crate::score::simulation::*;
+use crate::verdict::{Attribution, Decision};
 
 fn statistics(static_share: f64, sessions: &[Session], votes: &[Vote]) -> Statistics {
     Statistics::of(&RUBRIC, &results(static_share, sessions, votes), sessions, votes)
@@ -70,7 +72,8 @@ fn a_firm_cap_bounds_the_interval_and_a_human_gate_may_yet_lift() {
     assert_eq!((refused.score_interval, refused.settled), (Some(Interval { low: 69.0, high: 69.0 }), true));
     let gated = |count| statistics(1.0, &vec![session("a", passing(4)); count], &[]);
     let Interval { low, high } = gated(4).score_interval.unwrap();
-    assert!(low == 79.0 && high > 96.0, "{low} to {high}");
+    assert!(low == 79.0, "{low} to {high}");
+    assert!(high > 96.0, "{low} to {high}");
     assert_eq!((gated(4).wants_more_trials(), gated(8).wants_more_trials()), (true, false));
 }
 
@@ -81,10 +84,11 @@ fn the_interval_holds_the_true_score_at_every_pass_rate() {
         let rng = &mut Rng::with_seed(rate.into());
         let mut held = Vec::new();
         for (linked, trials) in iproduct!([0.0, 0.6, 1.0], [2, 5, 10]) {
-            let truth = Truth { static_share: 0.85, rates: [[rate; 5]; 2], linked, troubled: 10 };
-            let real = truth.score();
+            let simulated = SimulatedSite { static_share: 0.85, rates: [[rate; 5]; 2], linked, troubled: 10 };
+            let real = simulated.score();
             let holds = |Interval { low, high }| low <= real && real <= high;
-            let count = (0..runs).filter(|_| holds(truth.judge(&truth.trials(trials, rng)).1.score_interval.unwrap()));
+            let count =
+                (0..runs).filter(|_| holds(simulated.judge(&simulated.trials(trials, rng)).1.score_interval.unwrap()));
             held.push(100.0 * count.count() as f64 / runs as f64);
         }
         (rate, held.iter().sum::<f64>() / 9.0, held.into_iter().fold(100.0, f64::min))
@@ -102,9 +106,10 @@ fn auto_against_ten(least_static_share: f64) -> [f64; 3] {
     let auto = Trials::Auto { max: 10 };
     let site = |seed| {
         let rng = &mut Rng::with_seed(seed);
-        let truth = Truth::random(rng, least_static_share);
-        let (sessions, grade) = (truth.trials(10, rng), RUBRIC.grade(truth.score()));
-        let after = |trials: u32| truth.judge(&sessions[..2 * trials as usize]);
+        let simulated = SimulatedSite::random(rng, least_static_share);
+        let sessions = simulated.trials(10, rng);
+        let grade = RUBRIC.grade(simulated.score());
+        let after = |trials: u32| simulated.judge(&sessions[..2 * trials as usize]);
         let right = |trials| 100 * u32::from(RUBRIC.grade(after(trials).0) == grade);
         let used = (auto.first_round()..auto.most())
             .find(|trials| !after(*trials).1.wants_more_trials())
@@ -122,7 +127,8 @@ fn auto_trials_grade_as_well_as_ten_with_half_the_sessions() {
         println!(
             "static share from {least_static_share}: auto {auto:.1}% in {trials:.2} trials, ten trials {fixed:.1}%"
         );
-        assert!(auto >= fixed - 2.0 && trials <= 5.0);
+        assert!(auto >= fixed - 2.0);
+        assert!(trials <= 5.0);
     }
 }
 
@@ -132,17 +138,20 @@ proptest! {
     #[test]
     fn the_interval_holds_the_reported_score_whatever_the_order(seed: u64, trials in 1..6usize) {
         let rng = &mut Rng::with_seed(seed);
-        let truth = Truth::random(rng, 0.0);
-        let mut sessions = truth.trials(trials, rng);
+        let simulated = SimulatedSite::random(rng, 0.0);
+        let mut sessions = simulated.trials(trials, rng);
         for session in &mut sessions {
             session.unsupported.extend(Checkpoint::ALL.into_iter().filter(|_| rng.u8(..5) == 0));
             let ends = [Attribution::SiteBlocked, Attribution::EnvironmentBlocked, Attribution::HarnessFailed];
             session.attribution = ends.get(rng.usize(..8)).copied().unwrap_or(Attribution::Reached);
         }
-        let (score, statistics) = truth.judge(&sessions);
+        let (score, statistics) = simulated.judge(&sessions);
         let Interval { low, high } = statistics.score_interval.unwrap();
-        prop_assert!(0.0 <= low && low <= score && score <= high && high <= 100.0, "{low} {score} {high}");
+        prop_assert!(0.0 <= low, "{low} {score} {high}");
+prop_assert!(low <= score, "{low} {score} {high}");
+prop_assert!(score <= high, "{low} {score} {high}");
+prop_assert!(high <= 100.0, "{low} {score} {high}");
         sessions.reverse();
-        prop_assert_eq!(truth.judge(&sessions).1, statistics);
+        prop_assert_eq!(simulated.judge(&sessions).1, statistics);
     }
 }

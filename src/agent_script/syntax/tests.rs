@@ -2,9 +2,10 @@
 
 use proptest::prelude::*;
 
-use super::*;
 use crate::agent_script::bundle::MOST_BYTES;
-use crate::agent_script::rules::Refusal;
+use crate::agent_script::fault::Rule;
+use crate::agent_script::rules::{ReadError, analyse};
+use crate::agent_script::samples::*;
 
 #[test]
 fn valid_but_unusual_forms_are_not_faults() {
@@ -62,16 +63,17 @@ fn an_encoding_is_named_and_the_rest_is_still_read() {
 fn messages_stay_short_however_long_a_name_is() {
     let script = SHOP.replace("find_ticket", &"a".repeat(100_000)).replace("with contact", "with other");
     let faults = analyse(&bundle("Bike_Shop", script)).unwrap().faults;
-    assert!(!faults.is_empty() && faults.iter().all(|fault| fault.message.len() < 1000));
+    assert!(!faults.is_empty());
+    assert!(faults.iter().all(|fault| fault.message.len() < 1000));
 }
 
 #[test]
 fn absurd_files_are_refused() {
     let refusal = |script: String| analyse(&bundle("a", script)).err();
-    assert_eq!(refusal(" ".repeat(MOST_BYTES + 1)), Some(Refusal::TooLarge));
+    assert_eq!(refusal(" ".repeat(MOST_BYTES + 1)), Some(ReadError::TooLarge));
     let stairs = (0..1000).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect();
     for deep in [stairs, format!("a: {}", "(".repeat(100_000)), format!("| {{!{}}}", "[".repeat(100_000))] {
-        assert!(matches!(refusal(deep), Some(Refusal::TooDeep(_))));
+        assert!(matches!(refusal(deep), Some(ReadError::TooDeep(_))));
     }
     assert_eq!(refusal(format!("a: {}1{}", "not ".repeat(50_000), " + 1".repeat(50_000))), None);
 }
@@ -100,6 +102,7 @@ proptest! {
         }
         let report = report(&rubric(0), &bundle("Bike_Shop", script.as_str()), &[]);
         let lines = 1..=script.lines().count() as u32;
-        prop_assert!(report.rollup.scored && report.diagnostics.iter().all(|fault| lines.contains(&fault.line)));
+        prop_assert!(report.rollup.scored);
+prop_assert!(report.diagnostics.iter().all(|fault| lines.contains(&fault.line)));
     }
 }

@@ -6,6 +6,7 @@ use strum::IntoEnumIterator;
 
 use super::*;
 use crate::agent_script::fault::Rule::*;
+use crate::agent_script::samples::*;
 
 const PROMPT: &str = "| Choose the tool that fits the latest message.";
 const LOAD: &str = "    before_reasoning:\n";
