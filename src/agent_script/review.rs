@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::questions::{Question, Verdict};
+use crate::facts::prose::quotation::QuotableText;
 use crate::formats::excerpt;
 use crate::verdict::{Reply, json_objects};
 
@@ -32,7 +33,7 @@ impl Judgment {
 /// One member's answers so far.
 pub struct Review {
     member: String,
-    file: Folded,
+    file: QuotableFile,
     answers: Vec<Answer>,
 }
 
@@ -46,7 +47,11 @@ struct Answer {
 impl Review {
     pub fn new(member: &str, questions: &[&'static Question], text: &str) -> Self {
         let unanswered = |question: &&'static Question| Answer::new(question, Vec::new());
-        Self { member: member.to_owned(), file: Folded::new(text), answers: questions.iter().map(unanswered).collect() }
+        Self {
+            member: member.to_owned(),
+            file: QuotableFile::new(text),
+            answers: questions.iter().map(unanswered).collect(),
+        }
     }
 
     /// Takes from a reply the answers that are still wanting. False if it holds no judgments at all.
@@ -92,7 +97,7 @@ fn word(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_lowercase().replace([' ', '-'], "_"))
 }
 
-fn judgment(member: &str, question: &'static Question, given: &Value, file: &Folded) -> Result<Judgment, String> {
+fn judgment(member: &str, question: &'static Question, given: &Value, file: &QuotableFile) -> Result<Judgment, String> {
     let name = word(&given["verdict"]);
     let verdict = question.verdicts.iter().find(|verdict| verdict.name == name).ok_or_else(|| {
         format!("the verdict must be one of {}", question.verdicts.iter().map(|verdict| verdict.name).join(", "))
@@ -113,26 +118,17 @@ fn judgment(member: &str, question: &'static Question, given: &Value, file: &Fol
     Ok(Judgment { member: member.to_owned(), question, verdict, reason: excerpt(reason), quote })
 }
 
-/// The file without its spacing, letter case and `|` marks, none of which a quotation must keep.
-struct Folded {
-    text: String,
-    /// Where each line begins in `text`.
-    starts: Vec<usize>,
+/// The file under review, in which quotations are found by line.
+struct QuotableFile {
+    text: QuotableText,
+    /// The byte at which each line begins.
+    line_starts: Vec<usize>,
 }
 
-fn fold(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|letter| !letter.is_whitespace() && !"|\\".contains(*letter)).flat_map(char::to_lowercase)
-}
-
-impl Folded {
+impl QuotableFile {
     fn new(source: &str) -> Self {
-        let (mut text, mut starts) = (String::new(), Vec::new());
-        for line in source.lines() {
-            starts.push(text.len());
-            text.extend(fold(line));
-        }
-        starts.push(text.len());
-        Self { text, starts }
+        let line_starts = [0].into_iter().chain(source.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Self { text: QuotableText::new(source, None), line_starts }
     }
 
     /// The line on which `quote` begins; of several, the nearest to `claimed`.
@@ -141,14 +137,19 @@ impl Folded {
             Some((number, rest)) if number.trim().parse::<u32>().is_ok() => rest,
             _ => line,
         });
-        let quote: String = unnumbered.flat_map(fold).collect();
-        let is_edge = |offset| self.starts.binary_search(&offset).is_ok();
-        let found = self.text.match_indices(&quote).map(|(offset, _)| offset).filter(|offset| {
-            quote.len() >= LEAST_QUOTED || !quote.is_empty() && is_edge(*offset) && is_edge(offset + quote.len())
-        });
-        found
-            .map(|offset| self.starts.partition_point(|start| *start <= offset) as u32)
-            .min_by_key(|line| line.abs_diff(claimed))
+        let quote = unnumbered.into_iter().join("\n");
+        let folded = self.text.fold(&quote);
+        let lines =
+            self.text.occurrences(&quote).map(|bytes| self.line_starts.partition_point(|at| *at <= bytes.start));
+        let telling =
+            lines.dedup().filter(|line| folded.len() >= LEAST_QUOTED || self.text.fold(self.line(*line)) == folded);
+        telling.map(|line| line as u32).min_by_key(|line| line.abs_diff(claimed))
+    }
+
+    /// The text of a line, counting from 1.
+    fn line(&self, number: usize) -> &str {
+        let source = self.text.as_str();
+        &source[self.line_starts[number - 1]..self.line_starts.get(number).copied().unwrap_or(source.len())]
     }
 }
 

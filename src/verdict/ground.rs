@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
 
 use super::{Checkpoint, Verdict};
+use crate::facts::prose::quotation::QuotableText;
 use crate::record::Observation;
 
 /// Ref marks, and the marks of frames, titles and dialogs.
@@ -31,7 +31,7 @@ pub type Found = (usize, Range<usize>);
 
 impl Shown {
     pub fn saw(&mut self, observation: &Observation) {
-        self.typed.extend(Some(folded(&observation.typed, &MARKUP)).filter(|typed| !typed.is_empty()));
+        self.typed.extend(Some(observation.typed.clone()).filter(|typed| !typed.is_empty()));
         if !observation.visits.is_empty() {
             self.typed.drain(..self.led_here);
             self.led_here = self.typed.len();
@@ -43,20 +43,11 @@ impl Shown {
     pub fn find(&self, quote: &str) -> Option<Found> {
         // With link targets a URL can be quoted, and without them a sentence that has a link in it.
         [&*MARKUP_AND_TARGETS, &*MARKUP].into_iter().find_map(|markup| {
-            let wanted = folded(quote, markup);
-            let wanted = wanted.trim_matches(['.', ',', ';']);
-            if wanted.chars().count() < 2 || !wanted.chars().any(char::is_alphanumeric) {
-                return None;
-            }
-            let is_echo = |typed: &[String]| typed.iter().any(|typed| typed.contains(wanted));
-            let mut trusted = self.contents.iter().enumerate().filter(|(_, (_, typed))| !is_echo(typed));
-            trusted.find_map(|(index, (content, _))| {
-                let text = folded(content, markup);
-                let before = text[..text.find(wanted)?].chars().count();
-                let mut places =
-                    fold(content, markup).skip(before).take(wanted.chars().count()).map(|(_, place)| place);
-                let first = places.next()?;
-                Some((index, first.start..places.last().map_or(first.end, |last| last.end)))
+            self.contents.iter().enumerate().find_map(|(index, (content, typed))| {
+                let text = QuotableText::new(content, Some(markup));
+                let bytes = text.occurrences(quote).next()?;
+                let is_echo = typed.iter().any(|typed| text.fold(typed).contains(&text.fold(quote)));
+                (!is_echo).then_some((index, bytes))
             })
         })
     }
@@ -79,38 +70,6 @@ impl Shown {
         }
         failed
     }
-}
-
-fn folded(text: &str, markup: &Regex) -> String {
-    fold(text, markup).map(|(letter, _)| letter).collect()
-}
-
-/// The characters that matter, each with the bytes that it came from.
-fn fold<'a>(text: &'a str, markup: &'a Regex) -> impl Iterator<Item = (char, Range<usize>)> + 'a {
-    let mut marks = markup.find_iter(text).peekable();
-    let unmarked = text.char_indices().filter(move |(at, _)| {
-        while marks.next_if(|mark| mark.end() <= *at).is_some() {}
-        marks.peek().is_none_or(|mark| *at < mark.start())
-    });
-    unmarked.flat_map(|(at, letter)| {
-        let plain = std::iter::once(letter).nfkd().flat_map(char::to_lowercase).filter_map(|letter| match letter {
-            '\u{2010}'..='\u{2015}' | '\u{2212}' => Some('-'),
-            'ς' => Some('σ'),
-            '#'
-            | '|'
-            | '→'
-            | '*'
-            | '`'
-            | '\\'
-            | '"'
-            | '\''
-            | '\u{2018}'..='\u{201f}'
-            | '\u{ad}'
-            | '\u{200b}'..='\u{200f}' => None,
-            _ => Some(letter).filter(|letter| !letter.is_whitespace()),
-        });
-        plain.map(move |plain| (plain, at..at + letter.len_utf8()))
-    })
 }
 
 #[cfg(test)]
