@@ -28,9 +28,12 @@ pub struct Drive<'a> {
 }
 
 impl Drive<'_> {
+    /// This runs on the main thread, which is not one of the runtime's workers, so its reads of the store
+    /// and its writes of pages hold up no request.
     pub async fn run(self, web: Arc<Web>, options: Options, entries: Vec<Entry>) -> anyhow::Result<u8> {
         let mut interrupt = std::pin::pin!(interrupted()?);
-        let (store, sites) = (Store::open(&self.output.store.out)?, entries.len());
+        let sites = entries.len();
+        let store = Store::open(&self.output.store.out)?;
         let mut gate = Gate::new(self.gate, &store)?;
         gate.admit(&options.rubric().version)?;
         // An agent that blocks fails with no option given.
@@ -44,7 +47,9 @@ impl Drive<'_> {
         let run = runner.run().clone();
         let mut pages = self.pages.then(|| Pages::new(&store, &run.id));
         let mut reports = runner.reports(self.output.format.shows_steps() || self.pages)?;
-        let (mut reported, mut failed_jobs, mut cost) = (0, 0, Cost::FREE);
+        let mut reported = 0;
+        let mut incomplete = 0;
+        let mut cost = Cost::FREE;
         let mut stop = loop {
             let card = tokio::select! {
                 () = &mut interrupt => break Some(Stop::Interrupted),
@@ -57,7 +62,8 @@ impl Drive<'_> {
             progress.aside(|| output.report(&card).and_then(|()| gate.check(&card.report)))?;
             progress.reported(&card.report);
 
-            (reported, failed_jobs) = (reported + 1, failed_jobs + card.report.harness_failures.len());
+            reported += 1;
+            incomplete += usize::from(!card.report.is_complete());
             cost = [cost, card.report.cost].into_iter().sum();
             if let Err(error) = pages.iter_mut().try_for_each(|pages| pages.add(&card)) {
                 break Some(Stop::Failed(error));
@@ -85,7 +91,7 @@ impl Drive<'_> {
                 None => format!(", {} tokens", cost.tokens.total()),
             };
             note(&format!("Run {}: {reported} of {sites} sites reported{spending}", run.id));
-            if stop.is_some() || failed_jobs > 0 {
+            if stop.is_some() || incomplete > 0 {
                 note("Finished work is stored. To do the rest, run the same command with --resume");
             }
         }
@@ -105,7 +111,8 @@ enum Stop {
 
 /// Resolves on Ctrl-C or a request to terminate, so that browsers and agents are ended on the way out.
 pub fn interrupted() -> std::io::Result<impl Future<Output = ()>> {
-    let (mut control_c, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut control_c = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     // Once this is handled, a limit on file size is an error like a full disk, and not a sudden death.
     drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
     Ok(async move {

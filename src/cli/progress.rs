@@ -73,3 +73,12 @@ impl Watcher for Progress {
         }
     }
 }
+
+/// Prints a run's notices, and no progress.
+pub struct Notices;
+
+impl Watcher for Notices {
+    fn notice(&self, text: &str) {
+        note(text);
+    }
+}

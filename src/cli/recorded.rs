@@ -143,7 +143,7 @@ impl Recorded {
 
     /// The run's entries in the order listed, or only those of `site`.
     pub fn items(&self, site: Option<&Site>) -> anyhow::Result<impl Iterator<Item = anyhow::Result<Item>> + use<>> {
-        let all: Box<dyn Iterator<Item = anyhow::Result<Item>>> = match &self.storage {
+        let all: Box<dyn Iterator<Item = anyhow::Result<Item>> + Send> = match &self.storage {
             Storage::Store(store) => {
                 let store = store.clone();
                 let run = self.run.clone();

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::bail;
-use futures::{StreamExt, TryStreamExt};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -13,21 +12,18 @@ use super::agent::read_rubric;
 use super::files::{TextFile, read_panel, read_prompts};
 use super::gate::{Gate, GateArgs};
 use super::output::{ClosedPipe, Output, OutputArgs, Shape, note};
+use super::progress::Notices;
 use super::recorded::{self, Input, Item, Recorded, Text};
 use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
 use crate::judge::{Scorecard, site};
-use crate::models::Notify;
 use crate::record::Run;
 use crate::replay::outside::{self, Origin, Outside, Transcript};
-use crate::replay::reask::Reask;
-use crate::run::{PanelOptions, judge};
-use crate::store::{EntryId, Store};
+use crate::run::{PanelOptions, ParentRecording, Runner, judge};
+use crate::store::Store;
 
 /// Recordings judged side by side for each core, which bounds how many are in memory.
 const BATCH_PER_CORE: usize = 16;
-/// Sites that another panel is asked about at once.
-const SITES_AT_ONCE: usize = 32;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -183,20 +179,13 @@ impl Replay<'_> {
         let site = self.origin.site.clone();
         let entries: Vec<_> = parent.items(site.as_ref())?.map_ok(|item| item.entry).try_collect()?;
         let rubric_text = self.rubric.as_ref().map_or(&parent.run.rubric, |file| &file.text).clone();
-        let (store, notify): (_, Notify) = (Store::open(&self.args.output.store.out)?, Arc::new(note));
+        let store = Store::open(&self.args.output.store.out)?;
         let origin = Run { rubric: rubric_text, ..Run::clone(&parent.run) };
-        let reask = Reask::begin(store.clone(), &origin, entries, options, &notify).await?;
-        note(&format!("Run {} asks about run {}", reask.run().id, origin.id));
-        let one = async |(position, item): (u32, anyhow::Result<Item>)| {
-            let place = EntryId { run: reask.run().id.clone(), position };
-            let card = judge(&reask.ask(&place, &item?.load()?).await?, &rubric, with_steps);
-            store.put_report(&place, &card.report)?;
-            store.commit().await?;
-            anyhow::Ok(card)
-        };
-        let mut cards =
-            futures::stream::iter((0..).zip(parent.items(site.as_ref())?)).map(&one).buffered(SITES_AT_ONCE);
-        while let Some(card) = cards.try_next().await? {
+        let runner = Runner::reask(store, &origin, entries, options, rubric, Arc::new(Notices)).await?;
+        note(&format!("Run {} asks about run {}", runner.run().id, origin.id));
+        let parents = parent.items(site.as_ref())?.map(|item| Box::new(move || item?.load()) as ParentRecording);
+        let mut reports = runner.reports_about(parents, with_steps)?;
+        while let Some(card) = reports.next().await? {
             self.print(&card, in_list)?;
         }
         Ok(())

@@ -49,18 +49,11 @@ mod engine {
     use crate::cli::drive::interrupted;
     use crate::cli::files::read_panel;
     use crate::cli::output::note;
+    use crate::cli::progress::Notices;
+    use crate::run::Options;
     use crate::run::fleet::{Fleet, WorkerOptions};
-    use crate::run::{Options, Watcher};
 
     const SITES_PER_CORE: NonZeroUsize = NonZeroUsize::new(8).unwrap();
-
-    struct Log;
-
-    impl Watcher for Log {
-        fn notice(&self, text: &str) {
-            note(text);
-        }
-    }
 
     async fn connect(args: &FleetArgs) -> anyhow::Result<Fleet> {
         let address = args.temporal.as_deref().context("name the Temporal server with --temporal HOST:PORT")?;
@@ -88,10 +81,11 @@ mod engine {
             sites: args.sites.unwrap_or(cores.saturating_mul(SITES_PER_CORE)),
             sessions: args.sessions,
             chromium: args.browser.chromium,
-            watcher: Arc::new(Log),
+            watcher: Arc::new(Notices),
         };
         let fleet = connect(&args.fleet).await?;
-        let (stop, interrupt) = (CancellationToken::new(), interrupted()?);
+        let stop = CancellationToken::new();
+        let interrupt = interrupted()?;
         let on_interrupt = stop.clone();
         tokio::spawn(async move {
             interrupt.await;

@@ -22,6 +22,13 @@ pub enum Fault {
     Other(String),
 }
 
+impl Fault {
+    /// Whether another attempt might fare better.
+    pub fn is_retryable(&self) -> bool {
+        matches!(self, Self::Browser(_) | Self::Unloaded(_))
+    }
+}
+
 /// Ends a job as done, or as failed with the cause.
 pub async fn conclude(log: &JobLog, result: &Result<(), Fault>) -> Result<(), StoreError> {
     let Err(fault) = result else { return log.finish(JobState::Done).await };

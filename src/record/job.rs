@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Event, Exchange, Limit, Member, PanelPlan, Refusal, Run};
+use super::{Entry, Event, Exchange, Limit, Member, PanelPlan, Refusal, Run, Subject};
 
 /// All that one run observed about one of its entries.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +43,8 @@ impl Recording {
 }
 
 /// Names a job within one entry of one run.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::EnumDiscriminants)]
+#[strum_discriminants(name(JobKind), vis(pub(crate)))]
 #[serde(tag = "job", rename_all = "snake_case")]
 pub enum JobKey {
     Probes,
@@ -63,6 +64,16 @@ pub enum JobKey {
     Review {
         member: String,
     },
+}
+
+impl Subject {
+    /// The job on which all of the subject's others rest.
+    pub(crate) fn first_job(&self) -> JobKey {
+        match self {
+            Self::Site(_) => JobKey::Probes,
+            Self::Agent { .. } => JobKey::Source,
+        }
+    }
 }
 
 impl JobKey {
@@ -105,6 +116,11 @@ impl Job {
             Event::Http(exchange) => Some(exchange),
             _ => None,
         })
+    }
+
+    /// Whether a request that can change something may have left.
+    pub fn has_intent(&self) -> bool {
+        self.events.iter().any(|event| matches!(event, Event::Intent { .. }))
     }
 
     /// What our policy did not let the job do.

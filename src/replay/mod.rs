@@ -1,5 +1,4 @@
-//! Using recordings again: judging what was recorded elsewhere, asking other models, and exporting.
+//! Using recordings again: judging what was recorded elsewhere, and exporting.
 
 pub mod export;
 pub mod outside;
-pub mod reask;

@@ -1,11 +1,13 @@
 //! The one entry point from any recording to its report.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use super::error::panic_cause;
 use crate::agent_script;
 use crate::config::{ConfigError, Rubric, Source};
 use crate::judge::site::{self, StaticResults};
-use crate::record::{Recording, Subject};
+use crate::record::{Event, Job, JobState, Recording, Subject};
 use crate::report::Scorecard;
 
 /// Reads a rubric for the kind of subject that it is to grade.
@@ -22,15 +24,36 @@ pub fn judge(recording: &Recording, rubric: &Arc<Rubric>, with_steps: bool) -> S
     judge_with(None, recording, rubric, with_steps)
 }
 
-/// `statics` are those of the recording's probes, if they have already been worked out.
+/// `static_results` are those of the recording's probes, if they have already been worked out.
+/// A reader that panics costs this report its score, and nothing else.
 pub(super) fn judge_with(
-    statics: Option<&StaticResults>,
+    static_results: Option<&StaticResults>,
     recording: &Recording,
     rubric: &Arc<Rubric>,
     with_steps: bool,
 ) -> Scorecard {
-    let report = match (&recording.entry.subject, statics) {
-        (Subject::Site(site), Some(statics)) => site::judge(site, statics, recording, rubric),
+    catch_unwind(AssertUnwindSafe(|| scorecard(static_results, recording, rubric, with_steps))).unwrap_or_else(
+        |panic| {
+            let failed = Job {
+                key: recording.entry.subject.first_job(),
+                started_at: recording.observed_at(),
+                state: JobState::Failed,
+                events: vec![Event::Fault { cause: panic_cause(&*panic) }],
+            };
+            let unread = Recording { run: recording.run.clone(), entry: recording.entry.clone(), jobs: vec![failed] };
+            scorecard(None, &unread, rubric, with_steps)
+        },
+    )
+}
+
+fn scorecard(
+    static_results: Option<&StaticResults>,
+    recording: &Recording,
+    rubric: &Arc<Rubric>,
+    with_steps: bool,
+) -> Scorecard {
+    let report = match (&recording.entry.subject, static_results) {
+        (Subject::Site(site), Some(static_results)) => site::judge(site, static_results, recording, rubric),
         (Subject::Site(site), None) => site::judge(site, &StaticResults::recorded(site, recording), recording, rubric),
         (Subject::Agent { .. }, _) => agent_script::judge(recording, rubric),
     };

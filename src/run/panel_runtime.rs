@@ -20,49 +20,49 @@ const SESSIONS_PER_CORE: usize = 16;
 
 pub(super) struct PanelRuntime {
     pub options: PanelOptions,
-    pub seats: ModelClients,
+    pub clients: ModelClients,
     /// Absent when no member shops in our browser.
     pub browser: Option<Browser>,
     /// One queue for each provider, so that a slow one holds up no other.
-    lanes: HashMap<String, Semaphore>,
+    queues: HashMap<String, Semaphore>,
 }
 
 impl PanelRuntime {
     /// `spent` is what the run has used of its budget. Nothing is sent to a site or a model.
-    pub async fn assemble(
-        options: PanelOptions,
-        spent: f64,
-        web: &Arc<Web>,
-        watcher: &Arc<dyn Watcher>,
-    ) -> Result<Self, RunError> {
+    pub fn new(options: PanelOptions, spent: f64, watcher: &Arc<dyn Watcher>) -> Result<Self, RunError> {
         let watcher = watcher.clone();
         let notify: Notify = Arc::new(move |notice| watcher.notice(notice));
         let budget = Budget::new(options.budget, spent);
-        let seats = ModelClients::new(&options.panel, budget, &notify)?;
+        let clients = ModelClients::new(&options.panel, budget, &notify)?;
 
-        let browses =
-            |seat: &&ModelClient| seat.member().api != Api::Command && seat.member().roles.contains(&Role::Shopper);
-        let sharers = seats.iter().filter(browses).map(ModelClient::provider).unique().count();
-        let mut browser = None;
-        if sharers > 0 {
-            browser
-                .insert(Browser::new(browser::find(options.chromium.as_deref())?, web.clone(), options.screenshots))
-                .start()
-                .await?;
+        let sharers =
+            clients.iter().filter(|client| browses(client)).map(ModelClient::provider).unique().count().max(1);
+        let width = options.sessions.map_or_else(|| queue_width(sharers), |total| total.get() / sharers);
+        let queue = |client: &ModelClient| (client.provider().to_owned(), Semaphore::new(width.clamp(1, 4096)));
+        let queues = clients.iter().map(queue).collect();
+        Ok(Self { options, clients, browser: None, queues })
+    }
+
+    /// Starts Chromium, if a member shops in it.
+    pub async fn with_browser(mut self, web: &Arc<Web>) -> Result<Self, RunError> {
+        if self.clients.iter().any(browses) {
+            let program = browser::find(self.options.chromium.as_deref())?;
+            self.browser.insert(Browser::new(program, web.clone(), self.options.screenshots)).start().await?;
         }
-        let width = options.sessions.map_or_else(|| lane_width(sharers.max(1)), |total| total.get() / sharers.max(1));
-        let lanes =
-            seats.iter().map(|seat| (seat.provider().to_owned(), Semaphore::new(width.clamp(1, 4096)))).collect();
-        Ok(Self { options, seats, browser, lanes })
+        Ok(self)
     }
 
     /// Turns are given in the order asked for, so the sites that began first finish first.
-    pub async fn turn(&self, seat: &ModelClient) -> SemaphorePermit<'_> {
-        self.lanes[seat.provider()].acquire().await.expect("lanes are never closed")
+    pub async fn turn(&self, client: &ModelClient) -> SemaphorePermit<'_> {
+        self.queues[client.provider()].acquire().await.expect("queues are never closed")
     }
 }
 
-fn lane_width(sharers: usize) -> usize {
+fn browses(client: &ModelClient) -> bool {
+    client.member().api != Api::Command && client.member().roles.contains(&Role::Shopper)
+}
+
+fn queue_width(sharers: usize) -> usize {
     let Ok(mut system) = sysinfo::System::new() else { return SESSIONS_PER_CORE / sharers };
     system.refresh_memory();
     let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));

@@ -17,6 +17,7 @@ pub struct JobLog {
 }
 
 impl JobLog {
+    /// Adds an event to the attempt.
     pub fn record(&self, event: Event) {
         let row = self.row.clone();
         self.store.0.writer.write(move |connection| insert_event(connection, row.get().copied(), event));
@@ -39,24 +40,43 @@ impl JobLog {
     }
 }
 
+/// How much of a recording is read.
+pub(crate) enum Detail {
+    Whole,
+    /// All but the events of the probes, which are most of a site's bytes. Failed probes keep their cause.
+    WithoutPages,
+    /// Every attempt, with no events.
+    Outline,
+    /// The attempts at one job.
+    Job(JobKey),
+}
+
 impl Store {
     /// Begins an attempt at a job.
-    pub fn begin(&self, place: &EntryId, key: JobKey) -> JobLog {
+    pub fn begin(&self, id: &EntryId, key: JobKey) -> JobLog {
         let log = JobLog { store: self.clone(), row: Arc::default() };
-        let (place, row) = (place.clone(), log.row.clone());
+        let id = id.clone();
+        let row = log.row.clone();
         let job = Job { key, started_at: jiff::Timestamp::now(), state: JobState::Started, events: Vec::new() };
         self.0.writer.write(move |connection| {
-            let _ = row.set(insert_job(connection, entry_id(connection, &place)?, job)?);
+            let inserted = insert_job(connection, entry_id(connection, &id)?, job)?;
+            row.get_or_init(|| inserted);
             Ok(())
         });
         log
     }
 
+    /// Adds an attempt that was made elsewhere.
+    pub(crate) fn add_job(&self, id: &EntryId, job: Job) {
+        let id = id.clone();
+        self.0.writer.write(move |connection| insert_job(connection, entry_id(connection, &id)?, job).map(drop));
+    }
+
     /// Makes `jobs` the whole recording of an entry, in one step, so that doing it twice is harmless.
-    pub fn put_jobs(&self, place: &EntryId, jobs: Vec<Job>) {
-        let place = place.clone();
+    pub fn put_jobs(&self, id: &EntryId, jobs: Vec<Job>) {
+        let id = id.clone();
         self.0.writer.write(move |connection| {
-            let entry = entry_id(connection, &place)?;
+            let entry = entry_id(connection, &id)?;
             connection
                 .prepare_cached("DELETE FROM events WHERE job IN (SELECT id FROM jobs WHERE entry = ?)")?
                 .execute([entry])?;
@@ -65,44 +85,57 @@ impl Store {
         });
     }
 
-    /// All that is recorded at `place`, which holds `entry` of `run`.
-    pub fn recording(&self, run: &Arc<Run>, place: &EntryId, entry: &Entry) -> Result<Recording, StoreError> {
-        self.recording_where(run, place, entry, |_| true)
+    /// All that is recorded at `id`, which holds `entry` of `run`.
+    pub fn recording(&self, run: &Arc<Run>, id: &EntryId, entry: &Entry) -> Result<Recording, StoreError> {
+        self.recording_in(&Detail::Whole, run, id, entry)
     }
 
-    /// The same without the events of probes that finished, which are most of a site's bytes.
-    pub(crate) fn recording_without_pages(
+    pub(crate) fn recording_in(
         &self,
+        detail: &Detail,
         run: &Arc<Run>,
-        place: &EntryId,
+        id: &EntryId,
         entry: &Entry,
-    ) -> Result<Recording, StoreError> {
-        self.recording_where(run, place, entry, |job| job.key != JobKey::Probes || job.state != JobState::Done)
-    }
-
-    fn recording_where(
-        &self,
-        run: &Arc<Run>,
-        place: &EntryId,
-        entry: &Entry,
-        wants_events: fn(&Job) -> bool,
     ) -> Result<Recording, StoreError> {
         self.read(|connection| {
-            let mut select =
-                connection.prepare_cached("SELECT id, key, started_at, state FROM jobs WHERE entry = ? ORDER BY id")?;
-            let jobs = select.query_and_then([entry_id(connection, place)?], |row| {
-                let text = |column| row.get::<_, String>(column);
-                let job = Job {
-                    key: serde_json::from_str(&text(1)?)?,
-                    started_at: serde_json::from_value(text(2)?.into())?,
-                    state: serde_json::from_value(text(3)?.into())?,
-                    events: Vec::new(),
+            let mut attempts = attempts(connection, entry_id(connection, id)?)?;
+            if let Detail::Job(key) = detail {
+                attempts.retain(|(_, job)| job.key == *key);
+            }
+            for (row, job) in &mut attempts {
+                let is_wanted = match detail {
+                    Detail::Whole | Detail::Job(_) => true,
+                    Detail::WithoutPages => job.key != JobKey::Probes || job.state != JobState::Done,
+                    Detail::Outline => false,
                 };
-                Ok(if wants_events(&job) { Job { events: events(connection, row.get(0)?)?, ..job } } else { job })
-            })?;
-            Ok(Recording { run: run.clone(), entry: entry.clone(), jobs: jobs.collect::<Result<_, StoreError>>()? })
+                if is_wanted {
+                    job.events = events(connection, *row)?;
+                }
+            }
+            Ok(Recording {
+                run: run.clone(),
+                entry: entry.clone(),
+                jobs: attempts.into_iter().map(|(_, job)| job).collect(),
+            })
         })
     }
+}
+
+/// An entry's attempts without their events, each with its row.
+fn attempts(connection: &Connection, entry: i64) -> Result<Vec<(i64, Job)>, StoreError> {
+    let mut select =
+        connection.prepare_cached("SELECT id, key, started_at, state FROM jobs WHERE entry = ? ORDER BY id")?;
+    let rows = select.query_and_then([entry], |row| {
+        let text = |column| row.get::<_, String>(column);
+        let job = Job {
+            key: serde_json::from_str(&text(1)?)?,
+            started_at: serde_json::from_value(text(2)?.into())?,
+            state: serde_json::from_value(text(3)?.into())?,
+            events: Vec::new(),
+        };
+        Ok((row.get(0)?, job))
+    })?;
+    rows.collect()
 }
 
 fn insert_job(connection: &Connection, entry: i64, job: Job) -> Result<i64, StoreError> {

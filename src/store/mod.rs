@@ -3,6 +3,7 @@
 //! Writes are queued and return at once; [`Store::commit`] waits until they are on disk and
 //! reports any failure. Reads block, and see what has been committed.
 
+mod claims;
 mod history;
 mod jobs;
 mod packing;
@@ -19,14 +20,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use history::{Pruned, Summary};
+pub(crate) use jobs::Detail;
 pub use jobs::JobLog;
 use parking_lot::Mutex;
 pub use runs::new_run_id;
 use rusqlite::Connection;
+use tempfile::TempDir;
+
+use crate::limits::blocking;
 
 const FILE_NAME: &str = "asrs.sqlite";
 
+/// Why the store cannot be used.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum StoreError {
     #[error("cannot open the store in {folder}: {cause}. Choose a folder that you can write to with --out")]
     Open { folder: PathBuf, cause: String },
@@ -60,12 +67,16 @@ struct Shared {
     folder: PathBuf,
     readers: Mutex<Vec<Connection>>,
     writer: writer::Writer,
+    /// Last, so that it is deleted after the connections have closed.
+    _temporary: Option<TempDir>,
 }
 
 /// One entry of one run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EntryId {
+    /// The run's id.
     pub run: String,
+    /// The entry's position in the run's list, from 0.
     pub position: u32,
 }
 
@@ -75,6 +86,17 @@ pub struct RunLock(#[expect(dead_code, reason = "the open file is the lock")] Fi
 impl Store {
     /// Opens the store in `folder`, making it if need be.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
+        Self::open_in(folder, None)
+    }
+
+    /// A store that is deleted when its last handle is dropped.
+    pub fn temporary() -> Result<Self, StoreError> {
+        let temporary = TempDir::with_prefix("asrs-store-")?;
+        let folder = temporary.path().to_owned();
+        Self::open_in(&folder, Some(temporary))
+    }
+
+    fn open_in(folder: &Path, temporary: Option<TempDir>) -> Result<Self, StoreError> {
         let open = || {
             std::fs::create_dir_all(folder)?;
             // SQLite does not wait for a second process while it changes the journal mode.
@@ -89,7 +111,12 @@ impl Store {
             _ => StoreError::Open { folder: folder.to_owned(), cause: error.to_string() },
         })?;
         let writer = writer::Writer::start(connection);
-        Ok(Self(Arc::new(Shared { folder: folder.to_owned(), readers: Mutex::default(), writer })))
+        Ok(Self(Arc::new(Shared {
+            folder: folder.to_owned(),
+            readers: Mutex::default(),
+            writer,
+            _temporary: temporary,
+        })))
     }
 
     /// Opens a store for a command that has nothing to do without one.
@@ -97,6 +124,7 @@ impl Store {
         if folder.join(FILE_NAME).exists() { Self::open(folder) } else { Err(StoreError::Missing(folder.to_owned())) }
     }
 
+    /// Where the store is.
     pub fn folder(&self) -> &Path {
         &self.0.folder
     }
@@ -104,6 +132,15 @@ impl Store {
     /// Waits until every write so far is on disk.
     pub async fn commit(&self) -> Result<(), StoreError> {
         self.0.writer.commit().await
+    }
+
+    /// Runs reads, which block, away from the async threads.
+    pub(crate) async fn query<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Self) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, StoreError> {
+        let store = self.clone();
+        blocking(move || read(&store)).await
     }
 
     /// Refuses if another process holds the lock of this name.

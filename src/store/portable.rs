@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::record::{Entry, Job, Recording, Run};
 
 const FORMAT: &str = "asrs-run";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The most bytes in one entry's line. A site's probes may hold 100 bodies of 8 MB.
 const LONGEST_LINE: u64 = 1 << 30;
 
@@ -113,7 +113,8 @@ impl<R: Read> Reader<R> {
     fn read(&mut self, mut lines: Lines<R>) -> Result<Option<Recording>, PortableError> {
         match line::<Line<Entry, Vec<Job>>>(&mut lines)? {
             Line::Recording { entry, jobs } => {
-                (self.lines, self.recordings) = (Some(lines), self.recordings + 1);
+                self.lines = Some(lines);
+                self.recordings += 1;
                 Ok(Some(Recording { run: self.run.clone(), entry, jobs }))
             }
             // Reading to the end is what checks the checksum.
@@ -183,7 +184,7 @@ mod tests {
     #[test]
     fn a_newer_or_foreign_file_is_named_as_such() {
         let error = |text: &str| unpack(&zstd::encode_all(text.as_bytes(), 0).unwrap()).unwrap_err();
-        assert!(matches!(error("{\"format\":\"asrs-run\",\"version\":2,\"run\":7}\n"), PortableError::Newer(2)));
+        assert!(matches!(error("{\"format\":\"asrs-run\",\"version\":3,\"run\":7}\n"), PortableError::Newer(3)));
         assert!(matches!(error("a backup\n"), PortableError::Foreign));
     }
 
@@ -191,14 +192,14 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn any_bytes_survive_and_no_damage_passes(body: Vec<u8>, place: prop::sample::Index) {
+        fn any_bytes_survive_and_no_damage_passes(body: Vec<u8>, offset: prop::sample::Index) {
             let recording = recording(body);
             let mut file = pack(&recording).unwrap();
             prop_assert!(is_portable(&file));
             prop_assert_eq!(&unpack(&file).unwrap(), &recording);
-            let place = place.index(file.len());
-            prop_assert!(unpack(&file[..place]).is_err());
-            file[place] ^= 1;
+            let offset = offset.index(file.len());
+            prop_assert!(unpack(&file[..offset]).is_err());
+            file[offset] ^= 1;
             prop_assert!(!unpack(&file).is_ok_and(|read| read != recording));
         }
     }

@@ -8,7 +8,9 @@ use rusqlite::{Connection, TransactionBehavior};
 use super::StoreError;
 
 /// Step `n` takes a store from version `n` to `n + 1`. A released step never changes.
-const MIGRATIONS: &[&str] = &["
+const MIGRATIONS: &[&str] = &[FORMAT_1, FORMAT_2];
+
+const FORMAT_1: &str = "
 CREATE TABLE runs (
     id TEXT PRIMARY KEY,
     resume_key TEXT,
@@ -54,7 +56,16 @@ CREATE TABLE reports (
     complete INTEGER NOT NULL,
     zstd BLOB NOT NULL
 );
-"];
+";
+
+const FORMAT_2: &str = "
+CREATE TABLE claims (
+    run TEXT NOT NULL REFERENCES runs,
+    name BLOB NOT NULL,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (run, name)
+) WITHOUT ROWID;
+";
 
 /// How long to wait for another process that is writing to the same store.
 const BUSY_WAIT: Duration = Duration::from_secs(120);
@@ -68,9 +79,8 @@ pub(super) fn connect(file: &Path) -> rusqlite::Result<Connection> {
 }
 
 pub(super) fn migrate(connection: &mut Connection) -> Result<(), StoreError> {
-    let version =
-        |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
-    let (found, known) = (version(connection)?, MIGRATIONS.len() as u32);
+    let found: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    let known = MIGRATIONS.len() as u32;
     if found > known {
         return Err(StoreError::Newer { found, known });
     }
@@ -85,4 +95,31 @@ pub(super) fn migrate(connection: &mut Connection) -> Result<(), StoreError> {
         transaction.commit()?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn column(connection: &Connection, sql: &str) -> Vec<Option<String>> {
+        connection.prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+    }
+
+    #[test]
+    fn a_released_store_gets_the_tables_of_a_new_one_and_keeps_its_events() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("old.sqlite");
+        std::fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/stored/1/asrs.sqlite"), &file).unwrap();
+        let mut old = connect(&file).unwrap();
+        let mut new = connect(&folder.path().join("new.sqlite")).unwrap();
+        let events = column(&old, "SELECT event FROM events");
+        migrate(&mut old).unwrap();
+        migrate(&mut new).unwrap();
+        let tables = "SELECT sql FROM sqlite_schema ORDER BY name";
+        assert_eq!(column(&old, tables), column(&new, tables));
+        assert!(!events.is_empty());
+        assert_eq!(column(&old, "SELECT event FROM events"), events);
+        // A second opening has nothing to do.
+        migrate(&mut old).unwrap();
+    }
 }

@@ -132,7 +132,7 @@ async fn tokens_and_budget_hold_through_a_death_and_resume_redoes_only_what_fail
     assert_eq!(rig.world.web.take_requests().len(), 0, "finished probes were redone");
     assert_eq!(*refusals.lock(), 0, "the provider answered 429");
     let left = std::fs::read_dir(rig.world.path(FOLDER).join(run)).unwrap().map(|file| file.unwrap().file_name());
-    assert_eq!(left.sorted().collect::<Vec<_>>(), ["brief.json", "spent.json"]);
+    assert_eq!(left.sorted().collect::<Vec<_>>(), ["manifest.json", "spent.json"]);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -14,18 +14,21 @@ use serde::de::DeserializeOwned;
 use url::Url;
 
 use super::FleetError;
+use crate::limits::blocking;
 use crate::record::Recording;
-use crate::run::blocking;
 use crate::store::portable::{self, PortableError};
 
-/// A file in a run's folder. The numbers are positions in the list.
+/// A file in a run's folder. A recording is named by its position in the list.
 #[derive(Clone, Copy)]
-pub(super) enum File {
-    Brief,
+pub(super) enum ExchangeFile {
+    Manifest,
     /// What the ledger had counted when it last closed.
     Spent,
     Recording(u32),
-    Claim(u32),
+    Claim {
+        name: blake3::Hash,
+        attempt: u32,
+    },
 }
 
 #[derive(Clone)]
@@ -36,7 +39,7 @@ pub(super) struct Exchange {
 
 /// One run's part of the exchange.
 #[derive(Clone)]
-pub(super) struct Folder {
+pub(super) struct RunFolder {
     exchange: Exchange,
     run: String,
 }
@@ -46,11 +49,11 @@ impl Exchange {
         // Errors name the location, and a worker's errors go into Temporal's history.
         // A key may hold a slash, so the URL need not parse.
         if let Some((scheme, rest)) = location.split_once("://")
-            && let Some((keys, place)) = rest.rsplit_once('@')
+            && let Some((keys, bucket)) = rest.rsplit_once('@')
             && keys.contains(':')
         {
             let advice = "give its keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and not in the URL";
-            return Err(fault(&format!("{scheme}://{place}"), advice));
+            return Err(fault(&format!("{scheme}://{bucket}"), advice));
         }
         match store_at(location) {
             Ok(store) => Ok(Self { store, location: location.into() }),
@@ -58,8 +61,8 @@ impl Exchange {
         }
     }
 
-    pub fn folder(&self, run: &str) -> Folder {
-        Folder { exchange: self.clone(), run: run.to_owned() }
+    pub fn folder(&self, run: &str) -> RunFolder {
+        RunFolder { exchange: self.clone(), run: run.to_owned() }
     }
 }
 
@@ -79,13 +82,13 @@ fn fault(location: &str, cause: impl std::fmt::Display) -> FleetError {
     FleetError::Exchange { location: location.to_owned(), cause: cause.to_string() }
 }
 
-impl Folder {
-    fn path(&self, file: File) -> Path {
+impl RunFolder {
+    fn path(&self, file: ExchangeFile) -> Path {
         let name = match file {
-            File::Brief => "brief.json".into(),
-            File::Spent => "spent.json".into(),
-            File::Recording(position) => format!("site-{position}.asrs"),
-            File::Claim(position) => format!("claim-{position}.asrs"),
+            ExchangeFile::Manifest => "manifest.json".into(),
+            ExchangeFile::Spent => "spent.json".into(),
+            ExchangeFile::Recording(position) => format!("site-{position}.asrs"),
+            ExchangeFile::Claim { name, attempt } => format!("claim-{:.32}-{attempt}.asrs", name.to_hex()),
         };
         Path::from_iter([self.run.clone(), name])
     }
@@ -102,12 +105,12 @@ impl Folder {
         }
     }
 
-    async fn get(&self, file: File) -> Result<Option<Bytes>, FleetError> {
+    async fn get(&self, file: ExchangeFile) -> Result<Option<Bytes>, FleetError> {
         self.if_present(async { self.exchange.store.get(&self.path(file)).await?.bytes().await }.await)
     }
 
     /// Says whether the file was written, which [`PutMode::Create`] leaves to the first writer alone.
-    async fn put(&self, file: File, content: Vec<u8>, mode: PutMode) -> Result<bool, FleetError> {
+    async fn put(&self, file: ExchangeFile, content: Vec<u8>, mode: PutMode) -> Result<bool, FleetError> {
         match self.exchange.store.put_opts(&self.path(file), content.into(), mode.into()).await {
             Ok(_) => Ok(true),
             Err(Error::AlreadyExists { .. }) => Ok(false),
@@ -115,39 +118,39 @@ impl Folder {
         }
     }
 
-    pub async fn remove(&self, file: File) -> Result<(), FleetError> {
+    pub async fn remove(&self, file: ExchangeFile) -> Result<(), FleetError> {
         self.if_present(self.exchange.store.delete(&self.path(file)).await).map(drop)
     }
 
     /// Something that changes whenever the file is written.
-    pub async fn edition(&self, file: File) -> Result<Option<String>, FleetError> {
+    pub async fn revision(&self, file: ExchangeFile) -> Result<Option<String>, FleetError> {
         let found = self.if_present(self.exchange.store.head(&self.path(file)).await)?;
         Ok(found.map(|file| file.e_tag.unwrap_or_else(|| file.last_modified.to_string())))
     }
 
-    pub async fn read<T: DeserializeOwned>(&self, file: File) -> Result<Option<T>, FleetError> {
+    pub async fn read<T: DeserializeOwned>(&self, file: ExchangeFile) -> Result<Option<T>, FleetError> {
         self.get(file).await?.map(|json| serde_json::from_slice(&json)).transpose().map_err(|error| self.fault(error))
     }
 
-    pub async fn write(&self, file: File, value: &impl Serialize) -> Result<(), FleetError> {
+    pub async fn write(&self, file: ExchangeFile, value: &impl Serialize) -> Result<(), FleetError> {
         let json = serde_json::to_vec(value).map_err(|error| self.fault(error))?;
         self.put(file, json, PutMode::Overwrite).await.map(drop)
     }
 
-    pub async fn fetch(&self, file: File) -> Result<Option<Recording>, FleetError> {
+    pub async fn fetch(&self, file: ExchangeFile) -> Result<Option<Recording>, FleetError> {
         let Some(packed) = self.get(file).await? else { return Ok(None) };
         Ok(Some(blocking(move || portable::unpack(&packed)).await?))
     }
 
     /// Writes a portable run file, and says whether `mode` let it.
-    pub async fn send(&self, file: File, recording: Recording, mode: PutMode) -> Result<bool, FleetError> {
+    pub async fn send(&self, file: ExchangeFile, recording: Recording, mode: PutMode) -> Result<bool, FleetError> {
         let packed = blocking(move || portable::pack(&recording)).await.map_err(PortableError::from)?;
         self.put(file, packed, mode).await
     }
 
-    /// Refuses a store that would let two workers both win a claim. The brief must be there already.
+    /// Refuses a store that would let two workers both win a claim. The manifest must be there already.
     pub async fn require_first_writer_wins(&self) -> Result<(), FleetError> {
-        if self.put(File::Brief, Vec::new(), PutMode::Create).await? {
+        if self.put(ExchangeFile::Manifest, Vec::new(), PutMode::Create).await? {
             return Err(self.fault("it ignores conditional writes (If-None-Match), which a fleet relies on"));
         }
         Ok(())
@@ -162,11 +165,11 @@ mod tests {
     async fn only_the_first_writer_creates_a_file_and_a_run_cannot_leave_the_folder() {
         let outer = tempfile::tempdir().unwrap();
         let folder = Exchange::open(outer.path().join("a b").to_str().unwrap()).unwrap().folder("../..");
-        assert_eq!(folder.edition(File::Brief).await.unwrap(), None);
-        let writers = (0..8).map(|writer| folder.put(File::Brief, vec![b'0' + writer], PutMode::Create));
+        assert_eq!(folder.revision(ExchangeFile::Manifest).await.unwrap(), None);
+        let writers = (0..8).map(|writer| folder.put(ExchangeFile::Manifest, vec![b'0' + writer], PutMode::Create));
         let won = futures::future::try_join_all(writers).await.unwrap();
         assert_eq!(won.iter().filter(|won| **won).count(), 1);
-        assert_eq!(folder.read(File::Brief).await.unwrap(), won.iter().position(|won| *won));
+        assert_eq!(folder.read(ExchangeFile::Manifest).await.unwrap(), won.iter().position(|won| *won));
         assert_eq!(std::fs::read_dir(outer.path().join("a b")).unwrap().count(), 1);
     }
 
@@ -179,7 +182,8 @@ mod tests {
     fn keys_in_a_url_are_refused_and_not_repeated() {
         for location in ["s3://id:secret@bucket/asrs", "s3://id:secret/with/slashes@bucket/asrs"] {
             let error = Exchange::open(location).err().unwrap().to_string();
-            assert!(error.contains("s3://bucket/asrs") && !error.contains("secret"), "{error}");
+            assert!(error.contains("s3://bucket/asrs"), "{error}");
+            assert!(!error.contains("secret"), "{error}");
         }
     }
 }

@@ -11,7 +11,7 @@ use temporalio_sdk::{
 };
 
 use super::accounts::{Accounts, Answer, Booking};
-use super::exchange::{Exchange, File};
+use super::exchange::{Exchange, ExchangeFile};
 use crate::limits::Used;
 
 /// Temporal allows a history 2,000 updates, and a short one is quick to take over from a dead worker.
@@ -83,6 +83,6 @@ pub struct Archive(pub(super) Exchange);
 impl Archive {
     #[activity(name = "asrs-keep-total")]
     pub async fn keep(self: Arc<Self>, _context: ActivityContext, total: (String, f64)) -> Result<(), ActivityError> {
-        Ok(self.0.folder(&total.0).write(File::Spent, &total.1).await?)
+        Ok(self.0.folder(&total.0).write(ExchangeFile::Spent, &total.1).await?)
     }
 }

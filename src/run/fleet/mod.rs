@@ -1,19 +1,22 @@
 //! Running a list on many machines, through Temporal.
 //!
 //! Each site is one small workflow, whose one activity is a [`Runner`](super::Runner) on some worker.
-//! Temporal carries only names and numbers; the list and the recordings go through the [`Exchange`].
+//! Temporal carries only names and numbers; the list and the recordings go through the exchange, a shared folder or bucket.
 //! One more workflow for each run, the ledger, books every model call against the run's limits.
 
 mod accounts;
-mod brief;
-mod claim;
+mod activity;
+mod claims;
 mod exchange;
 mod ledger;
-mod order;
-mod shift;
+mod manifest;
 mod submit;
+mod task;
 mod teller;
 mod worker;
+mod worker_options;
+mod worker_run;
+mod workflow;
 
 use std::time::Duration;
 
@@ -25,14 +28,16 @@ use temporalio_client::{
     WorkflowStartOptions,
 };
 use temporalio_common::envconfig::load_client_config_profile;
-pub use worker::WorkerOptions;
+pub use worker_options::WorkerOptions;
 
 use super::RunError;
 use crate::store::portable::PortableError;
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(20);
 
+/// Why a fleet cannot do a run.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum FleetError {
     #[error("cannot connect to Temporal at {address}: {cause}. Check the address and the TEMPORAL_ settings")]
     Connect { address: String, cause: String },

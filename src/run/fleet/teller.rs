@@ -11,7 +11,7 @@ use temporalio_client::WorkflowIdReusePolicy;
 use temporalio_client::errors::WorkflowUpdateError;
 
 use super::accounts::{Accounts, Answer, Booking};
-use super::exchange::File;
+use super::exchange::ExchangeFile;
 use super::ledger::{Ledger, Visit};
 use super::{Fleet, FleetError, is_running, start_or_join};
 use crate::config::Panel;
@@ -95,7 +95,7 @@ impl Teller {
     }
 
     async fn open_ledger(&self) -> Result<(), FleetError> {
-        let kept: Option<f64> = self.fleet.exchange.folder(&self.run).read(File::Spent).await?;
+        let kept: Option<f64> = self.fleet.exchange.folder(&self.run).read(ExchangeFile::Spent).await?;
         let opening = (self.run.clone(), Accounts::new(self.spent.max(kept.unwrap_or_default())));
         let options = start_or_join(&self.fleet.ledger_queue(), self.id(), WorkflowIdReusePolicy::AllowDuplicate);
         is_running(self.fleet.client.start_workflow(Ledger::run, opening, options).await).map(drop)

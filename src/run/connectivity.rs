@@ -12,7 +12,7 @@ use crate::record::Site;
 use crate::store::JobLog;
 use crate::web::{Contact, Web};
 
-const WITNESSES: usize = 3;
+const LIVE_SITES_KEPT: usize = 3;
 /// How long one control request speaks for the network.
 const FRESH: Duration = Duration::from_secs(2);
 
@@ -24,7 +24,7 @@ pub(super) struct ConnectivityCheck {
 }
 
 /// What a site's probes say of our own network.
-pub(super) enum Network {
+pub(super) enum Connectivity {
     Up,
     Down,
     /// The site was silent, and no other has answered yet.
@@ -32,11 +32,11 @@ pub(super) enum Network {
 }
 
 impl ConnectivityCheck {
-    pub fn any(&self) -> bool {
+    pub fn has_heard_a_site(&self) -> bool {
         !self.sites.lock().is_empty()
     }
 
-    pub fn list(&self) -> Vec<Site> {
+    pub fn live_sites(&self) -> Vec<Site> {
         self.sites.lock().iter().cloned().collect()
     }
 
@@ -45,35 +45,35 @@ impl ConnectivityCheck {
     pub fn adopt(&self, others: Vec<Site>) {
         let mut sites = self.sites.lock();
         if sites.is_empty() {
-            sites.extend(others.into_iter().take(WITNESSES));
+            sites.extend(others.into_iter().take(LIVE_SITES_KEPT));
         }
     }
 
-    pub async fn assess(&self, site: &Site, contact: &Contact, web: &Arc<Web>, log: &JobLog) -> Network {
+    pub async fn assess(&self, site: &Site, contact: &Contact, web: &Arc<Web>, log: &JobLog) -> Connectivity {
         if contact.answered {
             let mut sites = self.sites.lock();
             sites.push_front(site.clone());
-            sites.truncate(WITNESSES);
+            sites.truncate(LIVE_SITES_KEPT);
             if contact.offline.is_none() {
-                return Network::Up;
+                return Connectivity::Up;
             }
         }
-        let sites = self.list();
+        let sites = self.live_sites();
         if sites.is_empty() {
-            return Network::Unproven;
+            return Connectivity::Unproven;
         }
         let mut last_check = self.last_check.lock().await;
         let up = match *last_check {
             Some((at, up)) if at.elapsed() < FRESH && contact.offline.is_none() => up,
             _ => {
-                let answers = join_all(sites.iter().map(async |witness| {
-                    let client = web.client(witness, log.clone());
-                    client.control(witness.url()).await;
+                let answers = join_all(sites.iter().map(async |live_site| {
+                    let client = web.client(live_site, log.clone());
+                    client.control(live_site.url()).await;
                     client.contact().answered
                 }));
                 last_check.insert((Instant::now(), answers.await.contains(&true))).1
             }
         };
-        if up { Network::Up } else { Network::Down }
+        if up { Connectivity::Up } else { Connectivity::Down }
     }
 }

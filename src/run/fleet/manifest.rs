@@ -9,27 +9,27 @@ use crate::run::PanelOptions;
 
 /// All that a worker needs to know of a run. It names keys' variables, and holds no key.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Brief {
+pub(super) struct RunManifest {
     /// The submitter's own, which a resumed run's may not be.
     pub asrs_version: String,
-    /// Makes each submission a new edition, so that workers forget the providers that they gave up on.
+    /// Makes each submission a new revision, so that workers forget the providers that they gave up on.
     pub submitted_at: jiff::Timestamp,
     pub run: Run,
     pub entries: Vec<Entry>,
-    pub panel: Option<PanelBrief>,
+    pub panel: Option<PanelManifest>,
     /// Dollars that the submitter's store accounts for.
     pub spent: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct PanelBrief {
+pub(super) struct PanelManifest {
     panel: Panel,
     prompts: Vec<(String, String)>,
     screenshots: bool,
     budget: Option<f64>,
 }
 
-impl PanelBrief {
+impl PanelManifest {
     pub fn new(options: &PanelOptions) -> Self {
         let PanelOptions { panel, prompts, screenshots, budget, .. } = options;
         Self { panel: panel.clone(), prompts: prompts.overrides().to_vec(), screenshots: *screenshots, budget: *budget }
@@ -76,7 +76,7 @@ mod tests {
     fn a_submitter_chooses_limits_but_no_program_address_or_variable() {
         let own = ["api: openai-chat, base_url: 'https://a.example'", "api: command, command: [sh, agent.sh]"];
         let trusted: Vec<_> = own.iter().flat_map(|own| panel(own).providers.into_values()).collect();
-        let refusal = |sent| PanelBrief::new(&PanelOptions::new(panel(sent))).accept(&trusted).err();
+        let refusal = |sent| PanelManifest::new(&PanelOptions::new(panel(sent))).accept(&trusted).err();
         for sent in
             [own[1], "api: baseline", "api: openai-chat, base_url: 'https://a.example/', requests_per_minute: 5"]
         {

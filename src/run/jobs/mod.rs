@@ -1,0 +1,19 @@
+//! One file for each kind of job.
+
+mod free_tier;
+mod probes;
+mod reread;
+mod review;
+mod session;
+mod site_run;
+mod source;
+mod vote;
+
+pub(super) use free_tier::FreeTierJob;
+pub(super) use probes::ProbesJob;
+pub(super) use reread::{Recorded, RereadJob};
+pub(super) use review::ReviewJob;
+pub(super) use session::SessionJob;
+pub(super) use site_run::SiteRun;
+pub(super) use source::SourceJob;
+pub(super) use vote::VoteJob;

@@ -1,0 +1,78 @@
+//! A shopper session: one member, task and trial.
+
+use futures::FutureExt;
+
+use super::SiteRun;
+use crate::gather::Fault;
+use crate::gather::shopper::Shopper;
+use crate::record::{Api, JobKey, JobKind, Member};
+use crate::run::RunError;
+use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
+use crate::store::Detail;
+use crate::verdict::{Attribution, judge_session};
+
+pub(in crate::run) struct SessionJob<'a> {
+    pub site: &'a SiteRun<'a>,
+    pub member: &'a Member,
+    pub task: usize,
+    pub trial: u32,
+}
+
+impl ScheduledJob for SessionJob<'_> {
+    /// Only a POST needs the probes, and it waits for them itself.
+    const DEPENDS_ON: &'static [JobKind] = &[];
+
+    fn key(&self) -> JobKey {
+        JobKey::Session { task: self.task, member: self.member.id.clone(), trial: self.trial }
+    }
+
+    fn repeat(&self) -> Repeat {
+        Repeat::Freely
+    }
+
+    async fn earlier_result_stands(&self) -> Result<bool, RunError> {
+        let site = self.site.site.clone();
+        let member = self.member.clone();
+        let trial = self.trial;
+        let attribution = self.site.entry.read(Detail::Job(self.key()), move |recording| {
+            recording.jobs.last().map(|job| judge_session(&site, &member, trial, job).attribution)
+        });
+        match attribution.await? {
+            Some(Attribution::Reached) => Ok(true),
+            Some(Attribution::SiteBlocked | Attribution::EnvironmentBlocked) => self.site.was_scored().await,
+            Some(Attribution::HarnessFailed) | None => Ok(false),
+        }
+    }
+
+    async fn run(&self, attempt: &mut Attempt<'_>) -> Result<(), JobError> {
+        let SiteRun { entry, site, .. } = self.site;
+        let (panel, client) = self.site.client(self.member)?;
+        let _turn = panel.turn(client).await;
+        let _room = client.make_room().await;
+        if let Some(cause) = client.halted() {
+            return Err(Fault::Other(cause.to_owned()).into());
+        }
+        let log = attempt.begin().await?;
+        let options = &panel.options;
+        let shopper = Shopper {
+            site,
+            task: &entry.entry.tasks[self.task],
+            seat: client,
+            prompts: &options.prompts,
+            bounds: options.panel.session,
+            log: &log,
+        };
+        // Boxed, so that a session that is waiting for its turn holds little memory.
+        match &panel.browser {
+            Some(browser) if self.member.api != Api::Command => {
+                // If the store cannot be read, the site's own gathering fails with that error.
+                let post_targets =
+                    self.site.probe_results().map(|found| found.map(|it| it.post_targets.clone()).unwrap_or_default());
+                let post_targets = post_targets.boxed().shared();
+                Box::pin(shopper.browse(browser, &entry.runner.web, post_targets, options.screenshots)).await?;
+            }
+            _ => Box::pin(shopper.delegate()).await?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,42 @@
+//! A member's answer to the trust question.
+
+use super::SiteRun;
+use crate::gather::trust;
+use crate::record::{JobKey, JobKind, Member};
+use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
+
+/// Under this many characters a homepage is a shell for its scripts, and says nothing to judge.
+const BARE_HOMEPAGE: usize = 200;
+
+pub(in crate::run) struct VoteJob<'a> {
+    pub site: &'a SiteRun<'a>,
+    pub member: &'a Member,
+}
+
+impl ScheduledJob for VoteJob<'_> {
+    const DEPENDS_ON: &'static [JobKind] = &[JobKind::Probes];
+
+    fn key(&self) -> JobKey {
+        JobKey::Trust { member: self.member.id.clone() }
+    }
+
+    fn repeat(&self) -> Repeat {
+        Repeat::Freely
+    }
+
+    async fn run(&self, attempt: &mut Attempt<'_>) -> Result<(), JobError> {
+        let SiteRun { entry, site, rendered_homepage, .. } = self.site;
+        let (panel, client) = self.site.client(self.member)?;
+        let Some(served) = &self.site.probe_results().await?.homepage else { return Ok(()) };
+        let _turn = panel.turn(client).await;
+        let rendered = match &panel.browser {
+            Some(browser) if served.chars().count() < BARE_HOMEPAGE => {
+                rendered_homepage.get_or_init(|| Box::pin(trust::rendered(browser, site))).await
+            }
+            _ => &None,
+        };
+        let homepage = rendered.as_ref().filter(|rendered| rendered.len() > served.len()).unwrap_or(served);
+        let log = attempt.begin().await?;
+        Ok(Box::pin(trust::ask(client, &panel.options.prompts, site, &entry.entry.tasks[0], homepage, &log)).await?)
+    }
+}
