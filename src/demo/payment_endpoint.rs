@@ -1,7 +1,5 @@
 //! The agent-ready shop's paid endpoint and its free allowance.
 
-use alloy_primitives::{Address, U256, address, hex};
-use alloy_sol_types::{SolStruct, eip712_domain};
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -12,11 +10,11 @@ use k256::ecdsa::{RecoveryId, Signature, VerifyingKey};
 use serde_json::{Value, json};
 
 use super::Shop;
-use crate::gather::free_tier::TransferWithAuthorization;
+use crate::formats::eip3009::{Address, TokenDomain, ZeroTransfer, from_hex};
 
 const CHAIN: u64 = 84532;
-const TOKEN: Address = address!("0x036CbD53842c5426634e7929541eC2318f3dCF7e");
-const PAYEE: Address = address!("0x0000000000000000000000000000000000000402");
+const TOKEN: &str = "0x036CbD53842c5426634e7929541eC2318f3dCF7e";
+const PAYEE: &str = "0x0000000000000000000000000000000000000402";
 
 pub(super) fn routes() -> Router<Shop> {
     Router::new().route("/v1/tides", post(sell))
@@ -29,7 +27,7 @@ async fn sell(State(shop): State<Shop>, headers: HeaderMap) -> Response {
     }
     let offer = json!({
         "scheme": "exact", "network": format!("eip155:{CHAIN}"), "amount": if is_trial { "0" } else { "20000" },
-        "maxTimeoutSeconds": 60, "asset": TOKEN.to_string(), "payTo": PAYEE.to_string(),
+        "maxTimeoutSeconds": 60, "asset": TOKEN, "payTo": PAYEE,
         "extra": {"name": "USDC", "version": "2"},
     });
     let terms = json!({"x402Version": 2, "resource": {"url": format!("{}/v1/tides", shop.origin)}, "accepts": [offer]});
@@ -42,20 +40,17 @@ fn authorizes_zero(headers: &HeaderMap) -> Option<bool> {
     let payment: Value =
         serde_json::from_slice(&BASE64_STANDARD.decode(headers.get("payment-signature")?).ok()?).ok()?;
     let field = |name: &str| payment["payload"]["authorization"][name].as_str();
-    let grant = TransferWithAuthorization {
+    let grant = ZeroTransfer {
         from: field("from")?.parse().ok()?,
-        to: PAYEE,
-        value: U256::ZERO,
-        validAfter: field("validAfter")?.parse().ok()?,
-        validBefore: field("validBefore")?.parse().ok()?,
-        nonce: field("nonce")?.parse().ok()?,
+        to: PAYEE.parse().ok()?,
+        valid_after: field("validAfter")?.parse().ok()?,
+        valid_before: field("validBefore")?.parse().ok()?,
+        nonce: from_hex(field("nonce")?).ok()?,
     };
-    let digest = grant.eip712_signing_hash(
-        &eip712_domain! { name: "USDC", version: "2", chain_id: CHAIN, verifying_contract: TOKEN, },
-    );
-    let signature = hex::decode(payment["payload"]["signature"].as_str()?).ok()?;
-    let (v, r_and_s) = signature.split_last()?;
-    let (signature, recovery) = (Signature::from_slice(r_and_s).ok()?, RecoveryId::from_byte(v.checked_sub(27)?)?);
-    let key = VerifyingKey::recover_from_prehash(digest.as_slice(), &signature, recovery).ok()?;
-    Some(Address::from_raw_public_key(&key.to_encoded_point(false).as_bytes()[1..]) == grant.from)
+    let token = TokenDomain { name: "USDC", version: "2", chain: CHAIN, contract: TOKEN.parse().ok()? };
+    let [r_and_s @ .., v] = from_hex::<65>(payment["payload"]["signature"].as_str()?).ok()?;
+    let signature = Signature::from_slice(&r_and_s).ok()?;
+    let recovery = RecoveryId::from_byte(v.checked_sub(27)?)?;
+    let key = VerifyingKey::recover_from_prehash(&grant.signing_hash(&token), &signature, recovery).ok()?;
+    Some(Address::of(&key) == grant.from)
 }

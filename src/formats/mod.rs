@@ -3,6 +3,7 @@
 pub mod challenge;
 mod charset;
 pub mod commerce;
+pub mod eip3009;
 pub mod hosts;
 pub mod html;
 pub mod markup;

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use alloy_primitives::Address;
 use itertools::Itertools;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::challenge::{Challenge, Terms, amounts};
+use crate::formats::eip3009::Address;
 use crate::formats::excerpt;
 
 const LONGEST_VALIDITY: u64 = 300;

@@ -3,7 +3,6 @@
 mod signer;
 
 use base64::prelude::*;
-pub use signer::TransferWithAuthorization;
 
 pub use crate::facts::prose::allowance::Call;
 use crate::formats::challenge::Challenge;

@@ -1,57 +1,45 @@
 //! The only code that signs. It knows one message type and one value, and takes no amount.
 
-use alloy_primitives::{Address, B256, U256, hex};
-use alloy_sol_types::{SolStruct, eip712_domain, sol};
 use k256::ecdsa::SigningKey;
-use k256::elliptic_curve::rand_core::OsRng;
+use k256::elliptic_curve::rand_core::{OsRng, RngCore};
 use serde_json::{Value, json};
 
+use crate::formats::eip3009::{Address, TokenDomain, ZeroTransfer};
 use crate::formats::zero::ZeroOffer;
-
-sol! {
-    /// The EIP-3009 message.
-    struct TransferWithAuthorization {
-        address from;
-        address to;
-        uint256 value;
-        uint256 validAfter;
-        uint256 validBefore;
-        bytes32 nonce;
-    }
-}
 
 /// An x402 payment of zero, from a key that is made for it and wiped when this returns.
 pub fn authorize(offer: &ZeroOffer) -> Value {
     let now = jiff::Timestamp::now().as_second().unsigned_abs();
-    sign(offer, &SigningKey::random(&mut OsRng), B256::new(rand::random()), now)
+    let mut nonce = [0; 32];
+    OsRng.fill_bytes(&mut nonce);
+    sign(offer, &SigningKey::random(&mut OsRng), nonce, now)
 }
 
-fn sign(offer: &ZeroOffer, key: &SigningKey, nonce: B256, now: u64) -> Value {
-    let grant = TransferWithAuthorization {
-        from: Address::from_raw_public_key(&key.verifying_key().to_encoded_point(false).as_bytes()[1..]),
+fn sign(offer: &ZeroOffer, key: &SigningKey, nonce: [u8; 32], now: u64) -> Value {
+    let grant = ZeroTransfer {
+        from: Address::of(key.verifying_key()),
         to: offer.payee,
-        value: U256::ZERO,
-        validAfter: U256::from(if offer.version == 1 { now.saturating_sub(600) } else { 0 }),
-        validBefore: U256::from(now + offer.valid_seconds),
+        valid_after: if offer.version == 1 { now.saturating_sub(600) } else { 0 },
+        valid_before: now + offer.valid_seconds,
         nonce,
     };
-    let domain = eip712_domain! {
-        name: offer.token_name.clone(),
-        version: offer.token_version.clone(),
-        chain_id: offer.chain,
-        verifying_contract: offer.token,
+    let token = TokenDomain {
+        name: &offer.token_name,
+        version: &offer.token_version,
+        chain: offer.chain,
+        contract: offer.token,
     };
     let (signature, recovery) =
-        key.sign_prehash_recoverable(grant.eip712_signing_hash(&domain).as_slice()).expect("a digest has 32 bytes");
+        key.sign_prehash_recoverable(&grant.signing_hash(&token)).expect("a digest has 32 bytes");
     let payload = json!({
         "signature": format!("0x{}{:x}", hex::encode(signature.to_bytes()), 27 + recovery.to_byte()),
         "authorization": {
             "from": grant.from.to_string(),
             "to": grant.to.to_string(),
-            "value": grant.value.to_string(),
-            "validAfter": grant.validAfter.to_string(),
-            "validBefore": grant.validBefore.to_string(),
-            "nonce": grant.nonce.to_string(),
+            "value": "0",
+            "validAfter": grant.valid_after.to_string(),
+            "validBefore": grant.valid_before.to_string(),
+            "nonce": format!("0x{}", hex::encode(grant.nonce)),
         },
     });
     match (offer.version, &offer.resource) {

@@ -3,6 +3,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::formats::challenge::Challenge;
+use crate::formats::eip3009::from_hex;
 use crate::formats::zero::Unsigned;
 use crate::record::Response;
 
@@ -16,7 +17,7 @@ fn pick(headers: &[&str], body: &str) -> Result<ZeroOffer, Unsigned> {
 
 /// An offer as text, so that it can repeat a key.
 fn offer(fields: &str) -> String {
-    let address = Address::repeat_byte(7);
+    let address = format!("0x{}", "07".repeat(20));
     format!(r#"{{"network":"base","asset":"0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913","payTo":"{address}",{fields}}}"#)
 }
 
@@ -33,7 +34,7 @@ const PRICED: &str = r#""scheme":"exact","amount":"10""#;
 #[test]
 fn signatures_equal_those_of_an_independent_signer() {
     let file: Value = serde_json::from_str(VECTORS).unwrap();
-    let bytes = |hex: &Value| hex.as_str().unwrap().parse::<B256>().unwrap();
+    let bytes = |hex: &Value| from_hex::<32>(hex.as_str().unwrap()).unwrap();
     let key = SigningKey::from_slice(bytes(&file["key"]).as_slice()).unwrap();
     for vector in file["vectors"].as_array().unwrap() {
         let offer = pick(&[], &vector["challenge"].to_string()).unwrap();
@@ -46,7 +47,8 @@ fn signatures_equal_those_of_an_independent_signer() {
 fn each_attempt_has_its_own_key_and_nonce() {
     let offer = pick(&[&terms(&[PRICED, ZERO])], "{}").unwrap();
     let [first, second] = [(); 2].map(|()| authorize(&offer)["payload"]["authorization"].take());
-    assert!(first["from"] != second["from"] && first["nonce"] != second["nonce"]);
+    assert_ne!(first["from"], second["from"]);
+    assert_ne!(first["nonce"], second["nonce"]);
 }
 
 #[test]
@@ -94,8 +96,10 @@ fn whatever_the_challenge_only_an_offer_of_zero_is_signed() {
         let payment = authorize(&offer);
         let (accepted, grant) = (&payment["accepted"], &payment["payload"]["authorization"]);
         let amounts: Vec<_> = ["amount", "maxAmountRequired"].iter().filter_map(|name| accepted.get(name)).collect();
-        prop_assert!(!amounts.is_empty() && amounts.iter().all(|amount| *amount == "0"));
-        prop_assert!(accepted["scheme"] == "exact" && grant["value"] == "0");
+        prop_assert!(!amounts.is_empty());
+        prop_assert!(amounts.iter().all(|amount| *amount == "0"));
+        prop_assert_eq!(&accepted["scheme"], "exact");
+        prop_assert_eq!(&grant["value"], "0");
         // The entry is in the challenge byte for byte, so it hid no second amount.
         prop_assert!([&header, &body].iter().any(|stated| stated.contains(&accepted.to_string())));
         let expires: i64 = grant["validBefore"].as_str().unwrap().parse().unwrap();
