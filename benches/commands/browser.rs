@@ -28,7 +28,7 @@ pub async fn drive(url: &str, sessions: usize, at_once: usize) {
         Browser::new(which::which("chromium-headless-shell").unwrap(), Web::new(Proxies::none(), None).unwrap(), false);
     let session = async || {
         let step = browser.context(&site).await.unwrap().open(site.url()).await.unwrap();
-        assert!(matches!(step.view, View::Page(page) if page.text.contains("$1.99")));
+        assert!(matches!(step.view, View::Page(page) if page.text().contains("$1.99")));
     };
     session().await;
     let began = Instant::now();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::{browser, target};
+use itertools::Itertools;
 use parking_lot::Mutex;
 use url::Url;
 
@@ -11,7 +12,7 @@ use super::events::{Load, Remarks, Watched};
 use super::tab::Tab;
 use super::tunnel::{Entrance, Tunnel};
 use super::{BrowserError, Running};
-use crate::record::{Failure, FailureKind, Headers, Site, Visit, VisitEnd};
+use crate::record::{Control, Failure, FailureKind, Headers, Site, Visit, VisitEnd};
 use crate::web::Web;
 
 pub struct Context {
@@ -54,11 +55,26 @@ pub enum View {
 }
 
 pub struct Page {
-    pub url: String,
-    pub title: String,
-    pub text: String,
+    /// Its address, if that is on the web.
+    pub url: Option<Url>,
+    pub lines: Vec<Line>,
     /// A new document, and not a change to the last one.
     pub is_new: bool,
+}
+
+/// One line of a page's text.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub text: String,
+    /// The control that the line shows.
+    pub control: Option<Control>,
+}
+
+impl Page {
+    /// All of its lines.
+    pub fn text(&self) -> String {
+        self.lines.iter().map(|line| &line.text).join("\n")
+    }
 }
 
 impl Blank {
@@ -167,7 +183,13 @@ impl Context {
             return Ok(self.step(View::Nothing));
         }
         match self.tab.snapshot(&mut self.next_ref).await {
-            Ok(page) => Ok(self.step(View::Page(Page { url: page.url, title: page.title, text: page.text, is_new }))),
+            Ok(page) => {
+                let title = (!page.title.is_empty()).then(|| format!("[title] {}", page.title));
+                let lines = title.into_iter().chain(page.text.lines().map(str::to_owned));
+                let lines = lines.map(|text| Line { text, control: None }).collect();
+                let url = Url::parse(&page.url).ok().filter(Url::has_host);
+                Ok(self.step(View::Page(Page { url, lines, is_new })))
+            }
             Err(BrowserError::Hung | BrowserError::Protocol(_)) => {
                 // Whatever the server answered, none of it was seen.
                 let mut step = self.step(View::Problem(

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::cdp::{Cdp, Message};
 use super::read_only::only_reads;
-use crate::record::Headers;
+use crate::record::{Allow, Headers, Refusal, RefusedAction};
 
 /// Of each kind of remark, in one step.
 const MOST_REMARKS: usize = 3;
@@ -21,14 +21,18 @@ const MOST_LOADS: usize = 20;
 #[derive(Debug, Default)]
 pub struct Remarks {
     /// Requests that the harness refused.
-    pub refusals: Vec<String>,
+    pub refusals: Vec<Refusal>,
     /// What dialogs said.
     pub dialogs: Vec<String>,
 }
 
 impl Remarks {
-    pub(super) fn refused(&mut self, request: String) {
-        add(&mut self.refusals, &request, 120);
+    pub(super) fn refused(&mut self, method: &str, url: Url) {
+        let action = RefusedAction::PageWrite { method: method.to_owned(), url, incidental: false };
+        let refusal = Refusal { action, needs: Some(Allow::Cart) };
+        if self.refusals.len() < MOST_REMARKS && !self.refusals.contains(&refusal) {
+            self.refusals.push(refusal);
+        }
     }
 }
 
@@ -187,7 +191,9 @@ impl Router {
                 tab.state.send_modify(|state| {
                     state.refused_origins.extend(origin.map(|(_, origin)| text(origin).to_owned()))
                 });
-                tab.remarks.lock().refused(format!("{} {}", text(&request["method"]), text(&request["url"])));
+                if let Ok(url) = text(&request["url"]).parse() {
+                    tab.remarks.lock().refused(text(&request["method"]), url);
+                }
             }
         }
         if refused || paused["resourceType"] == "Media" {

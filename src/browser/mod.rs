@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::{browser, fetch, target};
 use context::Blank;
-pub use context::{Context, Page, Step, View};
+pub use context::{Context, Line, Page, Step, View};
 pub use events::Remarks;
 pub use launch::find;
 use tokio_util::task::AbortOnDropHandle;

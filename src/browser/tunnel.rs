@@ -158,7 +158,7 @@ impl Shared {
     fn may_send(&self, socket_era: Option<u32>, url: &Url) -> bool {
         let allowed = socket_era.is_none_or(|era| era.is_multiple_of(2) && era == self.era.load(Ordering::SeqCst));
         if !allowed {
-            self.remarks.lock().refused(format!("a WebSocket to {}", endpoint(url)));
+            self.remarks.lock().refused("WebSocket", url.clone());
         }
         allowed
     }

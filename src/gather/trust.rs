@@ -29,7 +29,7 @@ pub async fn ask(
 pub async fn rendered(browser: &Browser, site: &Site) -> Option<String> {
     let step = browser.context(site).await.ok()?.open(site.url()).await.ok()?;
     match (step.view, &step.visits.last()?.end) {
-        (View::Page(page), VisitEnd::Answered { status: ..400, .. }) => Some(page.text),
+        (View::Page(page), VisitEnd::Answered { status: ..400, .. }) => Some(page.text()),
         _ => None,
     }
 }

@@ -5,5 +5,6 @@
 
 mod permit;
 mod protocol;
+mod shopper_request;
 
 pub use permit::{Permit, Sending};

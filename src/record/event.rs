@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Api, Body, Exchange, Failure, Limit, Refusal, Request};
+use super::{Api, Body, Exchange, Limit, Observation, Refusal, Request};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -84,76 +84,6 @@ impl Event {
             Self::Reserved { usd } => *usd,
             Self::Settled { reserved, usd } => usd - reserved,
             _ => 0.0,
-        }
-    }
-}
-
-/// The result of one step. The harness's words are kept apart from the web's, because only the
-/// web's can be quoted as evidence.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Observation {
-    /// The id of the tool call that this answers. The homepage has none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub call: Option<String>,
-    /// What the model put into a field or a query for this step, which a page may merely echo.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub typed: String,
-    /// What the harness says: the address shown, an error, a refusal.
-    pub note: String,
-    /// Text from the web, with refs.
-    #[serde(default)]
-    pub content: Body,
-    /// The network's record of the documents that this step asked for.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub visits: Vec<Visit>,
-}
-
-impl Observation {
-    /// The text exactly as the model gets it.
-    pub fn shown(&self) -> String {
-        if self.content.is_empty() {
-            return self.note.clone();
-        }
-        format!("{}\n{}", self.note, untrusted(&self.content.text()))
-    }
-}
-
-/// Marks text as the web's, in a way that the text cannot end.
-pub fn untrusted(text: &str) -> String {
-    static MARK: std::sync::LazyLock<regex::Regex> =
-        std::sync::LazyLock::new(|| regex::Regex::new("(?i)untrusted_web_content").expect("a literal"));
-    format!("<untrusted_web_content>\n{}\n</untrusted_web_content>", MARK.replace_all(text, "untrusted web content"))
-}
-
-/// One document request and how it ended.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Visit {
-    /// The URL that was asked for.
-    pub url: url::Url,
-    pub end: VisitEnd,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum VisitEnd {
-    /// A server answered from `url`, after any redirects.
-    Answered {
-        url: url::Url,
-        status: u16,
-        headers: super::Headers,
-    },
-    /// The browser's own policy refused the URL.
-    Policy {
-        detail: String,
-    },
-    Failed(Failure),
-}
-
-impl VisitEnd {
-    pub fn failure(&self) -> Option<&Failure> {
-        match self {
-            Self::Failed(failure) => Some(failure),
-            Self::Answered { .. } | Self::Policy { .. } => None,
         }
     }
 }

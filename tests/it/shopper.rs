@@ -128,10 +128,7 @@ async fn after_a_click_nothing_can_write() {
         &["open /cart", "click Script", "click Form", "click Popup", "open /pricing", "POST /order", "DELETE /v1/rope"],
     )
     .await;
-    assert_shown(
-        &seen,
-        &["The harness refused POST https://shop.example/order", "Confirming", "The harness refused that request"],
-    );
+    assert_shown(&seen, &["The harness refused POST /order", "Confirming", "The harness refused DELETE /v1/rope"]);
     let orders: Vec<_> =
         world.web.take_requests().into_iter().filter(|request| request.path.starts_with("/order")).collect();
     assert_eq!(
@@ -232,6 +229,6 @@ async fn a_context_made_ahead_of_time_is_guarded_for_the_site_that_gets_it() {
     let later: asrs::record::Site = serve(|_| page("Later")).await.parse().unwrap();
     drop(browser.context(&earlier).await.unwrap());
     let mut context = browser.context(&later).await.unwrap();
-    assert!(matches!(context.open(later.url()).await.unwrap().view, View::Page(page) if page.text.contains("Later")));
+    assert!(matches!(context.open(later.url()).await.unwrap().view, View::Page(page) if page.text().contains("Later")));
     assert!(matches!(context.open(earlier.url()).await.unwrap().view, View::Nothing));
 }

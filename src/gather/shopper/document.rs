@@ -1,75 +1,153 @@
-//! A page's text, and the small views of it that a model is shown.
+//! A page's text, and the small excerpts of it that a model is shown.
 
 use std::collections::HashMap;
+use std::ops::Range;
+
+use regex::{Regex, RegexBuilder};
+
+use crate::browser::Line;
+use crate::record::Control;
 
 /// Leaves room, within an observation's 12,000 characters, for the harness's note and dialogs.
-pub(super) const PART: usize = 10_200;
+const PART: usize = 10_200;
 const MOST_PASSAGES: usize = 20;
+const MOST_SEARCH_WORDS: usize = 40;
 /// Bytes on each side of a match.
 const CONTEXT: usize = 200;
 
+/// Text, and the controls whose lines are in it.
 #[derive(Debug, Default)]
-pub(super) struct Document(String);
+pub(super) struct Document {
+    pub text: String,
+    /// In order, each with the offset of its line.
+    controls: Vec<(usize, Control)>,
+}
+
+/// Text to search for, whatever its case and spacing.
+pub(super) struct Search(Option<Regex>);
+
+impl Search {
+    pub fn new(wanted: &str) -> Self {
+        let words: Vec<_> = wanted.split_whitespace().take(MOST_SEARCH_WORDS).map(regex::escape).collect();
+        // Only a pattern that is too large can fail, and no page has such words.
+        let pattern = RegexBuilder::new(&words.join(r"\s+")).case_insensitive(true).build().ok();
+        Self(pattern.filter(|_| !words.is_empty()))
+    }
+
+    fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+        self.0.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.range())
+    }
+}
+
+impl FromIterator<Line> for Document {
+    fn from_iter<I: IntoIterator<Item = Line>>(lines: I) -> Self {
+        let mut document = Self::default();
+        for Line { text, control } in lines {
+            if !document.text.is_empty() {
+                document.text.push('\n');
+            }
+            document.controls.extend(control.map(|control| (document.text.len(), control)));
+            document.text.push_str(&text);
+        }
+        document
+    }
+}
 
 impl Document {
-    /// JSON loses its indentation, which is a third of its tokens.
-    pub fn new(text: String) -> Self {
-        let json = text
-            .trim_start()
-            .starts_with(['{', '['])
-            .then(|| serde_json::from_str::<serde_json::Value>(&text).ok())
-            .flatten();
-        Self(json.map_or(text, |json| json.to_string()))
+    /// A document with no controls.
+    pub fn plain(text: String) -> Self {
+        Self { text, controls: Vec::new() }
+    }
+
+    pub fn control(&self, reference: u64) -> Option<&Control> {
+        self.controls.iter().map(|(_, control)| control).find(|control| control.reference == reference)
+    }
+
+    pub fn into_controls(self) -> Vec<Control> {
+        self.controls.into_iter().map(|(_, control)| control).collect()
     }
 
     /// At least one part, each cut at a line's end where there is one near.
-    pub fn parts(&self) -> Vec<&str> {
-        let (mut parts, mut rest) = (Vec::new(), self.0.trim());
-        while let Some((limit, _)) = rest.char_indices().nth(PART) {
-            let cut = rest[..limit].rfind('\n').filter(|line_end| *line_end > limit / 2).unwrap_or(limit);
-            parts.push(&rest[..cut]);
-            rest = rest[cut..].trim_start();
+    pub fn parts(&self) -> Vec<Range<usize>> {
+        let text = self.text.trim_end();
+        let after_space = |from: usize| text.len() - text[from..].trim_start().len();
+        let mut parts = Vec::new();
+        let mut start = after_space(0);
+        while let Some((limit, _)) = text[start..].char_indices().nth(PART) {
+            let line_end = text[start..start + limit].rfind('\n').filter(|line_end| *line_end > limit / 2);
+            let end = start + line_end.unwrap_or(limit);
+            parts.push(start..end);
+            start = after_space(end);
         }
-        parts.push(rest);
+        parts.push(start..text.len());
         parts
     }
 
-    /// How many times `wanted` occurs, and the first passages with it.
-    pub fn find(&self, wanted: &str) -> (usize, String) {
-        let words: Vec<_> = wanted.split_whitespace().take(40).map(regex::escape).collect();
-        let pattern = regex::RegexBuilder::new(&words.join(r"\s+")).case_insensitive(true).build();
-        let (Ok(pattern), false) = (pattern, words.is_empty()) else { return (0, String::new()) };
-        let (text, mut passages, mut shown_to, mut count) = (&self.0, Vec::new(), 0, 0);
-        for found in pattern.find_iter(text) {
-            count += 1;
-            if found.end() <= shown_to || passages.len() == MOST_PASSAGES {
-                continue;
+    /// These stretches of the text, with an ellipsis between them.
+    pub fn excerpt(&self, ranges: &[Range<usize>]) -> Self {
+        let mut excerpt = Self::default();
+        for range in ranges {
+            if !excerpt.text.is_empty() {
+                excerpt.text.push_str("\n…\n");
             }
-            let start = text.ceil_char_boundary(found.start().saturating_sub(CONTEXT).max(shown_to).min(found.start()));
-            let end = text.floor_char_boundary(found.end() + CONTEXT);
-            // Whole lines keep a ref with its label.
-            let start =
-                if start == 0 { 0 } else { text[start..found.start()].find('\n').map_or(start, |at| start + at + 1) };
-            shown_to = if end == text.len() {
-                end
-            } else {
-                text[found.end()..end].rfind('\n').map_or(end, |at| found.end() + at)
-            };
-            passages.push(&text[start..shown_to]);
+            let base = excerpt.text.len();
+            let inside = self.controls.iter().filter(|(offset, _)| range.contains(offset));
+            excerpt.controls.extend(inside.map(|(offset, control)| (base + offset - range.start, control.clone())));
+            excerpt.text.push_str(&self.text[range.clone()]);
         }
-        (count, passages.join("\n…\n").chars().take(PART).collect())
+        excerpt
+    }
+
+    /// How many matches there are, and the first passages with one.
+    pub fn find(&self, search: &Search) -> (usize, Self) {
+        let mut passages = Vec::<Range<usize>>::new();
+        let mut count = 0;
+        for found in search.matches(&self.text) {
+            count += 1;
+            let shown_to = passages.last().map_or(0, |passage| passage.end);
+            if found.end > shown_to && passages.len() < MOST_PASSAGES {
+                passages.push(self.passage_around(found, shown_to));
+            }
+        }
+        let all = self.excerpt(&passages);
+        (count, all.excerpt(&all.parts()[..1]))
+    }
+
+    /// Whole lines where they fit, which keeps a ref with its label.
+    fn passage_around(&self, found: Range<usize>, shown_to: usize) -> Range<usize> {
+        let text = &self.text;
+        let mut start = text.ceil_char_boundary(found.start.saturating_sub(CONTEXT).max(shown_to).min(found.start));
+        let mut end = text.floor_char_boundary(found.end + CONTEXT);
+        if start > 0 {
+            start += text[start..found.start].find('\n').map_or(0, |at| at + 1);
+        }
+        if end < text.len() {
+            end = text[found.end..end].rfind('\n').map_or(end, |at| found.end + at);
+        }
+        start..end
     }
 
     /// The lines that `earlier` lacked, and how many of its lines are gone.
     pub fn changes_since(&self, earlier: &Self) -> (Self, usize) {
-        let mut before = HashMap::<_, usize>::new();
-        earlier.0.lines().for_each(|line| *before.entry(line).or_default() += 1);
-        let added = self
-            .0
-            .lines()
-            .filter(|line| before.get_mut(line).filter(|left| **left > 0).map(|left| *left -= 1).is_none());
-        let added = added.collect::<Vec<_>>().join("\n");
-        (Self(added), before.values().sum())
+        let mut unmatched = HashMap::<_, usize>::new();
+        for line in earlier.text.lines() {
+            *unmatched.entry(line).or_default() += 1;
+        }
+        let mut added = Vec::new();
+        let mut offset = 0;
+        for line in self.text.split('\n') {
+            match unmatched.get_mut(line) {
+                Some(left @ 1..) => *left -= 1,
+                _ => added.push(Line { text: line.to_owned(), control: self.control_at(offset).cloned() }),
+            }
+            offset += line.len() + 1;
+        }
+        (added.into_iter().collect(), unmatched.values().sum())
+    }
+
+    fn control_at(&self, offset: usize) -> Option<&Control> {
+        let index = self.controls.binary_search_by_key(&offset, |(offset, _)| *offset).ok()?;
+        Some(&self.controls[index].1)
     }
 }
 
@@ -79,20 +157,39 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn find_reaches_the_end_of_a_long_page_and_keeps_refs() {
-        let page = Document::new(format!("{}[e9 link] Last  Crate → /crate\n$88", "a filler line\n".repeat(5000)));
-        let (count, passages) = page.find("last crate");
-        assert!(
-            count == 1 && passages.starts_with("a filler") && passages.ends_with("[e9 link] Last  Crate → /crate\n$88")
-        );
-        assert_eq!(page.find(" ").0, 0);
+    fn text(line: &str) -> Line {
+        Line { text: line.to_owned(), control: None }
+    }
+
+    fn link(reference: u64, name: &str) -> Line {
+        Line { text: format!("[e{reference} link] {name}"), control: Some(Control { reference, ..Control::default() }) }
+    }
+
+    fn references(document: Document) -> Vec<u64> {
+        document.into_controls().iter().map(|control| control.reference).collect()
     }
 
     #[test]
-    fn changes_are_the_new_lines() {
-        let (added, gone) = Document::new("a\nb\nb\nd".into()).changes_since(&Document::new("a\nb\nc".into()));
-        assert_eq!((added.parts(), gone), (vec!["b\nd"], 1));
+    fn find_reaches_the_end_of_a_long_page_and_keeps_refs() {
+        let filler = std::iter::repeat_n(text("a filler line"), 5000);
+        let page: Document =
+            [link(1, "Home")].into_iter().chain(filler).chain([link(9, "Last  Crate"), text("$88")]).collect();
+        let (count, passages) = page.find(&Search::new("last crate"));
+        assert_eq!(count, 1);
+        assert!(passages.text.starts_with("a filler"));
+        assert!(passages.text.ends_with("[e9 link] Last  Crate\n$88"));
+        assert_eq!(references(passages), [9]);
+        assert_eq!(page.find(&Search::new(" ")).0, 0);
+    }
+
+    #[test]
+    fn changes_are_the_new_lines_with_their_controls() {
+        let before: Document = [link(1, "a"), text("b"), text("c")].into_iter().collect();
+        let after: Document = [link(1, "a"), text("b"), text("b"), link(2, "d")].into_iter().collect();
+        let (added, gone) = after.changes_since(&before);
+        assert_eq!(added.text, "b\n[e2 link] d");
+        assert_eq!(gone, 1);
+        assert_eq!(references(added), [2]);
     }
 
     proptest! {
@@ -100,10 +197,12 @@ mod tests {
 
         #[test]
         fn parts_are_bounded_and_lose_nothing(line in "[aé語 ]{1,90}\n?", times in 0..600usize) {
-            let (text, squeezed) = (line.repeat(times), |text: &str| text.replace(char::is_whitespace, ""));
-            let page = Document::new(text.clone());
-            prop_assert!(page.parts().iter().all(|part| part.chars().count() <= PART) && page.find("é").1.chars().count() <= PART);
-            prop_assert_eq!(squeezed(&page.parts().concat()), squeezed(&text));
+            let squeezed = |text: &str| text.replace(char::is_whitespace, "");
+            let page = Document::plain(line.repeat(times));
+            let parts: Vec<_> = page.parts().into_iter().map(|part| &page.text[part]).collect();
+            prop_assert!(parts.iter().all(|part| part.chars().count() <= PART));
+            prop_assert!(page.find(&Search::new("é")).1.text.chars().count() <= PART);
+            prop_assert_eq!(squeezed(&parts.concat()), squeezed(&page.text));
         }
     }
 }

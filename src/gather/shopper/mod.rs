@@ -1,25 +1,31 @@
 //! A shopper session: one member, task and trial.
 
 mod document;
-mod hands;
+mod executor;
+mod notes;
+mod reachability;
 mod reread;
+mod response_text;
 mod tools;
+mod verdict;
+mod view;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use executor::ToolExecutor;
 use futures::future::{BoxFuture, Shared};
-use hands::Hands;
-use tools::Action;
 pub use tools::tools;
 use url::Url;
+use verdict::{Chances, Next};
 
 use super::Fault;
 use crate::browser::Browser;
 use crate::config::Prompts;
 use crate::config::panel::SessionBounds;
+use crate::limits::timed;
 use crate::models::{CallError, Conversation, ModelClient, Turn};
-use crate::record::{Event, FailureKind, Observation, Site, VisitEnd};
+use crate::record::{Bound, Event, FailureKind, Limit, Observation, Site, VisitEnd};
 use crate::store::JobLog;
 use crate::verdict::{Reply, SUBMIT_VERDICT, Shown, ToolCall};
 use crate::web::Web;
@@ -32,21 +38,33 @@ pub type PostTargets<'a> = Shared<BoxFuture<'a, Arc<[Url]>>>;
 
 /// All that a session needs.
 pub struct Shopper<'a> {
+    /// Where it shops.
     pub site: &'a Site,
+    /// What it was told to do.
     pub task: &'a str,
+    /// The model that chooses its steps.
     pub seat: &'a ModelClient,
+    /// The harness's words to that model.
     pub prompts: &'a Prompts,
+    /// How long it may go on.
     pub bounds: SessionBounds,
+    /// Where it is recorded.
     pub log: &'a JobLog,
 }
 
-/// The second chances that a session has used.
+/// A session's tools, and the record of what they have shown.
+struct Browsing<'a> {
+    executor: ToolExecutor<'a>,
+    shown: Shown,
+    screenshots: bool,
+}
+
+/// How much of its bounds a session has used.
 #[derive(Default)]
-struct Chances {
-    repaired: bool,
-    mended: bool,
-    hurried: bool,
-    shortenings: u32,
+struct Usage {
+    steps: u32,
+    tokens: u64,
+    time: Duration,
 }
 
 impl Shopper<'_> {
@@ -66,100 +84,65 @@ impl Shopper<'_> {
         screenshots: bool,
     ) -> Result<(), Fault> {
         let context = browser.context(self.site).await?;
-        let mut hands = Hands::new(self.site, context, web.client(self.site, self.log.clone()), post_targets);
-        let mut shown = Shown::default();
-        let homepage = hands.open_homepage().await?;
-        let end = homepage.visits.last().map(|visit| visit.end.clone());
-        let page = self.record(homepage, &hands, &mut shown, screenshots).await;
-        match end.as_ref().map(|end| (end, end.failure().map(|failure| failure.kind))) {
-            Some((VisitEnd::Answered { .. }, _) | (_, Some(FailureKind::Certificate | FailureKind::RedirectLoop))) => {}
-            _ => {
-                // The site never answered, so a model has nothing to judge and is not paid to.
-                let is_up =
-                    hands.visitor.control(self.site.url()).await.response().is_some_and(|answer| answer.status < 400);
-                let failure = end
-                    .as_ref()
-                    .and_then(VisitEnd::failure)
-                    .filter(|failure| is_up && failure.kind != FailureKind::Filtered);
-                return failure.map_or(Ok(()), |failure| Err(Fault::Unloaded(failure.to_string())));
-            }
+        let executor = ToolExecutor::new(self.site, context, web.client(self.site, self.log.clone()), post_targets);
+        let mut browsing = Browsing { executor, shown: Shown::default(), screenshots };
+        match browsing.arrive().await? {
+            Some(homepage) => self.converse(&homepage, &mut browsing).await,
+            None => Ok(()),
         }
-        let system = self.prompts.render("shopper-system", &[])?;
-        self.log.record(Event::System { text: system.clone().into() });
-        let start = self
-            .prompts
-            .render("shopper-start", &[("host", self.site.name()), ("task", self.task), ("page", &page)])?;
-        let mut conversation = Conversation { system, tools: tools(), turns: vec![self.say(Vec::new(), Some(start))] };
+    }
 
-        let (mut chances, mut steps, mut tokens, mut active) = (Chances::default(), 0, 0u64, Duration::ZERO);
+    /// Lets the model take steps until it gives a verdict.
+    async fn converse(&self, homepage: &str, browsing: &mut Browsing<'_>) -> Result<(), Fault> {
+        let mut conversation = self.begin_conversation(homepage)?;
+        let mut chances = Chances::default();
+        let mut usage = Usage::default();
         loop {
             let answer = match self.seat.turn(&conversation, self.log).await {
                 Err(CallError::Overflow) if chances.shortenings < MOST_SHORTENINGS => {
                     chances.shortenings += 1;
                     conversation.shorten();
-                    if steps > 0 && !std::mem::replace(&mut chances.hurried, true) {
-                        conversation
-                            .turns
-                            .push(self.say(Vec::new(), Some(self.prompts.render("shopper-finish", &[])?)));
+                    if usage.steps > 0 && !chances.hurried {
+                        let words = self.hurry(Bound::Tokens, &mut chances)?;
+                        conversation.turns.push(self.say(Vec::new(), Some(words)));
                     }
                     continue;
                 }
                 other => other?,
             };
-            let (reply, began) = (answer.reply, Instant::now());
+            let reply = answer.reply;
             if reply.safety_stop {
                 return Err(Fault::Other("the provider's safety layer stopped the model".into()));
             }
-            let mut words = match self.answer_to(&reply, &shown, &mut chances)? {
+            let mut words = match self.answer_to(&reply, &browsing.shown, &mut chances)? {
                 Next::End => return Ok(()),
                 Next::Browse => None,
                 Next::Say(words) => Some(words),
             };
-            let mut results = Vec::new();
-            for (index, call) in reply.calls.iter().enumerate() {
-                let result = if call.name == SUBMIT_VERDICT {
-                    "Not accepted.".to_owned()
-                } else if chances.hurried || index >= MOST_CALLS_AT_ONCE {
-                    "Not run: too many steps.".to_owned()
-                } else {
-                    let observation = perform(&mut hands, call).await?;
-                    self.record(observation, &hands, &mut shown, screenshots).await
-                };
-                results.push((call.id.clone(), result));
-            }
-            steps += reply.calls.len().clamp(1, MOST_CALLS_AT_ONCE) as u32;
-            (tokens, active) = (tokens.saturating_add(reply.tokens.total()), active + answer.took + began.elapsed());
-            // The verdict's own call will cost at least as much as this one did.
-            let spent = tokens.saturating_add(reply.tokens.total().saturating_mul(2)) >= self.bounds.tokens;
-            if words.is_none() && (steps >= self.bounds.steps || spent || active.as_secs() >= self.bounds.seconds) {
-                (chances.hurried, words) = (true, Some(self.prompts.render("shopper-finish", &[])?));
+            let allowed = if chances.hurried { 0 } else { MOST_CALLS_AT_ONCE };
+            let (results, browsing_time) = timed(browsing.run_calls(&reply.calls, allowed)).await;
+            let results = results?;
+            usage.add(&reply, answer.took + browsing_time);
+            if let (None, Some(bound)) = (&words, usage.reached(self.bounds, &reply)) {
+                words = Some(self.hurry(bound, &mut chances)?);
             }
             conversation.turns.extend([Turn::Model(reply), self.say(results, words)]);
         }
     }
 
-    /// An unreadable verdict gets one turn to be repaired, and an unsupported one gets one to be mended.
-    fn answer_to(&self, reply: &Reply, shown: &Shown, chances: &mut Chances) -> Result<Next, Fault> {
-        let overdue = || chances.hurried.then(|| Err("the session is at its limit".to_owned()));
-        Ok(match reply.verdict().or_else(overdue) {
-            None => Next::Browse,
-            Some(Err(_)) if chances.repaired => Next::End,
-            Some(Err(problem)) => {
-                chances.repaired = true;
-                Next::Say(self.prompts.render("shopper-repair", &[("problem", &problem)])?)
-            }
-            Some(Ok(verdict)) => {
-                let problems: Vec<_> = shown
-                    .unsupported(&verdict)
-                    .iter()
-                    .map(|(checkpoint, why)| format!("- {checkpoint}: {why}"))
-                    .collect();
-                if problems.is_empty() || std::mem::replace(&mut chances.mended, true) {
-                    return Ok(Next::End);
-                }
-                Next::Say(self.prompts.render("shopper-mend", &[("problems", &problems.join("\n"))])?)
-            }
-        })
+    fn begin_conversation(&self, homepage: &str) -> Result<Conversation, Fault> {
+        let system = self.prompts.render("shopper-system", &[])?;
+        self.log.record(Event::System { text: system.clone().into() });
+        let variables = [("host", self.site.name()), ("task", self.task), ("page", homepage)];
+        let start = self.prompts.render("shopper-start", &variables)?;
+        Ok(Conversation { system, tools: tools(), turns: vec![self.say(Vec::new(), Some(start))] })
+    }
+
+    /// Records that a bound was reached, and gives the words that ask for a verdict.
+    fn hurry(&self, bound: Bound, chances: &mut Chances) -> Result<String, Fault> {
+        chances.hurried = true;
+        self.log.record(Event::Limit(Limit::Bound { bound }));
+        Ok(self.prompts.render("shopper-finish", &[])?)
     }
 
     fn say(&self, results: Vec<(String, String)>, text: Option<String>) -> Turn {
@@ -168,35 +151,82 @@ impl Shopper<'_> {
         }
         Turn::User { results, text }
     }
+}
+
+impl Browsing<'_> {
+    /// Opens the homepage, and gives it as the model gets it. If the site never answered, a model has nothing to
+    /// judge and is not paid to.
+    async fn arrive(&mut self) -> Result<Option<String>, Fault> {
+        let homepage = self.executor.open_homepage().await?;
+        let end = homepage.visits.last().map(|visit| visit.end.clone());
+        let text = self.record(homepage).await;
+        let failure = match end {
+            Some(VisitEnd::Answered { .. }) => return Ok(Some(text)),
+            Some(VisitEnd::Failed(failure)) => Some(failure),
+            Some(VisitEnd::Policy { .. }) | None => None,
+        };
+        let kind = failure.as_ref().map(|failure| failure.kind);
+        if matches!(kind, Some(FailureKind::Certificate | FailureKind::RedirectLoop)) {
+            return Ok(Some(text));
+        }
+        let control = self.executor.client.control(self.executor.site.url()).await;
+        let is_up = control.response().is_some_and(|answer| answer.status < 400);
+        match failure {
+            Some(failure) if is_up && failure.kind != FailureKind::Filtered => {
+                Err(Fault::Unloaded(failure.to_string()))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Runs the first `allowed` calls, and gives a result for each call by its id.
+    async fn run_calls(&mut self, calls: &[ToolCall], allowed: usize) -> Result<Vec<(String, String)>, Fault> {
+        let mut results = Vec::new();
+        for (index, call) in calls.iter().enumerate() {
+            let result = if call.name == SUBMIT_VERDICT {
+                "Not accepted.".to_owned()
+            } else if index >= allowed {
+                "Not run: too many steps.".to_owned()
+            } else {
+                let observation = self.executor.perform(&call.name, &call.arguments).await?;
+                self.record(Observation { call: Some(call.id.clone()), ..observation }).await
+            };
+            results.push((call.id.clone(), result));
+        }
+        Ok(results)
+    }
 
     /// Records an observation, and gives it as the model gets it.
-    async fn record(
-        &self,
-        observation: Observation,
-        hands: &Hands<'_>,
-        shown: &mut Shown,
-        screenshots: bool,
-    ) -> String {
-        let (text, wanted) = (observation.shown(), screenshots && hands.in_browser && !observation.content.is_empty());
-        shown.saw(&observation);
-        self.log.record(Event::Observation(observation));
-        if wanted && let Some(image) = hands.context.screenshot().await {
-            self.log.record(Event::Screenshot { image: image.into() });
+    async fn record(&mut self, observation: Observation) -> String {
+        let text = observation.shown();
+        let wants_screenshot = self.screenshots && self.executor.view.in_browser() && !observation.content.is_empty();
+        self.shown.saw(&observation);
+        let log = self.executor.client.log();
+        log.record(Event::Observation(observation));
+        if wants_screenshot && let Some(image) = self.executor.context.screenshot().await {
+            log.record(Event::Screenshot { image: image.into() });
         }
         text
     }
 }
 
-enum Next {
-    Browse,
-    Say(String),
-    End,
-}
+impl Usage {
+    fn add(&mut self, reply: &Reply, time: Duration) {
+        self.steps += reply.calls.len().clamp(1, MOST_CALLS_AT_ONCE) as u32;
+        self.tokens = self.tokens.saturating_add(reply.tokens.total());
+        self.time += time;
+    }
 
-async fn perform(hands: &mut Hands<'_>, call: &ToolCall) -> Result<Observation, Fault> {
-    let observation = match Action::read(call) {
-        Ok(action) => hands.perform(action).await?,
-        Err(problem) => Observation { note: problem.chars().take(400).collect(), ..Observation::default() },
-    };
-    Ok(Observation { call: Some(call.id.clone()), ..observation })
+    /// The bound that leaves no room for another step.
+    fn reached(&self, bounds: SessionBounds, last: &Reply) -> Option<Bound> {
+        // Another step and then the verdict will each cost at least as much as the last call did.
+        let tokens_needed = self.tokens.saturating_add(last.tokens.total().saturating_mul(2));
+        if self.steps >= bounds.steps {
+            Some(Bound::Steps)
+        } else if tokens_needed >= bounds.tokens {
+            Some(Bound::Tokens)
+        } else {
+            (self.time.as_secs() >= bounds.seconds).then_some(Bound::Time)
+        }
+    }
 }

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{Chances, Next, Shopper, tools};
+use super::verdict::{Chances, Next};
+use super::{Shopper, tools};
 use crate::gather::Fault;
 use crate::models::{CallError, Conversation, Turn};
 use crate::record::{Event, Job, Observation};

@@ -1,0 +1,236 @@
+//! Runs the shopper's tools, and turns what came of each into an observation.
+
+use itertools::Itertools;
+use serde_json::Value;
+use url::Url;
+
+use super::reachability::Reachability;
+use super::tools::{self, ToolError};
+use super::view::CurrentView;
+use super::{PostTargets, notes, response_text};
+use crate::browser::{Context, Step, View};
+use crate::formats::same_site;
+use crate::gather::Fault;
+use crate::limits::{Retry, blocking, retry_after};
+use crate::policy::Permit;
+use crate::record::{
+    Agent, Control, Event, Observation, Refusal, ShopperAction, Site, StepResult, Visit, VisitEnd, http_fallback,
+    http_fallback_counts,
+};
+use crate::web::{SiteClient, guard};
+
+const LONGEST_NOTE: usize = 900;
+
+/// The browser, the HTTP client and the current page of one session.
+pub(super) struct ToolExecutor<'a> {
+    pub site: Site,
+    pub context: Context,
+    pub client: SiteClient,
+    pub post_targets: PostTargets<'a>,
+    pub view: CurrentView,
+    reachability: Reachability,
+    effects: Effects,
+}
+
+/// What has happened during the current step, beside what its tool shows.
+#[derive(Default)]
+struct Effects {
+    target: Option<Control>,
+    visits: Vec<Visit>,
+    refusals: Vec<Refusal>,
+    dialogs: Vec<String>,
+}
+
+impl<'a> ToolExecutor<'a> {
+    pub fn new(site: &Site, context: Context, client: SiteClient, post_targets: PostTargets<'a>) -> Self {
+        Self {
+            site: site.clone(),
+            context,
+            client,
+            post_targets,
+            view: CurrentView::new(site.url().clone()),
+            reachability: Reachability::new(site),
+            effects: Effects::default(),
+        }
+    }
+
+    /// Opens the homepage as the probes do: once more after a passing error, and over plain HTTP if
+    /// the site has no working HTTPS.
+    pub async fn open_homepage(&mut self) -> Result<Observation, Fault> {
+        let url = self.site.url().clone();
+        let mut retry = Retry::SITE;
+        let mut first = self.open_as_a_step(&url).await?;
+        while let Some(Visit { end: VisitEnd::Answered { status: 429 | 500.., headers, .. }, .. }) = first.visits.last()
+            && retry.wait(retry_after(headers)).await
+        {
+            first = self.open_as_a_step(&url).await?;
+        }
+        let failure = first.visits.last().and_then(|visit| visit.end.failure());
+        if let Some(plain) = failure.and_then(|failure| http_fallback(&url, failure)) {
+            let second = self.open_as_a_step(&plain).await?;
+            if second.status().is_some_and(http_fallback_counts) {
+                return Ok(second);
+            }
+        }
+        Ok(first)
+    }
+
+    async fn open_as_a_step(&mut self, url: &Url) -> Result<Observation, Fault> {
+        let observation = self.open(url).await?;
+        self.finish_step(observation).await
+    }
+
+    /// Runs one call of a tool, from a model or from a recording.
+    pub async fn perform(&mut self, tool: &str, arguments: &Value) -> Result<Observation, Fault> {
+        let observation = match tools::run(tool, arguments, self).await {
+            Ok(observation) => observation,
+            Err(ToolError::Mistake(mistake)) => impossible(mistake),
+            Err(ToolError::Refused(refusal)) => {
+                self.effects.refusals.push(refusal);
+                Observation { result: StepResult::Refused, ..Observation::default() }
+            }
+            Err(ToolError::Fault(fault)) => return Err(fault),
+        };
+        let target = self.effects.target.take();
+        let action = ShopperAction { tool: tool.to_owned(), arguments: arguments.clone(), target };
+        Ok(Observation { action: Some(Box::new(action)), ..self.finish_step(observation).await? })
+    }
+
+    /// Adds the step's effects to what its tool showed.
+    async fn finish_step(&mut self, mut observation: Observation) -> Result<Observation, Fault> {
+        let Effects { visits, refusals, dialogs, .. } = std::mem::take(&mut self.effects);
+        if let Some(visit) = visits.last() {
+            self.reachability.rule_out_our_fault(visit, &self.client).await?;
+        }
+        if refusals.iter().any(Refusal::hides_pages) && observation.result == StepResult::Done {
+            observation.result = StepResult::Refused;
+        }
+        let sentences = [Some(observation.note).filter(|note| !note.is_empty()), notes::refusals(&refusals)];
+        observation.note = sentences.iter().flatten().join("\n").chars().take(LONGEST_NOTE).collect();
+        for refusal in refusals {
+            self.client.log().record(Event::Refused(refusal));
+        }
+        if !dialogs.is_empty() {
+            let dialogs: String = dialogs.iter().map(|dialog| format!("[dialog] {dialog}\n")).collect();
+            observation.content = (dialogs + &observation.content.text()).into();
+        }
+        Ok(Observation { visits, ..observation })
+    }
+
+    /// The address that a model means, if our address guard lets it be reached.
+    pub fn resolve(&self, text: &str) -> Result<Url, ToolError> {
+        let url = resolve(text.trim(), self.view.url(), self.site.url())
+            .map_err(|error| ToolError::Mistake(format!("That is not a URL: {error}.")))?;
+        guard::reach(&self.site, &url).map_err(|failure| ToolError::Mistake(notes::guarded(&failure)))?;
+        Ok(url)
+    }
+
+    /// Notes the control that this step works, and gives its ref back.
+    pub fn aim_at(&mut self, reference: u64) -> u64 {
+        self.effects.target = self.view.control(reference).cloned();
+        reference
+    }
+
+    pub async fn open(&mut self, url: &Url) -> Result<Observation, Fault> {
+        let step = self.context.open(url).await?;
+        Ok(self.describe(step).await)
+    }
+
+    /// Shows where a step in the browser led.
+    pub async fn describe(&mut self, step: Step) -> Observation {
+        let end = step.visits.last().map(|visit| visit.end.clone());
+        match self.take_effects(step) {
+            View::Download(url) => self.fetch(Permit::get(url).accept("*/*")).await,
+            View::Problem(problem) => impossible(problem),
+            View::Nothing => {
+                self.view.clear();
+                Observation::note(notes::nothing_to_show(end.as_ref()))
+            }
+            View::Page(page) => {
+                let status = end.as_ref().and_then(VisitEnd::status);
+                let mut observation = with_status(status, self.view.show_page(page));
+                if status == Some(402) {
+                    observation.note += "\nAn offer may be in its headers, which request shows.";
+                }
+                observation
+            }
+        }
+    }
+
+    /// Brings the current page up to date, without showing it.
+    pub fn refresh(&mut self, step: Step) {
+        match self.take_effects(step) {
+            View::Page(page) => drop(self.view.set_page(page)),
+            View::Nothing => self.view.clear(),
+            View::Download(_) | View::Problem(_) => {}
+        }
+    }
+
+    fn take_effects(&mut self, step: Step) -> View {
+        self.effects.visits.extend(step.visits);
+        self.effects.refusals.extend(step.remarks.refusals);
+        self.effects.dialogs.extend(step.remarks.dialogs);
+        step.view
+    }
+
+    /// Sends a request with no browser, and shows the answer.
+    pub async fn fetch(&mut self, permit: Permit) -> Observation {
+        let exchange = self.client.send(permit.agent(Agent::Asrs)).await;
+        let asked = exchange.request.url.clone();
+        let url = exchange.final_url().clone();
+        let response = match exchange.result {
+            Ok(response) => response,
+            Err(failure) => {
+                let end = VisitEnd::Failed(failure);
+                let note = notes::nothing_to_show(Some(&end));
+                self.effects.visits.push(Visit { url: asked, end });
+                return Observation::note(note);
+            }
+        };
+        let status = response.status;
+        let end = VisitEnd::Answered { url: url.clone(), status, headers: response.headers.clone() };
+        self.effects.visits.push(Visit { url: asked, end });
+        let text = blocking(move || response_text::render(&response)).await;
+        with_status(Some(status), self.view.show_text(url, text))
+    }
+}
+
+fn impossible(note: String) -> Observation {
+    Observation { result: StepResult::Impossible, ..Observation::note(note) }
+}
+
+fn with_status(status: Option<u16>, mut observation: Observation) -> Observation {
+    if let Some(status) = status {
+        observation.note.insert_str(0, &format!("HTTP {status} "));
+    }
+    observation
+}
+
+/// Models often leave out the scheme. "docs.md" is a relative path, but "shop.example/docs" is not.
+fn resolve(text: &str, current: &Url, site: &Url) -> Result<Url, url::ParseError> {
+    let may_lack_scheme = !text.starts_with('/') && !text.contains("://");
+    let starts_with_host = text.split_once('/').is_some_and(|(first, _)| first.trim_matches('.').contains('.'));
+    match Url::parse(&format!("{}://{text}", current.scheme())) {
+        Ok(url) if may_lack_scheme && (starts_with_host || same_site(&url, site)) => Ok(url),
+        _ => current.join(text),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_read_as_a_model_means_it() {
+        let current: Url = "https://shop.example/docs/".parse().unwrap();
+        for (text, meant) in [
+            ("/pricing", "https://shop.example/pricing"),
+            ("api.md", "https://shop.example/docs/api.md"),
+            ("www.shop.example", "https://www.shop.example/"),
+            ("other.example/plans", "https://other.example/plans"),
+            ("http://other.example", "http://other.example/"),
+        ] {
+            assert_eq!(resolve(text, &current, &current).unwrap().as_str(), meant);
+        }
+    }
+}

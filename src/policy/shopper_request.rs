@@ -1,0 +1,44 @@
+//! What the shopper's `request` tool may send.
+
+use url::Url;
+
+use super::permit::{Permit, Sending};
+use crate::record::{Method, Refusal, RefusedAction, Request};
+
+impl Permit {
+    /// Permits a GET, a HEAD, or an empty POST to one of the operations that the site declares as paid.
+    pub fn shopper_request(method: &str, url: Url, paid_endpoints: &[Url]) -> Result<Self, Refusal> {
+        let paid_endpoint = paid_endpoints.iter().find(|endpoint| same_endpoint(endpoint, &url));
+        match (method.parse(), paid_endpoint) {
+            (Ok(method @ (Method::Get | Method::Head)), _) => Self::read(Request::new(method, url)),
+            // The model chooses no body and no query, so it cannot turn a probe into a purchase.
+            (Ok(Method::Post), Some(endpoint)) => {
+                Ok(Self::grant(Request::post_json(endpoint.clone(), "{}"), Sending::Once))
+            }
+            _ => Err(Refusal { action: RefusedAction::EndpointCall { method: method.to_owned(), url }, needs: None }),
+        }
+    }
+}
+
+fn same_endpoint(a: &Url, b: &Url) -> bool {
+    a.origin() == b.origin() && a.path().trim_end_matches('/') == b.path().trim_end_matches('/')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn url(path: &str) -> Url {
+        format!("https://shop.example{path}").parse().unwrap()
+    }
+
+    #[test]
+    fn a_post_goes_only_to_a_paid_operation_and_carries_nothing_of_the_models() {
+        let paid = [url("/v1/rope")];
+        let permit = Permit::shopper_request("POST", url("/v1/rope/?length=9"), &paid).unwrap();
+        assert_eq!(permit.request(), &Request::post_json(url("/v1/rope"), "{}"));
+        for (method, path) in [("POST", "/v1/mail"), ("DELETE", "/v1/rope"), ("PUT", "/v1/rope")] {
+            assert!(Permit::shopper_request(method, url(path), &paid).is_err(), "{method} {path}");
+        }
+    }
+}
