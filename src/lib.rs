@@ -7,6 +7,8 @@ pub mod cli;
 pub mod config;
 pub mod demo;
 pub mod facts;
+#[cfg(test)]
+mod fake_site;
 pub mod formats;
 pub mod gather;
 pub mod judge;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::record::Exchange;
+pub use crate::facts::{Basis, Citation};
 
 /// A check's entry in a registry. `judge` is a pure function of what was observed.
 pub struct Check<Judge> {
@@ -37,6 +37,7 @@ pub enum Credit {
 pub struct Outcome {
     pub finding: &'static Finding,
     pub credit: Credit,
+    pub basis: Basis,
     pub evidence: Evidence,
 }
 
@@ -62,7 +63,7 @@ impl Finding {
     }
 
     fn outcome(&'static self, credit: Credit, summary: String) -> Outcome {
-        Outcome { finding: self, credit, evidence: Evidence { summary, sources: Vec::new() } }
+        Outcome { finding: self, credit, basis: Basis::Protocol, evidence: Evidence { summary, sources: Vec::new() } }
     }
 }
 
@@ -70,6 +71,11 @@ impl Outcome {
     pub fn citing(mut self, sources: impl IntoIterator<Item = Citation>) -> Self {
         self.evidence.sources.extend(sources);
         self
+    }
+
+    /// Notes the basis of one more thing that the outcome depends on.
+    pub fn resting_on(self, basis: Basis) -> Self {
+        Self { basis: self.basis.max(basis), ..self }
     }
 }
 
@@ -79,39 +85,4 @@ pub struct Evidence {
     /// What was seen, in a sentence or two.
     pub summary: String,
     pub sources: Vec<Citation>,
-}
-
-/// A pointer into the recording.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Citation {
-    /// A request such as `GET https://shop.example/llms.txt`, a session, or a file and line.
-    pub source: String,
-    /// The exchange's place among those of its job, from 0.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub exchange: Option<usize>,
-    /// The HTTP status, or why there was none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub result: Option<String>,
-    /// The passage that decided it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub quote: Option<String>,
-}
-
-impl Citation {
-    pub fn new(source: impl Into<String>) -> Self {
-        Self { source: source.into(), ..Self::default() }
-    }
-
-    pub fn exchange(index: usize, exchange: &Exchange) -> Self {
-        let result = match &exchange.result {
-            Ok(response) => response.status.to_string(),
-            Err(failure) => failure.to_string(),
-        };
-        let source = format!("{} {}", exchange.request.method, exchange.request.url);
-        Self { source, exchange: Some(index), result: Some(result), quote: None }
-    }
-
-    pub fn quoting(self, passage: impl Into<String>) -> Self {
-        Self { quote: Some(passage.into()), ..self }
-    }
 }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde_json::Value;
 use url::Url;
 
+use crate::facts::Passage;
 use crate::facts::bot_challenge;
 use crate::facts::catalog::{listed_price, marked_price, tabulated_price};
 use crate::facts::links::{ClassifiedLink, LinkClassifier, Role};
@@ -17,6 +18,7 @@ use crate::facts::prose::text::Text;
 use crate::facts::similarity::Bag;
 use crate::formats::challenge::Challenge;
 use crate::formats::decode;
+use crate::formats::excerpt;
 use crate::formats::hosts::resolve;
 use crate::formats::html::Page;
 use crate::formats::json_text;
@@ -137,6 +139,24 @@ impl Reading {
         }
     }
 
+    /// Whether it is a page or plain text.
+    pub fn is_readable(&self) -> bool {
+        matches!(self.content, Content::Html(_) | Content::Plain)
+    }
+
+    /// The title, with the text from the first heading on, as evidence of what kind of page this is.
+    pub fn opening(&self) -> Passage {
+        let start = self.page().and_then(|page| page.headings.first()).map_or(0, |heading| heading.start);
+        let opening = self.text.exact_passage(&(start..self.text.as_str().len()));
+        match &self.content {
+            Content::Html(page) if !page.title.trim().is_empty() => {
+                Passage { quotation: excerpt(&page.title), ..opening }
+            }
+            Content::Pdf => Passage { quotation: "a PDF file".to_owned(), ..opening },
+            _ => opening,
+        }
+    }
+
     /// Whether the heading says that the page does not exist. Documentation with samples may be about that error.
     pub fn says_not_found(&self) -> bool {
         let heading = self.heading();
@@ -226,7 +246,7 @@ impl Reading {
             Content::Html(page) => marked_price(&page.items).or_else(|| {
                 let (name, amount) =
                     page.meta.iter().find(|(name, amount)| name.ends_with(":price:amount") && !amount.is_empty())?;
-                Some(crate::formats::excerpt(&format!("{name}: {amount}")))
+                Some(excerpt(&format!("{name}: {amount}")))
             }),
             Content::Json(value) => {
                 let mut items = Vec::new();
@@ -234,7 +254,7 @@ impl Reading {
                 listed_price(&items)
             }
             Content::Api(api) => api.price.clone(),
-            Content::Xml(xml) => xml.price.as_ref().map(|price| crate::formats::excerpt(&format!("price: {price}"))),
+            Content::Xml(xml) => xml.price.as_ref().map(|price| excerpt(&format!("price: {price}"))),
             Content::Plain => tabulated_price(source),
             Content::Pdf | Content::Other => None,
         }

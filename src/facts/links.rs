@@ -7,6 +7,7 @@ use percent_encoding::percent_decode_str;
 use regex::Regex;
 use url::Url;
 
+use crate::facts::address::is_safe_to_follow;
 use crate::facts::operation::{is_api_like, opts_in};
 use crate::facts::prose::fold;
 use crate::facts::prose::lexicon::WORDS;
@@ -174,10 +175,7 @@ impl<'a> LinkClassifier<'a> {
             self.keep(Role::Commerce, &at_path(&url, "/.well-known/ucp"), "", 0);
         }
         let extension = path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(_, end)| end);
-        if ASSETS.contains(&extension)
-            || WORDS.acts.occur_in(&path)
-            || url.query().is_some_and(|query| WORDS.acts.occur_in(&fold(query)))
-        {
+        if ASSETS.contains(&extension) || url.path().starts_with("/cdn-cgi/") {
             return;
         }
         if let Some(role) = file_role(&path, extension, &host, &label, rel) {
@@ -259,6 +257,9 @@ impl<'a> LinkClassifier<'a> {
     }
 
     fn keep(&mut self, role: Role, url: &Url, label: &str, rank: u8) {
+        if !is_safe_to_follow(url) {
+            return;
+        }
         let kept = self.kept.entry((role, same_site(url, self.page))).or_default();
         if kept.iter().any(|known| known.url == *url && known.rank >= rank) {
             return;

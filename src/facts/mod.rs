@@ -1,14 +1,25 @@
 //! What a site shows: each thing that a check asks is found, absent or unknown.
 
+pub mod address;
 mod bot_challenge;
 pub mod catalog;
+mod citation;
 pub mod crawl;
 pub mod document;
+mod fact;
+mod free_tier;
 pub mod links;
 pub mod openapi;
 pub mod operation;
 pub mod prose;
 mod similarity;
+mod site;
 
 pub use bot_challenge::bot_challenge;
+pub use citation::Citation;
 pub use crawl::Crawl;
+pub use fact::{Absence, Basis, Cause, Fact, Found, Passage, ProseClaim, Statement, Unknown};
+pub use free_tier::{FreeCall, FreeCallResult, FreeTier};
+pub use site::{
+    AgentAccess, Https, LlmsTxt, Mcp, PaymentSign, ROBOTS_AGENTS, RobotsRules, SUBSTANTIAL_LLMS_TXT, SiteFacts,
+};

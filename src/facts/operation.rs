@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use percent_encoding::percent_decode_str;
 use regex::Regex;
 use serde_json::Value;
 use url::Url;
 
+use crate::facts::address;
 use crate::facts::prose::find_price;
 use crate::facts::prose::fold;
 use crate::facts::prose::lexicon::WORDS;
@@ -59,14 +59,15 @@ pub enum Cost {
 impl Operation {
     pub fn new(method: Option<Method>, url: Url, path: &str, cost: Cost) -> Self {
         let folded = route_words(&url);
-        let cost =
-            if WORDS.account_route.occur_in(&folded) && method != Some(Method::Get) || WORDS.acts.occur_in(&folded) {
-                Cost::Account
-            } else if opts_in(&url) {
-                Cost::Free
-            } else {
-                cost
-            };
+        let cost = if WORDS.account_route.occur_in(&folded) && method != Some(Method::Get)
+            || address::action(&url).is_some()
+        {
+            Cost::Account
+        } else if opts_in(&url) {
+            Cost::Free
+        } else {
+            cost
+        };
         let path = path.split('?').next().unwrap_or(path).to_owned();
         Self { method, url, path, cost, example: None, choices: Vec::new(), at: 0..0 }
     }
@@ -82,14 +83,7 @@ impl Operation {
 
 /// The words of a path, folded, without those that only look like an account's: `/placeOrder` has "order".
 fn route_words(url: &Url) -> String {
-    let mut spaced = String::new();
-    for c in percent_decode_str(url.path()).decode_utf8_lossy().chars() {
-        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(c);
-    }
-    let mut words = fold(&spaced);
+    let mut words = address::words(url.path());
     for product in WORDS.not_account_route.find_all(&words).collect::<Vec<_>>() {
         words.replace_range(product.clone(), &" ".repeat(product.len()));
     }

@@ -5,6 +5,7 @@ mod charset;
 pub mod commerce;
 pub mod eip3009;
 pub mod hosts;
+pub mod hsts;
 pub mod html;
 pub mod markup;
 pub mod mcp;

@@ -1,10 +1,10 @@
 //! From a site's recording to its report: the one path that a live run and a replay share.
 
 use super::{Header, OtherTask, Report};
-use crate::checks::{Outcome, panel, site};
+use crate::checks::{panel, site};
 use crate::config::Rubric;
 use crate::config::rubric::{Known, SITE_RUBRIC};
-use crate::facts::Crawl;
+use crate::facts::{Crawl, FreeCall, FreeTier, SiteFacts};
 use crate::record::{Api, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Run, Site};
 use crate::score::CheckResult;
 use crate::verdict::{Attribution, Cost, Reply, Session, Step, Verdict, Vote, judge_session, read_vote, session_steps};
@@ -32,18 +32,15 @@ pub fn is_static(check_id: &str) -> bool {
 
 /// All that a report needs of a site's probes. It is small, so the pages can be let go while sessions run.
 pub struct StaticResults {
-    /// In the order of [`site::CHECKS`].
-    outcomes: Vec<Outcome>,
+    /// What the static checks are given.
+    pub facts: SiteFacts,
     /// Looked for only when a panel takes part.
-    pub free_tier: Option<site::FreeTier>,
+    pub free_tier: Option<FreeTier>,
 }
 
 impl StaticResults {
     pub fn of(crawl: &Crawl, run: &Run) -> Self {
-        Self {
-            outcomes: site::CHECKS.iter().map(|check| (check.judge)(crawl)).collect(),
-            free_tier: run.panel.is_some().then(|| site::FreeTier::of(crawl)),
-        }
+        Self { facts: SiteFacts::of(crawl), free_tier: run.panel.is_some().then(|| FreeTier::of(crawl)) }
     }
 
     /// Parses the recorded probes, which a live run has no need to do.
@@ -71,11 +68,12 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
 
     let evidence = panel::Panel { sessions: &sessions, votes: &votes };
     let checks = rubric.checks.iter().filter_map(|spec| {
-        let outcome = match site::CHECKS.iter().position(|check| check.id == spec.id) {
-            Some(place) => statics.outcomes[place].clone(),
+        let outcome = match site::CHECKS.iter().find(|check| check.id == spec.id) {
+            Some(check) => (check.judge)(&statics.facts),
             None if plan.is_none() => return None,
             None if spec.id == site::FREE_TIER.id => {
-                (site::FREE_TIER.judge)(statics.free_tier.as_ref()?, recording.latest(&JobKey::FreeTier))
+                let attempt = recording.latest(&JobKey::FreeTier).and_then(FreeCall::of);
+                (site::FREE_TIER.judge)(statics.free_tier.as_ref()?, attempt.as_ref())
             }
             None => (panel::CHECKS.iter().find(|check| check.id == spec.id)?.judge)(&evidence),
         };

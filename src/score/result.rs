@@ -49,7 +49,7 @@ impl CheckResult {
     }
 
     pub fn new(spec: &CheckSpec, outcome: Outcome) -> Self {
-        let Outcome { finding, credit, evidence } = outcome;
+        let Outcome { finding, credit, evidence, .. } = outcome;
         Self {
             finding: finding.slug.to_owned(),
             remediation: finding.fix.to_owned(),

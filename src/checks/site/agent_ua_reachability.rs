@@ -2,13 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{CLOSED, SiteCheck, UNKNOWN, cite, closed};
+use super::{CLOSED, SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::crawl::{Availability, Document};
-use crate::facts::document::Reading;
-use crate::facts::links::Role;
-use crate::facts::prose::lexicon::WORDS;
+use crate::facts::{AgentAccess, SiteFacts};
 
 pub const CHECK: SiteCheck = Check {
     id: "agent_ua_reachability",
@@ -35,53 +31,52 @@ static ALL: Finding = Finding {
 
 const CAVEAT: &str = "The requests were imitations, which a firewall may tell from the real agent.";
 
-/// A larger answer is a page, and not a notice of refusal.
-const LARGEST_NOTICE: usize = 16 << 10;
-
-fn judge(crawl: &Crawl) -> Outcome {
-    if !crawl.is_open() {
-        return closed(crawl);
-    }
-    let answers: Vec<_> = crawl.answers(&[Role::AsAgent]).collect();
-    let agent = |answer: &&Document| answer.exchange.request.agent;
-    let refusals: Vec<_> =
-        answers.iter().copied().filter(|answer| is_refusal(crawl, answer)).unique_by(agent).collect();
-    let asked = crawl.leads(&[Role::AsAgent]).unique_by(|(lead, _)| lead.request.agent).count();
-    let names = refusals.iter().map(agent).join(", ");
-    let (outcome, cited) = match refusals.len() {
-        0 if answers.iter().all(|answer| answer.availability == Availability::Unknown) => {
-            (UNKNOWN.cant_test("No request that named an agent got a clear answer."), answers)
-        }
-        0 => (REACHED.full(format!("No agent was refused a page that a browser got. {CAVEAT}")), answers),
-        count if count == asked => {
-            (ALL.zero(format!("{names} were all refused a page that a browser got. {CAVEAT}")), refusals)
-        }
-        _ => (SOME.share(0.5, format!("A page that a browser got was refused to {names}. {CAVEAT}")), refusals),
-    };
-    outcome.citing(cited.into_iter().take(4).map(cite))
+fn judge(facts: &SiteFacts) -> Outcome {
+    award(&facts.agents, by_access, || UNKNOWN.cant_test("No request named an agent."))
 }
 
-fn is_refusal(crawl: &Crawl, answer: &Document) -> bool {
-    match answer.availability {
-        Availability::Unknown => answer.wall.is_some(),
-        Availability::Present => is_notice(answer, crawl.get(&answer.exchange.request.url)),
-        // An agent that is offered terms it can pay has not been turned away.
-        Availability::Refused | Availability::Absent => answer.status().is_some() && answer.live_offer.is_none(),
-    }
+fn by_access(AgentAccess { asked, blocked, answers }: &AgentAccess) -> Outcome {
+    let names = blocked.iter().join(", ");
+    let outcome = match blocked.len() {
+        0 => REACHED.full(format!("No agent was refused a page that a browser got. {CAVEAT}")),
+        count if count == *asked => ALL.zero(format!("{names} were all refused a page that a browser got. {CAVEAT}")),
+        _ => SOME.share(0.5, format!("A page that a browser got was refused to {names}. {CAVEAT}")),
+    };
+    outcome.citing(answers.clone())
 }
 
-/// Whether a successful answer only says no, where the browser's does not.
-fn is_notice(answer: &Document, browsers: Option<&Document>) -> bool {
-    let says_no = |page: &Reading| {
-        page.text.as_str().len() < 600
-            && (WORDS.refusal.occur_in(&page.heading())
-                || page.text.as_str().len() < 200 && WORDS.refusal.occur_in(page.text.folded()))
-    };
-    let usual = browsers.and_then(|page| page.exchange.response()).map(|response| &response.body);
-    answer.exchange.response().is_some_and(|response| {
-        response.body.len() <= LARGEST_NOTICE
-            && usual != Some(&response.body)
-            && says_no(&Reading::skim(response, answer.url()))
-            && !browsers.is_some_and(|page| says_no(page))
-    })
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::fake_site::*;
+    use crate::record::{Agent, FailureKind, Request};
+
+    fn priced() -> Shop {
+        shop("<a href=tarifs>Tarifs</a>").on("/tarifs", page("9 €"))
+    }
+
+    fn to_agents(answer: Answer) -> impl Fn(&Request) -> Answer {
+        move |request| if request.agent == Agent::Browser { page("9 €") } else { answer.clone() }
+    }
+
+    #[test]
+    fn a_refusal_on_either_page_blocks_an_agent() {
+        let walls = [
+            status(403),
+            status(404),
+            with(status(202), "x-amzn-waf-action", "challenge"),
+            titled("Access denied", ""),
+        ];
+        for wall in walls {
+            priced().handle("/tarifs", to_agents(wall)).finds(CHECK.id, "agent-ua-hard-blocked");
+        }
+    }
+
+    #[test]
+    fn a_timeout_or_a_page_that_browsers_lack_too_blocks_no_agent() {
+        shop("").handle("/", to_agents(failure(FailureKind::Timeout))).finds(CHECK.id, "no-clear-answer");
+        priced().on("/tarifs", status(403)).finds(CHECK.id, "agent-ua-allowed");
+        shop("").handle("/", to_agents(text("# Kilnworks in Markdown"))).finds(CHECK.id, "agent-ua-allowed");
+    }
 }

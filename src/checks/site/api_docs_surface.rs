@@ -1,23 +1,15 @@
 //! `api_docs_surface`: is there documentation for a program to follow?
 
-use itertools::Itertools;
-
-use super::{CLOSED, SiteCheck, UNKNOWN, content, first, nothing};
+use super::{CLOSED, SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::crawl::Document;
-use crate::facts::document::Content;
-use crate::facts::links::Role;
-use crate::facts::prose::lexicon::WORDS;
-use crate::formats::commerce::is_api_catalog;
-use crate::formats::excerpt;
+use crate::facts::SiteFacts;
 
 pub const CHECK: SiteCheck = Check {
     id: "api_docs_surface",
     why: "An agent integrates from documentation. Full points for an API reference or developer docs page, an \
         OpenAPI document, or an RFC 9727 catalog. They may be hosted elsewhere if the site links to them.",
     findings: &[&FOUND, &MISSING, &UNKNOWN, &CLOSED],
-    judge: |crawl| content(crawl, judge),
+    judge,
 };
 
 static FOUND: Finding = Finding { slug: "api-docs-found", meaning: "Developer documentation is public.", fix: "" };
@@ -28,43 +20,61 @@ static MISSING: Finding = Finding {
     fix: "Publish /openapi.json, and link to your API reference from the homepage.",
 };
 
-const SOURCES: &[Role] = &[Role::OpenApi, Role::ApiCatalog, Role::Docs];
-
-fn judge(crawl: &Crawl) -> Outcome {
-    let formal = first(crawl.found(SOURCES).chain(crawl.guides()), |document| match &document.content {
-        Content::Api(_) => Some(excerpt(&format!(
-            "an OpenAPI document; {}",
-            document.text.as_str().lines().next().unwrap_or_default()
-        ))),
-        Content::Json(file) if is_api_catalog(file) => Some("an RFC 9727 API catalog".to_owned()),
-        _ => None,
-    });
-    match formal.or_else(|| first(crawl.found(&[Role::Docs]), developer_page)) {
-        Some(source) => FOUND.full("Developer documentation is public.").citing([source]),
-        None => nothing(crawl, SOURCES, &MISSING, "No API reference, OpenAPI document or API catalog was found."),
-    }
+fn judge(facts: &SiteFacts) -> Outcome {
+    let missing = || MISSING.zero("No API reference, OpenAPI document or API catalog was found.");
+    award(&facts.api_docs, |()| FOUND.full("Developer documentation is public."), missing)
 }
 
-/// What shows that a page is written for developers.
-fn developer_page(document: &Document) -> Option<String> {
-    let (text, heading) = (&document.text, document.heading());
-    let is_readable = matches!(document.content, Content::Html(_) | Content::Plain);
-    if let Some(call) = document.operations.iter().find(|call| call.method.is_some() && is_readable) {
-        return Some(text.quote(&call.at));
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::fake_site::*;
+
+    #[test]
+    fn docs_count_in_any_form_and_on_any_linked_host() {
+        let yaml =
+            "# Kiln\nopenapi: 3.0.3\npaths:\n  /a:\n    get:\n      responses:\n        200: {description: ok}\n";
+        let catalog = json!({"linkset": [{"anchor": HOME, "item": [{"href": "https://kiln.example/a"}]}]});
+        for site in [
+            shop("")
+                .on("/", with(page(""), "link", "</d/x.yml>; type=\"a/b\"; rel=\"service-desc\""))
+                .on("/d/x.yml", text(yaml)),
+            shop("").on("/.well-known/api-catalog", data(200, catalog)),
+            shop("<a href=https://pages.example/k>Entwickler</a>")
+                .on("https://pages.example/k", page("<code>GET /v1/glazes</code>")),
+        ] {
+            site.finds(CHECK.id, "api-docs-found");
+        }
     }
-    let is_stub =
-        document.page().is_some_and(|page| page.has_password_field) || WORDS.placeholder.occur_in(text.folded());
-    let is_article = document.url().path().split('/').nth(1).is_some_and(|section| WORDS.editorial.include(section));
-    if !is_readable || is_article || is_stub && text.as_str().len() < 1000 {
-        return None;
+
+    #[test]
+    fn other_pages_are_not_docs() {
+        for site in [
+            shop("").on("/docs", titled("Documents", "Download our brochure.")),
+            shop("").on("/docs", titled("API", "Coming soon")),
+            shop("<a href=/careers/developer>Developer</a>").on("/careers/developer", titled("Web developer", "")),
+            shop("").on("/openapi.json", data(200, json!({"error": "no openapi here"}))),
+            shop("<a href=https://docs.stripe.com/api>API docs</a>")
+                .on("https://docs.stripe.com/api", titled("API reference", "")),
+        ] {
+            site.finds(CHECK.id, "api-docs-missing");
+        }
     }
-    let in_prose = text.claims(&WORDS.developer_terms).filter(|at| !document.is_linked(at.start));
-    let terms: Vec<_> = in_prose.unique_by(|at| &text.folded()[at.clone()]).take(2).collect();
-    let is_denied =
-        text.as_str().len() < 1000 && WORDS.developer_title.find_all(text.folded()).any(|at| !text.affirms(&at));
-    match &terms[..] {
-        [_, second] => Some(text.quote(second)),
-        _ => (WORDS.developer_title.occur_in(&heading) && !is_denied)
-            .then(|| excerpt(document.page().map_or(text.as_str(), |page| &page.title))),
+
+    #[test]
+    fn a_page_that_mentions_404_is_not_missing_for_that() {
+        let docs = |title: &str, body: &str| shop("<a href=/d>API docs</a>").on("/d", titled(title, body));
+        docs("API reference: errors 400, 404", "").finds(CHECK.id, "api-docs-found");
+        docs("API | Studio 404", "").finds(CHECK.id, "api-docs-found");
+        docs("Not found errors", "<code>GET /v1/pots/9</code> gives <code>no_such_pot</code>")
+            .finds(CHECK.id, "api-docs-found");
+        docs("API | Not Found Records", "")
+            .on("/", titled("Not Found Records", "<a href=/d>API docs</a>"))
+            .finds(CHECK.id, "api-docs-found");
+        for title in ["404 - Kiln API", "Kiln API | Error 404", "API page not found"] {
+            docs(title, "").finds(CHECK.id, "api-docs-missing");
+        }
     }
 }

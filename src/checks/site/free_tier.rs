@@ -1,22 +1,11 @@
 //! `bhv_free_tier_transaction`: does an advertised free allowance deliver?
 
-use serde_json::Value;
+use super::{CLOSED, award};
+use crate::checks::{Check, Finding, Outcome};
+use crate::facts::{FreeCall, FreeCallResult, FreeTier};
 
-use super::{CLOSED, cite, closed};
-use crate::checks::{Check, Citation, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::document::{Content, Reading};
-use crate::facts::prose::allowance::{Allowance, Call};
-use crate::facts::prose::fold;
-use crate::facts::prose::lexicon::WORDS;
-use crate::formats::challenge::{Challenge, from_base64};
-use crate::formats::decode;
-use crate::formats::excerpt;
-use crate::formats::zero::{Unsigned, ZeroOffer};
-use crate::record::{Cut, Event, Exchange, Job, Response};
-
-/// Its job is the recorded transaction, or `None` if that was never run.
-pub const FREE_TIER: Check<fn(&FreeTier, Option<&Job>) -> Outcome> = Check {
+/// It is given the recorded call, or `None` if that was never made.
+pub const FREE_TIER: Check<fn(&FreeTier, Option<&FreeCall>) -> Outcome> = Check {
     id: "bhv_free_tier_transaction",
     why: "An agent tries before it buys. The documented free call is made once, and a challenge for exactly \
         zero is signed with a key made for the attempt. A fifth of the points for advertising the allowance, \
@@ -92,144 +81,86 @@ static NO_REPLY: Finding = Finding {
 static NOT_TRIED: Finding =
     Finding { slug: "free-tier-not-tried", meaning: "An allowance is advertised, but the call was not made.", fix: "" };
 
-/// What the probes show of a free tier: all that the check needs of the site's pages.
-pub enum FreeTier {
-    /// There is nothing to try, and so the outcome is already known.
-    Settled(Outcome),
-    Advertised {
-        source: Citation,
-        call: Result<Call, &'static str>,
-    },
-}
-
-impl FreeTier {
-    pub fn of(crawl: &Crawl) -> Self {
-        if !crawl.is_open() {
-            return Self::Settled(closed(crawl));
-        }
-        let Some(Allowance { source, quote, call }) = Allowance::find(crawl) else {
-            let why = "The site's docs advertise no free allowance that an agent can call.";
-            return Self::Settled(NOT_ADVERTISED.not_applicable(why));
-        };
-        // An exchange's number would point into the probes' job, and not into this check's own.
-        Self::Advertised { source: Citation { exchange: None, ..cite(source).quoting(quote) }, call }
-    }
-
-    /// The call that would use the allowance, if the docs advertise one and say how.
-    pub fn call(&self) -> Option<&Call> {
-        if let Self::Advertised { call, .. } = self { call.as_ref().ok() } else { None }
-    }
-}
-
-fn judge(tier: &FreeTier, job: Option<&Job>) -> Outcome {
-    let (source, call) = match tier {
-        FreeTier::Settled(outcome) => return outcome.clone(),
-        FreeTier::Advertised { source, call } => (source, call),
-    };
-    let began = job.filter(|job| job.events.iter().any(|event| matches!(event, Event::Intent { .. })));
-    let mut outcome = match (call, began) {
-        (Err(reason), _) => NO_CALL.cant_test(format!("An allowance is advertised, but {reason}.")),
-        (Ok(_), None) => NOT_TRIED.cant_test("An allowance is advertised, but this run did not transact."),
-        (Ok(call), Some(job)) => {
-            let rungs = job.exchanges().enumerate().map(|(index, exchange)| rung(index, exchange));
-            climb(call, &job.exchanges().collect::<Vec<_>>()).citing(rungs)
-        }
-    };
-    outcome.evidence.sources.insert(0, source.clone());
-    outcome
-}
-
-fn rung(index: usize, exchange: &Exchange) -> Citation {
-    let said = exchange.response().map(|response| {
-        Challenge::read(response)
-            .and_then(|challenge| challenge.readable_offer())
-            .unwrap_or_else(|| excerpt(&decode(response)))
-    });
-    Citation { quote: said.filter(|said| !said.is_empty()), ..Citation::exchange(index, exchange) }
-}
-
-/// The site's own reply, unless it never came or a gateway answered in its place.
-fn reply<'a>(exchange: Option<&&'a Exchange>) -> Option<(&'a Exchange, &'a Response)> {
-    let arrived =
-        |response: &&Response| response.is_from_site() && !matches!(response.cut, Some(Cut::Timeout | Cut::Broken));
-    exchange.and_then(|exchange| Some((*exchange, exchange.response().filter(arrived)?)))
-}
-
-fn climb(call: &Call, exchanges: &[&Exchange]) -> Outcome {
-    let Some((first, response)) = reply(exchanges.first()) else {
-        return NO_REPLY.cant_test("No reply to the free call was recorded.");
-    };
-    if has_content(first, response) {
-        return DELIVERED.full("The documented free call returned content with no challenge.");
-    }
-    match Challenge::read(response).map_or(Err(Unsigned::NoOffer), |challenge| ZeroOffer::pick(&challenge)) {
-        Err(Unsigned::NoOffer | Unsigned::NotZero(_)) if call.is_guess => {
-            return NO_CALL
-                .cant_test("The docs do not say how to claim the allowance, and an ordinary call did not get it.");
-        }
-        Err(Unsigned::NoOffer) => return REFUSED.share(0.2, "The free call got neither content nor an offer."),
-        Err(Unsigned::NotZero(why)) => return NOT_ZERO.share(0.4, format!("The challenge was not signed: {why}.")),
-        Err(Unsigned::OtherScheme(kind)) => {
-            return OTHER_SCHEME.cant_test(format!("The zero offer uses {kind}, which is never signed."));
-        }
-        Ok(_) => {}
-    }
-    match reply(exchanges.get(1)) {
-        None => NO_REPLY.cant_test("The challenge was for zero, but no reply to the authorization was recorded."),
-        Some((signed, response)) => match receipt(response) {
-            _ if has_content(signed, response) => {
-                DELIVERED.full("A zero-value authorization was accepted, and content came back.")
-            }
-            settled if settled.unwrap_or((200..300).contains(&response.status)) => {
-                EMPTY.share(0.8, "A zero-value authorization was accepted, but no real content came back.")
-            }
-            _ => REJECTED.share(0.4, "The challenge was for zero, but the authorization was not accepted."),
+fn judge(tier: &FreeTier, attempt: Option<&FreeCall>) -> Outcome {
+    let not_advertised =
+        || NOT_ADVERTISED.not_applicable("The site's docs advertise no free allowance that an agent can call.");
+    let outcome = award(
+        &tier.advertised,
+        |call| match (call, attempt) {
+            (Err(reason), _) => NO_CALL.cant_test(format!("An allowance is advertised, but {reason}.")),
+            (Ok(_), None) => NOT_TRIED.cant_test("An allowance is advertised, but this run did not transact."),
+            (Ok(call), Some(attempt)) => by_result(&attempt.result, call.is_guess),
         },
+        not_advertised,
+    );
+    outcome.citing(attempt.into_iter().flat_map(|attempt| attempt.sources.clone()))
+}
+
+fn by_result(result: &FreeCallResult, is_guess: bool) -> Outcome {
+    use FreeCallResult::*;
+    match result {
+        NoReply => NO_REPLY.cant_test("No reply to the free call was recorded."),
+        Served => DELIVERED.full("The documented free call returned content with no challenge."),
+        Refused | NotZero(_) if is_guess => {
+            NO_CALL.cant_test("The docs do not say how to claim the allowance, and an ordinary call did not get it.")
+        }
+        Refused => REFUSED.share(0.2, "The free call got neither content nor an offer."),
+        NotZero(why) => NOT_ZERO.share(0.4, format!("The challenge was not signed: {why}.")),
+        OtherScheme(kind) => OTHER_SCHEME.cant_test(format!("The zero offer uses {kind}, which is never signed.")),
+        NoReplyToAuthorization => {
+            NO_REPLY.cant_test("The challenge was for zero, but no reply to the authorization was recorded.")
+        }
+        Rejected => REJECTED.share(0.4, "The challenge was for zero, but the authorization was not accepted."),
+        Empty => EMPTY.share(0.8, "A zero-value authorization was accepted, but no real content came back."),
+        Delivered => DELIVERED.full("A zero-value authorization was accepted, and content came back."),
     }
 }
 
-/// Whether a receipt says that the payment succeeded, if there is one.
-fn receipt(response: &Response) -> Option<bool> {
-    let header = response.headers.get("payment-response").or(response.headers.get("x-payment-response"))?;
-    serde_json::from_str::<Value>(&from_base64(header)?).ok()?["success"].as_bool()
-}
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
 
-fn has_content(exchange: &Exchange, response: &Response) -> bool {
-    let reading = Reading::of(exchange);
-    let is_real = match &reading.content {
-        Content::Json(value) => {
-            let reports_failure = ["error", "errors"].iter().any(|key| has_substance(&value[key]))
-                || value["success"] == false
-                || value["ok"] == false
-                || value["status"] == "error";
-            !reports_failure && has_substance(value)
-        }
-        // A page in answer to a call for JSON is the site's catch-all, unless it has just been paid for.
-        Content::Html(_) => {
-            exchange.request.headers.get("x-payment").is_some()
-                && !reading.text.as_str().is_empty()
-                && !reading.says_not_found()
-        }
-        _ => !matches!(
-            decode(response).trim().to_ascii_lowercase().as_str(),
-            "" | "ok" | "null" | "true" | "\"\"" | "success" | "accepted"
-        ),
-    };
-    (200..300).contains(&response.status) && reading.wall.is_none() && is_real
-}
+    use super::*;
+    use crate::checks::Credit;
+    use crate::fake_site::*;
+    use crate::record::*;
 
-/// Whether JSON holds more than an acknowledgment.
-fn has_substance(value: &Value) -> bool {
-    let is_remark = |text: &str| text.len() <= 16 || text.len() <= 80 && WORDS.payment.occur_in(&fold(text));
-    let acknowledges = |key: &str, value: &Value| {
-        matches!(key, "ok" | "success" | "paid" | "settled" | "requestId" | "request_id")
-            || matches!(key, "status" | "message") && value.as_str().is_some_and(is_remark)
-    };
-    match value {
-        Value::Null | Value::Bool(false) => false,
-        Value::String(text) => !text.trim().is_empty(),
-        Value::Array(members) => members.iter().any(has_substance),
-        Value::Object(fields) => fields.iter().any(|(key, value)| !acknowledges(key, value) && has_substance(value)),
-        _ => true,
+    #[test]
+    fn each_step_earns_its_share() {
+        let guide =
+            "Pay with x402 at `POST /v1/fire`. Your first 5 firings are free. Send the `kiln-mode: free` header.";
+        let crawl = shop("").on("/llms.txt", text(guide)).crawl();
+        let request = Request::get(HOME.parse().unwrap());
+        let pot = data(200, json!({"pot": "jug"}));
+        let zero = paywall("0");
+        let mut upto = offer("0");
+        upto["scheme"] = json!("upto");
+        for (answers, credit) in [
+            (vec![], Credit::CantTest),
+            (vec![failure(FailureKind::Timeout)], Credit::CantTest),
+            (vec![data(402, json!({"x402Version": 2, "accepts": [offer("9"), upto]}))], Credit::CantTest),
+            (vec![zero.clone()], Credit::CantTest),
+            (vec![status(401)], Credit::Share(0.2)),
+            (vec![page("")], Credit::Share(0.2)),
+            (vec![paywall("1")], Credit::Share(0.4)),
+            (vec![zero.clone(), paywall("9")], Credit::Share(0.4)),
+            (vec![zero.clone(), data(200, json!({"ok": true, "data": []}))], Credit::Share(0.8)),
+            (vec![zero.clone(), data(200, json!({"error": "the kiln is cold"}))], Credit::Share(0.8)),
+            (
+                vec![zero.clone(), data(200, json!({"message": "Thanks, your payment went through"}))],
+                Credit::Share(0.8),
+            ),
+            (vec![zero.clone(), reply(200, "image/png", &b"\x89PNG\0"[..])], Credit::Share(1.0)),
+            (vec![zero, pot.clone()], Credit::Share(1.0)),
+            (vec![pot], Credit::Share(1.0)),
+        ] {
+            let exchanges = answers.into_iter().map(|answer| Event::Http(shop("").on("/", answer).exchange(&request)));
+            let events = [Event::Intent { request: request.clone() }].into_iter().chain(exchanges).collect();
+            let job = Job { key: JobKey::FreeTier, started_at: Default::default(), state: JobState::Done, events };
+            let outcome = (FREE_TIER.judge)(&FreeTier::of(&crawl), FreeCall::of(&job).as_ref());
+            assert!(FREE_TIER.findings.contains(&outcome.finding));
+            assert_eq!(outcome.credit, credit, "{outcome:#?}");
+        }
+        assert_eq!((FREE_TIER.judge)(&FreeTier::of(&crawl), None).finding.slug, "free-tier-not-tried");
     }
 }

@@ -1,14 +1,8 @@
 //! `mcp_surface`: is there an MCP server? It is a bonus.
 
-use super::{CLOSED, SiteCheck, UNKNOWN, content, first, nothing};
+use super::{CLOSED, SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::crawl::{Availability, Document};
-use crate::facts::links::Role;
-use crate::facts::prose::lexicon::WORDS;
-use crate::formats::commerce::protocol;
-use crate::formats::excerpt;
-use crate::formats::mcp::{is_resource_metadata, named_endpoint};
+use crate::facts::{Mcp, SiteFacts};
 
 pub const CHECK: SiteCheck = Check {
     id: "mcp_surface",
@@ -16,7 +10,7 @@ pub const CHECK: SiteCheck = Check {
         discovery file that names an endpoint, a handshake in either protocol generation, a JSON-RPC error \
         from the endpoint, or a 401 with resource metadata. Half if one is only documented.",
     findings: &[&FOUND, &DOCUMENTED, &NO_MCP, &UNKNOWN, &CLOSED],
-    judge: |crawl| content(crawl, judge),
+    judge,
 };
 
 static FOUND: Finding = Finding { slug: "mcp-found", meaning: "An MCP server was found.", fix: "" };
@@ -33,34 +27,66 @@ pub static NO_MCP: Finding = Finding {
     fix: "",
 };
 
-fn judge(crawl: &Crawl) -> Outcome {
-    // A host that guards every path alike still names its resource metadata.
-    let answers = crawl
-        .answers(&[Role::Mcp])
-        .filter(|answer| answer.availability != Availability::Absent || answer.status() == Some(401));
-    let answered = first(answers.filter(|answer| answer.is_own), |answer| answer.mcp_proof.clone());
-    let is_gated = crawl.answers(&[Role::Mcp]).any(|answer| answer.status() == Some(401));
-    let named = || {
-        first(crawl.found(&[Role::McpFile]), |file| {
-            let file = file.json()?;
-            named_endpoint(file)
-                .or(file["resource"].as_str().filter(|_| is_gated && is_resource_metadata(file)))
-                .map(excerpt)
-        })
+fn judge(facts: &SiteFacts) -> Outcome {
+    let found = |server: &Mcp| match server {
+        Mcp::Shown => FOUND.full("The site has an MCP server."),
+        Mcp::Documented => DOCUMENTED.share(0.5, "An MCP server is documented, but none answered."),
     };
-    let in_profile = || {
-        first(crawl.own(&[Role::Commerce]), |file| {
-            named_endpoint(&file.json().filter(|file| protocol(file).is_some())?["ucp"]).map(excerpt)
-        })
-    };
-    if let Some(source) = answered.or_else(named).or_else(in_profile) {
-        return FOUND.full("The site has an MCP server.").citing([source]);
+    award(&facts.mcp, found, || NO_MCP.zero("No MCP server was found. One is optional."))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::fake_site::*;
+    use crate::record::Request;
+
+    #[test]
+    fn an_mcp_server_shows_itself_in_many_ways() {
+        let stream = "event: message\r\ndata: {\"jsonrpc\":\"2.0\",\"id\":1,\r\ndata: \"result\":{\"protocolVersion\":\"x\"}}\r\n\r\n";
+        let newest = |request: &Request| match request.headers.get("mcp-method") {
+            Some("server/discover") => data(200, json!({"jsonrpc": "2.0", "result": {"supportedVersions": []}})),
+            _ => status(400),
+        };
+        let card = json!({"entries": [{"type": "application/mcp-server-card+json", "url": "/k/server-card"}]});
+        let metadata = json!({"resource": HOME, "authorization_servers": [HOME]});
+        for site in [
+            shop("").on("POST /mcp", reply(200, "text/event-stream", stream)),
+            shop("").handle("POST /mcp", newest),
+            shop("").on("/llms.txt", text("MCP: https://kiln.example/rpc")).handle("POST /rpc", newest),
+            shop("").on("/mcp", data(406, json!({"jsonrpc": "2.0", "error": {"code": -32000}}))),
+            shop("").on(
+                "POST /api/mcp",
+                with(status(401), "www-authenticate", "Bearer resource_metadata=\"https://kiln.example/m\""),
+            ),
+            shop("").on("POST /mcp", status(401)).on("/.well-known/oauth-protected-resource/mcp", data(200, metadata)),
+            shop("Connect to https://mcp.kiln.example/sse.")
+                .on("https://mcp.kiln.example/sse", text("event: endpoint\ndata: /m\n\n")),
+            shop("").on(
+                "/.well-known/mcp.json",
+                data(200, json!({"mcpServers": {"kiln": {"url": "https://kiln.example/rpc"}}})),
+            ),
+            (shop("").on("/.well-known/ai-catalog.json", data(200, card))).on(
+                "/k/server-card",
+                data(200, json!({"remotes": [{"type": "streamable-http", "url": "https://kiln.example/k"}]})),
+            ),
+        ] {
+            site.finds(CHECK.id, "mcp-found");
+        }
     }
-    let claim = |document: &Document, words| document.text.claims(words).next().map(|at| document.text.quote(&at));
-    // The bare initials mean this protocol only where a site is talking to developers.
-    let in_docs = || first(crawl.own(&[Role::Guide, Role::Docs]), |document| claim(document, &WORDS.mcp_initials));
-    match first(crawl.guides(), |document| claim(document, &WORDS.mcp)).or_else(in_docs) {
-        Some(source) => DOCUMENTED.share(0.5, "An MCP server is documented, but none answered.").citing([source]),
-        None => nothing(crawl, &[Role::McpFile, Role::Mcp], &NO_MCP, "No MCP server was found. One is optional."),
+
+    #[test]
+    fn lookalikes_are_no_mcp_server() {
+        let rest = json!({"name": "kiln", "url": HOME, "endpoints": [{"method": "GET", "url": "https://kiln.example/v1/heat"}]});
+        for site in [
+            shop("").on("POST /mcp", status(401)),
+            shop("").on("/.well-known/mcp.json", data(200, rest)),
+            shop("We have no MCP server."),
+        ] {
+            site.finds(CHECK.id, "mcp-optional");
+        }
+        shop("Use our MCP server: npx kiln-mcp").finds(CHECK.id, "mcp-documented-only");
     }
 }

@@ -16,19 +16,18 @@ mod self_serve_payg;
 mod sitemap;
 mod x402_probe;
 
-pub use free_tier::{FREE_TIER, FreeTier};
+pub use free_tier::FREE_TIER;
 use itertools::Itertools;
 pub use mcp_surface::NO_MCP;
 
 use super::{Check, Citation, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::crawl::{Availability, Basis, Document, Lead};
-use crate::facts::document::Content;
-use crate::facts::links::Role;
-use crate::record::Agent;
+pub use crate::facts::FreeTier;
+use crate::facts::{Cause, Fact, SiteFacts, Unknown};
 
-pub type SiteCheck = Check<fn(&Crawl) -> Outcome>;
+/// A static check. It sees facts, and never the pages behind them.
+pub type SiteCheck = Check<fn(&SiteFacts) -> Outcome>;
 
+/// The static checks.
 pub const CHECKS: &[SiteCheck] = &[
     robots_ai_crawlers::CHECK,
     agent_ua_reachability::CHECK,
@@ -46,8 +45,8 @@ pub const CHECKS: &[SiteCheck] = &[
     reputation_signals::CHECK,
 ];
 
-/// The pages on which a site presents itself and its offer.
-const SHOP_WINDOW: &[Role] = &[Role::Home, Role::Landing, Role::Pricing, Role::Product];
+/// The most citations in one check's evidence.
+const MOST_SOURCES: usize = 8;
 
 static CLOSED: Finding = Finding {
     slug: "homepage-unavailable",
@@ -61,69 +60,53 @@ static UNKNOWN: Finding = Finding {
     fix: "Make sure that the cited address answers reliably, then score the site again.",
 };
 
-/// Runs a check of the site's content, unless a browser could not get the homepage.
-fn content(crawl: &Crawl, judge: fn(&Crawl) -> Outcome) -> Outcome {
-    if crawl.is_open() { judge(crawl) } else { closed(crawl) }
+/// The outcome for one fact. A check says what being found or absent earns, and has no say when it is unknown.
+fn award<T>(fact: &Fact<T>, found: impl FnOnce(&T) -> Outcome, absent: impl FnOnce() -> Outcome) -> Outcome {
+    match fact {
+        Fact::Found(fact) => cite(found(&fact.value), std::slice::from_ref(&fact.citation)).resting_on(fact.basis),
+        Fact::Absent(absence) => cite(absent(), &absence.tried).resting_on(absence.basis),
+        Fact::Unknown(unknown) => cant_test(unknown),
+    }
 }
 
-fn closed(crawl: &Crawl) -> Outcome {
-    let why =
-        if crawl.homepage().is_some() { "A browser could not get the homepage." } else { "The site was not probed." };
-    CLOSED.cant_test(why).citing(crawl.homepage().map(cite))
+/// The outcome for facts that each earn a part. `earned` is told which were found, unless one is unknown.
+fn award_parts<const PARTS: usize>(parts: [&Fact; PARTS], earned: impl FnOnce([bool; PARTS]) -> Outcome) -> Outcome {
+    let mut outcome = earned(parts.map(|part| part.found().is_some()));
+    for part in parts.into_iter().sorted_by_key(|part| part.found().is_none()) {
+        outcome = match part {
+            Fact::Found(found) => cite(outcome, std::slice::from_ref(&found.citation)).resting_on(found.basis),
+            Fact::Absent(absence) => cite(outcome, &absence.tried).resting_on(absence.basis),
+            Fact::Unknown(unknown) => return cant_test(unknown),
+        };
+    }
+    outcome
 }
 
-/// The outcome of a check that earned nothing: zero, unless what was named for one of `roles` is unknown.
-fn nothing(crawl: &Crawl, roles: &[Role], finding: &'static Finding, summary: &str) -> Outcome {
-    let is_unknown = |(lead, answer): &(&Lead, Option<&Document>)| {
-        // One product page that loads speaks for the others.
-        let has_stand_in = lead.role == Role::Product && crawl.own(&[Role::Product]).next().is_some();
-        lead.basis == Basis::Named
-            && !has_stand_in
-            && answer.is_none_or(|answer| answer.availability == Availability::Unknown)
+fn cant_test(Unknown { cause, citation }: &Unknown) -> Outcome {
+    let outcome = match cause {
+        Cause::NotProbed => CLOSED.cant_test("The site was not probed."),
+        Cause::HomepageUnavailable => CLOSED.cant_test("A browser could not get the homepage."),
+        Cause::NoClearAnswer(url) => UNKNOWN.cant_test(format!("{url} gave no clear answer.")),
+        Cause::NotRequested(url) => UNKNOWN.cant_test(format!("No request for {url} was recorded.")),
     };
-    match crawl.leads(roles).find(is_unknown) {
-        Some((_, Some(answer))) => unknown(answer),
-        Some((lead, None)) => UNKNOWN.cant_test(format!("No request for {} was recorded.", lead.request.url)),
-        None => finding.zero(summary).citing(crawl.answers(roles).unique_by(|answer| answer.index).take(6).map(cite)),
+    outcome.citing(citation.clone())
+}
+
+/// Adds the citations that say something new.
+fn cite(mut outcome: Outcome, citations: &[Citation]) -> Outcome {
+    let sources = &mut outcome.evidence.sources;
+    for citation in citations {
+        let is_repeat = sources.iter().any(|known| {
+            known.source == citation.source && (citation.quote.is_none() || known.quote == citation.quote)
+        });
+        if !is_repeat && sources.len() < MOST_SOURCES {
+            sources.push(citation.clone());
+        }
     }
+    outcome
 }
 
-fn unknown(answer: &Document) -> Outcome {
-    UNKNOWN.cant_test(format!("{} gave no clear answer.", answer.exchange.request.url)).citing([cite(answer)])
-}
-
-/// Points at an exchange, and says what its status alone would hide.
-fn cite(document: &Document) -> Citation {
-    let mut citation = Citation::exchange(document.index, &document.exchange);
-    let (request, response) = (&document.exchange.request, document.exchange.response());
-    if request.agent != Agent::Browser {
-        citation.source += &format!(" as {}", request.agent);
-    }
-    let is_soft = document.availability == Availability::Absent
-        && document.status().is_some_and(|status| !matches!(status, 404 | 410));
-    let is_data = [".json", ".yaml", ".yml"].iter().any(|extension| request.url.path().ends_with(extension));
-    let is_malformed = is_data && document.is_present() && matches!(document.content, Content::Plain);
-    let notes = [
-        is_malformed.then(|| "but it is not well-formed".to_owned()),
-        (*document.url() != request.url).then(|| format!("from {}", document.url())),
-        document.wall.map(|vendor| format!("a challenge or block page of {vendor}")),
-        is_soft.then(|| "the same as for a page that does not exist".to_owned()),
-        response
-            .and_then(|response| response.cut)
-            .filter(|_| document.availability == Availability::Unknown)
-            .map(|_| "cut short".to_owned()),
-    ];
-    citation.result = Some(citation.result.into_iter().chain(notes.into_iter().flatten()).join(", "));
-    citation
-}
-
-/// Cites the first of some documents in which `read` finds a passage.
-fn first<'a>(
-    documents: impl IntoIterator<Item = &'a Document>,
-    read: impl Fn(&Document) -> Option<String>,
-) -> Option<Citation> {
-    documents.into_iter().find_map(|document| read(document).map(|passage| cite(document).quoting(passage)))
-}
-
+#[cfg(test)]
+mod manual_test;
 #[cfg(test)]
 mod tests;

@@ -1,10 +1,8 @@
 //! `offer_catalog`: is the offer published as data?
 
-use super::{CLOSED, SiteCheck, UNKNOWN, content, first, nothing};
+use super::{CLOSED, SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::catalog::is_for_sale;
-use crate::facts::links::Role;
+use crate::facts::SiteFacts;
 
 pub const CHECK: SiteCheck = Check {
     id: "offer_catalog",
@@ -12,7 +10,7 @@ pub const CHECK: SiteCheck = Check {
         microdata, a catalog manifest, a product feed, an OpenAPI document or an x402 listing, on the site's \
         own hosts. Half for product or service markup with no price.",
     findings: &[&PRICED, &UNPRICED, &MISSING, &UNKNOWN, &CLOSED],
-    judge: |crawl| content(crawl, judge),
+    judge,
 };
 
 static PRICED: Finding = Finding { slug: "catalog-priced", meaning: "A priced offer is published as data.", fix: "" };
@@ -30,35 +28,56 @@ static MISSING: Finding = Finding {
         `x-payment-info`.",
 };
 
-const SOURCES: &[Role] = &[
-    Role::Home,
-    Role::Landing,
-    Role::Pricing,
-    Role::Product,
-    Role::Catalog,
-    Role::OpenApi,
-    Role::Listing,
-    Role::Docs,
-    Role::Service,
-    Role::About,
-    Role::Reviews,
-];
+fn judge(facts: &SiteFacts) -> Outcome {
+    award(&facts.priced_offer, |()| PRICED.full("A priced offer is published as data."), || without_price(facts))
+}
 
-fn judge(crawl: &Crawl) -> Outcome {
-    if let Some(source) = first(crawl.own(SOURCES), |document| document.offer.clone()) {
-        return PRICED.full("A priced offer is published as data.").citing([source]);
+fn without_price(facts: &SiteFacts) -> Outcome {
+    let missing = || MISSING.zero("No page, manifest, feed or API description that was read gives an offer as data.");
+    award(
+        &facts.product_markup,
+        |()| UNPRICED.share(0.5, "A product or service is marked up, but with no price."),
+        missing,
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::fake_site::*;
+
+    #[test]
+    fn a_priced_offer_counts_by_any_convention() {
+        let microdata = "<p itemscope itemtype=//schema.org/Offer><b itemprop=price content=4.50>four fifty</b>";
+        let feed = "<?xml version='1.0'?><rss><item><g:price>4.50 EUR</g:price></item></rss>";
+        for site in [
+            shop("<a href=/shop>Shop</a>")
+                .on("/shop", page("<a href=/products/bowl>Bowl</a>"))
+                .on("/products/bowl", page(microdata)),
+            shop("<link rel=alternate href=/g.xml title='Product feed'>").on("/g.xml", reply(200, "text/xml", feed)),
+            shop("<a href=/catalog.csv>Download</a>").on("/catalog.csv", text("id;Price\r\n1;4,50\r\n")),
+            shop("").on("/products.json", data(200, json!({"products": [{"variants": [{"price": "4.50"}]}]}))),
+            shop("").on("/.well-known/x402", data(200, json!({"routes": [{"path": "/glaze", "price": "$0.01"}]}))),
+            shop("")
+                .on("/openapi.json", spec(json!({"/a": {"get": {"x-payment-info": {"offers": [{"amount": "100"}]}}}}))),
+        ] {
+            site.finds(CHECK.id, "catalog-priced");
+        }
     }
-    let unpriced = first(crawl.own(SOURCES), |document| {
-        let item = document.items().iter().find(|item| is_for_sale(item))?;
-        Some(item.describe(item.get(&["name"]).unwrap_or("no name")))
-    });
-    match unpriced {
-        Some(source) => UNPRICED.share(0.5, "A product or service is marked up, but with no price.").citing([source]),
-        None => nothing(
-            crawl,
-            &[Role::Catalog, Role::Product],
-            &MISSING,
-            "No page, manifest, feed or API description that was read gives an offer as data.",
-        ),
+
+    #[test]
+    fn an_offer_with_no_amount_is_not_priced() {
+        shop(&json_ld(json!({"@type": "Service", "offers": {"price": "on request"}})))
+            .finds(CHECK.id, "catalog-unpriced");
+        for site in [
+            shop(&json_ld(json!({"@type": "LocalBusiness", "priceRange": "$$"}))),
+            shop("").on("/.well-known/x402", data(200, json!({"version": 1, "resources": ["/glaze"]}))),
+            shop("")
+                .on("/openapi.json", spec(json!({"/a": {"get": {"x-payment-info": {"offers": [{"amount": null}]}}}}))),
+        ] {
+            site.finds(CHECK.id, "catalog-missing");
+        }
     }
 }

@@ -1,17 +1,8 @@
 //! `policies_present`: can the terms of a sale be read?
 
-use itertools::Itertools;
-
-use super::{CLOSED, SiteCheck, UNKNOWN, cite, content, first, nothing};
-use crate::checks::{Check, Citation, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::crawl::{Basis, Document};
-use crate::facts::document::Content;
-use crate::facts::links::Role;
-use crate::facts::prose::fold;
-use crate::facts::prose::lexicon::WORDS;
-use crate::facts::prose::lexicon::Words;
-use crate::formats::excerpt;
+use super::{CLOSED, SiteCheck, UNKNOWN, award_parts};
+use crate::checks::{Check, Finding, Outcome};
+use crate::facts::SiteFacts;
 
 pub const CHECK: SiteCheck = Check {
     id: "policies_present",
@@ -19,7 +10,7 @@ pub const CHECK: SiteCheck = Check {
         refund or cancellation policy, for which a section of the terms counts. The page must load, and may \
         be hosted elsewhere if the site links to it.",
     findings: &[&ALL, &SOME, &MISSING, &UNKNOWN, &CLOSED],
-    judge: |crawl| content(crawl, judge),
+    judge,
 };
 
 static ALL: Finding = Finding { slug: "policies-complete", meaning: "All three policies load.", fix: "" };
@@ -36,68 +27,57 @@ static MISSING: Finding = Finding {
     fix: "Publish terms, a privacy policy and a refund policy, and link to them from the homepage.",
 };
 
-fn judge(crawl: &Crawl) -> Outcome {
-    let in_terms = || {
-        first(crawl.found(&[Role::Terms]), |terms| {
-            section(terms, &[&WORDS.returns]).or_else(|| clause(terms, &WORDS.refund))
-        })
-    };
-    let policies = [
-        ("terms", policy(crawl, Role::Terms, &[&WORDS.terms])),
-        ("privacy", policy(crawl, Role::Privacy, &[&WORDS.privacy])),
-        ("refund or cancellation", policy(crawl, Role::Refund, &[&WORDS.refund, &WORDS.returns]).or_else(in_terms)),
-    ];
-    let missing = policies.iter().filter(|(_, source)| source.is_none()).map(|(name, _)| name).join("; ");
-    let sources: Vec<_> = policies.into_iter().filter_map(|(_, source)| source).collect();
-    let outcome = match sources.len() {
-        0 => nothing(
-            crawl,
-            &[Role::Terms, Role::Privacy, Role::Refund],
-            &MISSING,
-            "No terms, privacy policy or refund policy loads.",
-        ),
-        3 => ALL.full("Terms, a privacy policy and a refund policy all load."),
-        count => SOME.share(count as f64 / 3.0, format!("Not found: {missing}.")),
-    };
-    outcome.citing(sources)
+fn judge(facts: &SiteFacts) -> Outcome {
+    award_parts([&facts.terms, &facts.privacy, &facts.refunds], |found| {
+        let names = ["terms", "privacy", "refund or cancellation"].into_iter().zip(found);
+        let missing: Vec<_> = names.filter(|(_, is_found)| !is_found).map(|(name, _)| name).collect();
+        match missing.len() {
+            0 => ALL.full("Terms, a privacy policy and a refund policy all load."),
+            3 => MISSING.zero("No terms, privacy policy or refund policy loads."),
+            count => SOME.share((3 - count) as f64 / 3.0, format!("Not found: {}.", missing.join("; "))),
+        }
+    })
 }
 
-fn policy(crawl: &Crawl, role: Role, topic: &[&Words]) -> Option<Citation> {
-    let is_about = |text: &str| topic.iter().any(|words| words.occur_in(text));
-    let own_page = crawl.leads(&[role]).find_map(|(lead, answer)| {
-        let document = answer.filter(|answer| answer.is_present())?;
-        let (page, text) = (document.page(), document.text.as_str());
-        let is_stub = text.len() < 500
-            && (page.is_some_and(|page| page.has_password_field) || WORDS.placeholder.occur_in(document.text.folded()));
-        let has_text = matches!(document.content, Content::Html(_) | Content::Plain) && !text.is_empty() && !is_stub;
-        let says_so = is_about(&document.heading()) || section(document, topic).is_some();
-        let is_policy = match lead.basis {
-            Basis::Named => has_text || matches!(document.content, Content::Pdf),
-            Basis::Guessed => has_text && (says_so || topic.iter().any(|words| clause(document, words).is_some())),
-            Basis::Hinted => has_text && says_so && !WORDS.editorial.occur_in(document.url().path()),
-        };
-        is_policy.then(|| cite(document).quoting(excerpt(page.map_or(text, |page| &page.title))))
-    });
-    own_page.or_else(|| first(crawl.found(&[Role::Legal]), |legal| section(legal, topic)))
-}
+#[cfg(test)]
+mod tests {
 
-/// A heading on the topic, with prose under it.
-fn section(document: &Document, topic: &[&Words]) -> Option<String> {
-    let text = &document.text;
-    let Some(page) = document.page() else {
-        let mut headings = text.as_str().lines().filter(|line| line.starts_with('#'));
-        return headings.find(|line| topic.iter().any(|words| words.occur_in(&fold(line)))).map(excerpt);
-    };
-    let heads_prose = |at: &&std::ops::Range<usize>| {
-        at.len() <= 100 && at.end + 10 < text.as_str().len() && !page.is_linked(at.start) && !page.is_linked(at.end + 2)
-    };
-    let heading =
-        page.headings.iter().filter(heads_prose).find(|at| topic.iter().any(|words| text.has((*at).clone(), words)))?;
-    Some(excerpt(&text.as_str()[heading.clone()]))
-}
+    use super::*;
+    use crate::checks::Credit;
+    use crate::fake_site::*;
+    use crate::record::FailureKind;
 
-/// A mention of the topic that is not a link. "No refunds" is a policy too.
-fn clause(document: &Document, topic: &Words) -> Option<String> {
-    let mut mentions = topic.find_all(document.text.folded());
-    mentions.find(|at| !document.is_linked(at.start)).map(|at| document.text.quote(&at))
+    #[test]
+    fn policies_may_be_sections_files_or_hosted_elsewhere() {
+        let links = "<a href=/a>利用規約</a> <a href=https://policies.example/9>Privacy policy</a>";
+        let site = shop(links).on("https://policies.example/9", reply(200, "application/pdf", "%PDF-1.7 privacy"));
+        site.clone()
+            .on("/a", page("<h2>7. Refunds</h2><p>Broken pots are replaced."))
+            .finds(CHECK.id, "policies-complete");
+        site.clone().on("/a", text("# Terms\n\n## Returns\n\nWithin a month.")).finds(CHECK.id, "policies-complete");
+        let dead_link = site.on("/a", page("<p>Be kind.</p><a href=/gone>Refunds</a>"));
+        assert_eq!(dead_link.finds(CHECK.id, "policies-incomplete"), Credit::Share(2.0 / 3.0));
+        let hub = "<h2>Terms</h2><p>Be kind to the pots.<h2>Privacy</h2><p>We keep nothing.<h2>Returns</h2><p>Within thirty days.";
+        shop("<a href=/legal>Legal</a>").on("/legal", page(hub)).finds(CHECK.id, "policies-complete");
+    }
+
+    #[test]
+    fn others_policies_and_error_pages_are_none() {
+        let recaptcha = shop("<a href=https://policies.google.com/privacy>Privacy Policy</a>");
+        for site in [
+            recaptcha.on("https://policies.google.com/privacy", titled("Privacy Policy", "")),
+            shop("<a href=/terms>Terms</a>").on("/terms", titled("Page not found", "")),
+            shop("<a href=/blog/privacy-matters>Why privacy matters to every potter</a>")
+                .on("/blog/privacy-matters", titled("Privacy matters", "")),
+        ] {
+            site.finds(CHECK.id, "policies-missing");
+        }
+        shop("<a href=/terms>Terms</a>").on("/terms", failure(FailureKind::Reset)).finds(CHECK.id, "no-clear-answer");
+    }
+
+    #[test]
+    fn one_policy_that_fails_to_load_is_not_a_missing_one() {
+        let site = shop("<a href=/terms>Terms</a> <a href=/privacy>Privacy</a>").on("/terms", titled("Terms", ""));
+        site.on("/privacy", status(503)).finds(CHECK.id, "no-clear-answer");
+    }
 }

@@ -1,12 +1,8 @@
 //! `pricing_machine_readable`: can a price be read without running scripts?
 
-use super::{CLOSED, SHOP_WINDOW, SiteCheck, UNKNOWN, cite, content, first, nothing};
+use super::{CLOSED, SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::crawl::Document;
-use crate::facts::links::Role;
-use crate::facts::prose::price::prices;
-use crate::formats::excerpt;
+use crate::facts::SiteFacts;
 
 pub const CHECK: SiteCheck = Check {
     id: "pricing_machine_readable",
@@ -14,7 +10,7 @@ pub const CHECK: SiteCheck = Check {
         page or a product page has an amount with a currency. Funding figures, discounts and shipping \
         thresholds are not prices.",
     findings: &[&FOUND, &MISSING, &UNKNOWN, &CLOSED],
-    judge: |crawl| content(crawl, judge),
+    judge,
 };
 
 static FOUND: Finding = Finding { slug: "price-readable", meaning: "A price is in the served text.", fix: "" };
@@ -25,23 +21,42 @@ static MISSING: Finding = Finding {
     fix: "Render prices on the server, as text with a currency, on a page that the homepage links to.",
 };
 
-fn judge(crawl: &Crawl) -> Outcome {
-    match first(crawl.own(&[Role::Pricing]).chain(crawl.own(SHOP_WINDOW)), price) {
-        Some(source) => FOUND.full("A price can be read without running scripts.").citing([source]),
-        None => {
-            nothing(crawl, &[Role::Pricing, Role::Product], &MISSING, "The served text has no amount with a currency.")
-                .citing(crawl.homepage().map(cite))
-        }
-    }
+fn judge(facts: &SiteFacts) -> Outcome {
+    let missing = || MISSING.zero("The served text has no amount with a currency.");
+    award(&facts.price, |()| FOUND.full("A price can be read without running scripts."), missing)
 }
 
-fn price(document: &Document) -> Option<String> {
-    let text = &document.text;
-    // "$1" in a code sample is a variable.
-    let is_variable = |at: &std::ops::Range<usize>| at.len() == 2 && document.is_code(at.start);
-    let is_zero = |at: &std::ops::Range<usize>| !text.as_str()[at.clone()].contains(|c| ('1'..='9').contains(&c));
-    let price = prices(text).filter(|at| !is_variable(at)).take(8).min_by_key(is_zero)?;
-    // A price often has a line to itself, between its plan and its unit.
-    let lines = text.line(&text.widen(&text.line(&price), 1, 2));
-    Some(if lines.len() <= 100 { excerpt(&text.as_str()[lines]) } else { text.quote(&price) })
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::fake_site::*;
+
+    #[test]
+    fn a_real_page_is_told_from_a_catch_all_in_the_same_frame() {
+        shop("").on("*", page("")).on("/pricing", page("$4")).finds(CHECK.id, "price-readable");
+    }
+
+    #[test]
+    fn the_pricing_page_is_found_by_any_signpost() {
+        let priced = |site: Shop| {
+            site.on("/x/7", reply(200, "text/html; charset=shift_jis", &b"<p>980\x89\x7e"[..]))
+                .finds(CHECK.id, "price-readable")
+        };
+        priced(shop("<base href=/x/><a href=7>料金プラン</a>"));
+        priced(shop("").on("/llms.txt", text("- [Preise](x/7)")));
+        priced(shop("<meta http-equiv=refresh content='0; url=/x/7'>"));
+        let map = reply(200, "text/xml", "<urlset><url><loc>https://kiln.example/es/precios</loc></url></urlset>");
+        priced(shop("").on("/sitemap.xml", map).on("/es/precios", moved("/x/7")));
+    }
+
+    #[test]
+    fn prices_count_only_from_own_hosts() {
+        let site = shop("").on("/pricing", moved("https://other.example/p")).on("https://other.example/p", page("$4"));
+        site.finds(CHECK.id, "price-not-readable");
+        let essay =
+            shop("<a href=/resources/how-to-price-your-pots-for-markets>How to price your pots for markets</a>");
+        essay.on("/resources/how-to-price-your-pots-for-markets", page("$4")).finds(CHECK.id, "price-not-readable");
+        shop("<pre>awk '{print $1}'</pre>").finds(CHECK.id, "price-not-readable");
+    }
 }

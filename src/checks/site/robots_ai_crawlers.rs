@@ -1,17 +1,8 @@
 //! `robots_ai_crawlers`: does robots.txt let AI agents in?
 
-use itertools::Itertools;
-use url::Url;
-
-use super::{SiteCheck, UNKNOWN, cite, unknown};
+use super::{SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::crawl::{Availability, Document};
-use crate::formats::decode;
-use crate::formats::excerpt;
-use crate::formats::hosts::at_path;
-use crate::formats::robots::Robots;
-use crate::record::FailureKind;
+use crate::facts::{ROBOTS_AGENTS, RobotsRules, SiteFacts};
 
 pub const CHECK: SiteCheck = Check {
     id: "robots_ai_crawlers",
@@ -37,43 +28,61 @@ static ALL: Finding = Finding {
         Claude-User.",
 };
 
-const AGENTS: [&str; 6] = ["GPTBot", "ClaudeBot", "Claude-User", "OAI-SearchBot", "PerplexityBot", "Google-Extended"];
+fn judge(facts: &SiteFacts) -> Outcome {
+    award(&facts.robots, by_rules, || OPEN.full("There is no robots.txt, which allows every agent."))
+}
 
-fn judge(crawl: &Crawl) -> Outcome {
-    let home = crawl.homepage().filter(|home| home.status().is_some()).map_or(crawl.site().url(), Document::url);
-    let file_for = |page: &Url| crawl.get(&at_path(page, "/robots.txt"));
-    let Some(file) = file_for(home) else { return UNKNOWN.cant_test("No request for robots.txt was recorded.") };
-    let is_clear = match &file.exchange.result {
-        Ok(response) => file.availability != Availability::Unknown && response.status < 500,
-        // The RFC treats a file behind too many redirects as missing.
-        Err(failure) => failure.kind == FailureKind::RedirectLoop,
-    };
-    if !is_clear {
-        return unknown(file);
+fn by_rules(RobotsRules { blocked, rules }: &RobotsRules) -> Outcome {
+    if blocked.is_empty() {
+        return OPEN.full("robots.txt lets all six agents in.");
     }
-    let (mut blocked, mut sources) = (Vec::new(), Vec::new());
-    for page in [home].into_iter().chain(crawl.pricing_page().map(Document::url)) {
-        let Some(file) = file_for(page).filter(|file| file.is_present() && file.exchange.redirects.len() <= 5) else {
-            continue;
-        };
-        let text = file.exchange.response().map(decode).unwrap_or_default();
-        let robots = Robots::parse(&text);
-        let rules = AGENTS.iter().filter_map(|agent| Some((robots.forbidding(agent, page)?.pattern, *agent)));
-        for (pattern, agents) in rules.into_group_map().into_iter().sorted() {
-            sources.push(cite(file).quoting(excerpt(&format!("Disallow: {pattern} (for {})", agents.join(", ")))));
-            blocked.extend(agents);
+    let finding = if blocked.len() == ROBOTS_AGENTS.len() { &ALL } else { &SOME };
+    let summary = format!("robots.txt keeps {} from the homepage or the pricing page.", blocked.join(", "));
+    finding.share(1.0 - blocked.len() as f64 / ROBOTS_AGENTS.len() as f64, summary).citing(rules.clone())
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::checks::Credit;
+    use crate::fake_site::*;
+    use crate::record::FailureKind;
+
+    fn priced() -> Shop {
+        shop("<a href=tarifs>Tarifs</a>").on("/tarifs", page("9 €"))
+    }
+
+    #[test]
+    fn robots_covers_the_pricing_page_only_if_there_is_one() {
+        let rules = text(
+            "User-agent: GPTBot\nUser-agent: Claude-User\nUser-agent: ClaudeBot\nDisallow: /tarifs\nDisallow: /pricing",
+        );
+        assert_eq!(
+            priced().on("/robots.txt", rules.clone()).finds(CHECK.id, "robots-block-some-agents"),
+            Credit::Share(0.5)
+        );
+        shop("").on("/robots.txt", rules).finds(CHECK.id, "robots-allow-agents");
+    }
+
+    #[test]
+    fn robots_is_read_where_the_homepage_ends_up() {
+        let moved =
+            shop("").on("/", moved("https://www.kiln.example/en/")).on("https://www.kiln.example/en/", page(""));
+        moved
+            .on("https://www.kiln.example/robots.txt", text("User-agent: *\nDisallow: /en"))
+            .finds(CHECK.id, "robots-block-all-agents");
+    }
+
+    #[test]
+    fn a_refused_robots_file_allows_all_and_a_broken_one_is_unknown() {
+        for answer in [status(401), status(403), page(""), failure(FailureKind::RedirectLoop)] {
+            shop("").on("/robots.txt", answer).finds(CHECK.id, "robots-allow-agents");
+        }
+        for answer in
+            [status(500), status(429), failure(FailureKind::Timeout), with(status(403), "cf-mitigated", "challenge")]
+        {
+            shop("").on("/robots.txt", answer).finds(CHECK.id, "no-clear-answer");
         }
     }
-    let blocked: Vec<_> = AGENTS.into_iter().filter(|agent| blocked.contains(agent)).collect();
-    if blocked.is_empty() {
-        let summary = if file.is_present() {
-            "robots.txt lets all six agents in."
-        } else {
-            "There is no robots.txt, which allows every agent."
-        };
-        return OPEN.full(summary).citing([cite(file)]);
-    }
-    let finding = if blocked.len() == AGENTS.len() { &ALL } else { &SOME };
-    let summary = format!("robots.txt keeps {} from the homepage or the pricing page.", blocked.join(", "));
-    finding.share(1.0 - blocked.len() as f64 / AGENTS.len() as f64, summary).citing(sources.into_iter().dedup())
 }

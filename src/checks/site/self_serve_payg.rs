@@ -1,26 +1,16 @@
 //! `self_serve_payg`: can a customer begin without talking to anyone?
 
-use std::ops::Range;
-
-use super::{CLOSED, SHOP_WINDOW, SiteCheck, cite, content, first};
+use super::{CLOSED, SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::crawl::Document;
-use crate::facts::links::Role;
-use crate::facts::prose::fold;
-use crate::facts::prose::lexicon::WORDS;
-use crate::formats::commerce::protocol;
-use crate::formats::excerpt;
-use crate::formats::hosts::resolve;
-use crate::formats::html::Link;
+use crate::facts::SiteFacts;
 
 pub const CHECK: SiteCheck = Check {
     id: "self_serve_payg",
     why: "An agent cannot take a sales call, and often cannot open an account. Full points when a live 402 \
         proves that no signup is needed. Half for self-serve signup or checkout; a newsletter is neither. \
         None when the only way in is through sales.",
-    findings: &[&NO_SIGNUP, &SIGNUP, &SALES, &NO_SIGN, &CLOSED],
-    judge: |crawl| content(crawl, judge),
+    findings: &[&NO_SIGNUP, &SIGNUP, &SALES, &NO_SIGN, &UNKNOWN, &CLOSED],
+    judge,
 };
 
 static NO_SIGNUP: Finding =
@@ -44,95 +34,58 @@ static NO_SIGN: Finding = Finding {
     fix: "Link to the way to buy from the homepage.",
 };
 
-fn judge(crawl: &Crawl) -> Outcome {
-    if let Some(source) = first(crawl.own_answers(), |answer| answer.live_offer.clone()) {
-        return NO_SIGNUP.full("A live 402 shows that a call can be bought with no account.").citing([source]);
+fn judge(facts: &SiteFacts) -> Outcome {
+    let no_signup = |_: &()| NO_SIGNUP.full("A live 402 shows that a call can be bought with no account.");
+    let signup = |_: &()| SIGNUP.share(0.5, "Customers can sign up or check out by themselves.");
+    award(&facts.live_offer, no_signup, || award(&facts.self_serve, signup, || without_self_serve(facts)))
+}
+
+fn without_self_serve(facts: &SiteFacts) -> Outcome {
+    let no_sign = || NO_SIGN.cant_test("There is no sign of a signup, a checkout or a sales process.");
+    award(&facts.sales_contact, |()| SALES.zero("The only way in that was found is through sales."), no_sign)
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::fake_site::*;
+
+    #[test]
+    fn the_way_in_is_read_from_controls_and_prose() {
+        homepages(
+            CHECK.id,
+            &[
+                ("<button>In den Warenkorb</button>", "self-serve-signup"),
+                ("<a href=https://buy.stripe.com/x>Get it</a>", "self-serve-signup"),
+                ("<a href=https://id.other.example/signup>Get started</a> or contact sales", "self-serve-signup"),
+                ("<button>新規登録</button>", "self-serve-signup"),
+                ("Create an account to get a key.", "self-serve-signup"),
+                ("<h3>Our newsletter</h3><form><input><button>Sign up</button></form>", "no-way-in-found"),
+                ("<a href=/n>Sign up for our newsletter</a>", "no-way-in-found"),
+                ("<a href=/signup>Sign up</a> for our newsletter", "no-way-in-found"),
+                ("<a href=//id.other.example/signup>Sign up</a> <a href=/n>Newsletter</a>", "self-serve-signup"),
+                ("<form action=/subscribe><input type=email><button>Sign up</button></form>", "no-way-in-found"),
+                ("<form><input><button>Sign up</button></form><p>Our newsletter comes monthly.", "no-way-in-found"),
+                ("<form action=/users><input type=email><button>Sign up</button></form>", "self-serve-signup"),
+                ("<form action=/cart/add><button>Add</button></form>", "self-serve-signup"),
+                ("<button>Start 14-day free trial</button>", "self-serve-signup"),
+                ("<button>Register your teapot</button>", "no-way-in-found"),
+                ("<a href=/blog/checkout-design>Notes</a>", "no-way-in-found"),
+                ("<a href=/request-demo>See it work</a>", "sales-gated"),
+                ("<a href=/waitlist>Sign up</a>", "no-way-in-found"),
+                ("You cannot create an account yourself. Talk to sales.", "sales-gated"),
+                ("<a href=/contact-sales>Get started</a> <a href=/d>Angebot anfordern</a>", "sales-gated"),
+            ],
+        );
     }
-    let pages = || crawl.own(SHOP_WINDOW).chain(crawl.guides());
-    let way_in = (first(pages(), |page| control(crawl, page)))
-        .or_else(|| first(crawl.own(&[Role::Signup]).chain(pages()), signup_form))
-        .or_else(|| first(pages(), invitation))
-        .or_else(|| {
-            first(crawl.own(&[Role::Commerce]), |file| Some(format!("checkout by {}", protocol(file.json()?)?)))
-        });
-    if let Some(source) = way_in {
-        return SIGNUP.share(0.5, "Customers can sign up or check out by themselves.").citing([source]);
+
+    #[test]
+    fn a_signup_link_counts_whatever_a_plain_client_gets_there() {
+        // An app on a static host answers 404 and then draws its form, so only a shopper can tell that a link is dead.
+        let linked = shop("<a href=https://app.kiln.example/signup>Sign up</a> <a href=/s>Contact sales</a>");
+        for answer in [status(404), status(403), status(503), titled("Welcome", "")] {
+            linked.clone().on("https://app.kiln.example/signup", answer).finds(CHECK.id, "self-serve-signup");
+        }
     }
-    let sales = first(pages().chain(crawl.own(&[Role::Signup])), |page| {
-        let linked = || page.page()?.links.iter().find(|link| WORDS.sales.occur_in(&fold(&link.href))).map(describe);
-        page.text.claims(&WORDS.sales).next().map(|at| page.text.quote(&at)).or_else(linked)
-    });
-    match sales {
-        Some(source) => SALES.zero("The only way in that was found is through sales.").citing([source]),
-        None => NO_SIGN
-            .cant_test("There is no sign of a signup, a checkout or a sales process.")
-            .citing(crawl.homepage().map(cite)),
-    }
-}
-
-/// A link or button that signs up or buys.
-fn control(crawl: &Crawl, document: &Document) -> Option<String> {
-    let page = document.page()?;
-    let is_way_in = |link: &&Link| {
-        let (label, href) = (fold(&link.label), fold(&link.href));
-        let buys = label.len() <= 60 && WORDS.checkout.occur_in(&label)
-            || WORDS.checkout_links.occur_in(&href) && link.rel.is_empty() && !href.contains("//checkout.")
-            || link.form.as_deref().is_some_and(|form| WORDS.checkout_links.occur_in(form));
-        let leads_to_signup = !label.is_empty() && WORDS.signup.occur_in(&href);
-        let signs_up = || {
-            (leads_to_signup || WORDS.signup.occur_in(&label))
-                && (!WORDS.registers_a_thing.occur_in(&label) || label.contains("account"))
-                && !is_for_mail(document, link, leads_to_signup)
-        };
-        let target = || crawl.get(&resolve(document.url(), &link.href).filter(|url| url != document.url())?);
-        (buys || signs_up())
-            && !is_other(&label)
-            && !is_other(&href)
-            && !href.starts_with("mailto:")
-            && !href.split('/').rev().skip(1).any(|section| WORDS.editorial.include(section))
-            && !target().is_some_and(|target| target.is_present() && is_other(&target.heading()))
-            && document.text.affirms(&link.at)
-    };
-    page.links.iter().chain(&page.buttons).find(is_way_in).map(describe)
-}
-
-/// Whether folded words are about a mailing list, an event or a sales call.
-fn is_other(folded: &str) -> bool {
-    WORDS.not_signup.occur_in(folded) || WORDS.sales.occur_in(folded)
-}
-
-/// Whether a bare "Sign up" is for a mailing list, by its form or by the words around it.
-fn is_for_mail(document: &Document, link: &Link, leads_to_signup: bool) -> bool {
-    let text = &document.text;
-    let line = text.line(&link.at);
-    let mentions_mail = |range: Range<usize>, within: usize| {
-        let mut found = WORDS.not_signup.find_all(&text.folded()[range.clone()]);
-        found.any(|at| at.start < within && !document.is_linked(range.start + at.start))
-    };
-    let follow_on = link.at.end..text.sentence(&link.at).end.max(link.at.end);
-    let lead_in = text.line(&text.widen(&(line.start..line.start), 1, 0)).start..line.end;
-    let is_mail_form = |form: &str| {
-        let (form, small_print) = (fold(form), text.line(&text.widen(&(line.end..line.end), 0, 1)));
-        WORDS.not_signup.occur_in(&form) || WORDS.mail_form.occur_in(&form) || mentions_mail(small_print, 80)
-    };
-    let asks_for_password = document.page().is_some_and(|page| page.has_password_field);
-    mentions_mail(follow_on, 24)
-        || !leads_to_signup && lead_in.len() < 300 && text.has(lead_in, &WORDS.not_signup)
-        || !asks_for_password && link.form.as_deref().is_some_and(is_mail_form)
-}
-
-fn describe(link: &Link) -> String {
-    excerpt(&format!("{} {}", link.label, link.href))
-}
-
-fn signup_form(document: &Document) -> Option<String> {
-    let page = document.page().filter(|page| page.has_password_field)?;
-    WORDS.signup.occur_in(&document.heading()).then(|| excerpt(&page.title))
-}
-
-/// Prose that tells the reader to make an account.
-fn invitation(document: &Document) -> Option<String> {
-    let text = &document.text;
-    let is_plain = |at: &Range<usize>| !document.is_linked(at.start) && !is_other(&text.folded()[text.sentence(at)]);
-    text.claims(&WORDS.signup_prose).find(is_plain).map(|at| text.quote(&at))
 }

@@ -1,19 +1,15 @@
 //! `sitemap`: can an agent list the site's pages?
 
-use super::{CLOSED, SiteCheck, UNKNOWN, content, first, nothing};
+use super::{CLOSED, SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::crawl::Document;
-use crate::facts::document::Content;
-use crate::facts::links::Role;
-use crate::formats::decode;
+use crate::facts::SiteFacts;
 
 pub const CHECK: SiteCheck = Check {
     id: "sitemap",
     why: "Without a list of pages an agent has to guess addresses. Full points if /sitemap.xml, or a file that \
         robots.txt names, really is a sitemap or a sitemap index. It may be gzipped.",
     findings: &[&FOUND, &MISSING, &UNKNOWN, &CLOSED],
-    judge: |crawl| content(crawl, judge),
+    judge,
 };
 
 static FOUND: Finding = Finding { slug: "sitemap-found", meaning: "A sitemap loads.", fix: "" };
@@ -24,27 +20,28 @@ static MISSING: Finding = Finding {
     fix: "Publish /sitemap.xml, or correct the Sitemap line in robots.txt.",
 };
 
-fn judge(crawl: &Crawl) -> Outcome {
-    match first(crawl.found(&[Role::Sitemap]), describe) {
-        Some(source) => FOUND.full("The site has a sitemap.").citing([source]),
-        None => nothing(
-            crawl,
-            &[Role::Sitemap],
-            &MISSING,
-            "Neither /sitemap.xml nor a file named in robots.txt is a sitemap.",
-        ),
-    }
+fn judge(facts: &SiteFacts) -> Outcome {
+    let missing = || MISSING.zero("Neither /sitemap.xml nor a file named in robots.txt is a sitemap.");
+    award(&facts.sitemap, |()| FOUND.full("The site has a sitemap."), missing)
 }
 
-fn describe(file: &Document) -> Option<String> {
-    match &file.content {
-        Content::Xml(xml) if xml.is_sitemap() => Some(format!("<{}> with {} entries", xml.root, xml.locations.len())),
-        // The protocol also allows a plain list of addresses.
-        Content::Plain => {
-            let text = decode(file.exchange.response()?);
-            let is_list = text.split_whitespace().all(|line| line.starts_with("http") && line.contains("://"));
-            is_list.then(|| format!("a list of {} addresses", text.split_whitespace().count()))
-        }
-        _ => None,
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+    use crate::fake_site::*;
+
+    #[test]
+    fn a_sitemap_may_be_gzipped_elsewhere_and_must_be_one() {
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        packer.write_all(b"<?xml version='1.0'?><s:sitemapindex xmlns:s='x'></s:sitemapindex>").unwrap();
+        let named = shop("").on("/robots.txt", text("sitemap: https://cdn.other.example/a.xml.gz"));
+        named
+            .on("https://cdn.other.example/a.xml.gz", reply(200, "application/gzip", packer.finish().unwrap()))
+            .finds(CHECK.id, "sitemap-found");
+        shop("")
+            .on("/sitemap.xml", reply(200, "text/xml", "<?xml version='1.0'?><Error>urlset</Error>"))
+            .finds(CHECK.id, "sitemap-missing");
     }
 }

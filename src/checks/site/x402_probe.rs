@@ -1,11 +1,8 @@
 //! `x402_probe`: can an agent pay over HTTP?
 
-use super::{CLOSED, SiteCheck, UNKNOWN, cite, content, first, nothing};
+use super::{CLOSED, SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::Crawl;
-use crate::facts::crawl::Availability;
-use crate::facts::links::Role;
-use crate::formats::commerce::protocol;
+use crate::facts::{PaymentSign, SiteFacts};
 
 pub const CHECK: SiteCheck = Check {
     id: "x402_probe",
@@ -13,7 +10,7 @@ pub const CHECK: SiteCheck = Check {
         402 with a readable x402 or MPP offer on the site's own hosts. Half for a 402 without one, for x402 \
         or MPP that is documented but could not be elicited, or for a valid UCP or ACP discovery file.",
     findings: &[&LIVE, &UNREADABLE, &COMMERCE, &DOCUMENTED, &MISSING, &UNKNOWN, &CLOSED],
-    judge: |crawl| content(crawl, judge),
+    judge,
 };
 
 static LIVE: Finding = Finding { slug: "x402-live", meaning: "An endpoint answered 402 with an offer.", fix: "" };
@@ -43,36 +40,108 @@ static MISSING: Finding = Finding {
     fix: "Put an x402 or MPP paywall on an endpoint, and list it in llms.txt and /.well-known/x402.",
 };
 
-fn judge(crawl: &Crawl) -> Outcome {
-    if let Some(source) = first(crawl.own_answers(), |answer| answer.live_offer.clone()) {
-        return LIVE.full("An endpoint asks for payment in terms that an agent can meet.").citing([source]);
+fn judge(facts: &SiteFacts) -> Outcome {
+    let missing = || MISSING.zero("No endpoint answered 402, and no payment protocol is documented.");
+    let live = |_: &()| LIVE.full("An endpoint asks for payment in terms that an agent can meet.");
+    award(&facts.live_offer, live, || award(&facts.payment_sign, by_sign, missing))
+}
+
+fn by_sign(sign: &PaymentSign) -> Outcome {
+    match sign {
+        PaymentSign::BareChallenge => UNREADABLE.share(0.5, "An endpoint answered 402 with no readable offer."),
+        PaymentSign::CommerceProfile => {
+            COMMERCE.share(0.5, "The site has a commerce profile for agents, but no live 402.")
+        }
+        PaymentSign::Declared | PaymentSign::Mentioned => {
+            DOCUMENTED.share(0.5, "Machine payment is documented, but no call elicited it.")
+        }
     }
-    if let Some(answer) =
-        crawl.own_answers().find(|answer| answer.challenge.is_some() && answer.availability == Availability::Refused)
-    {
-        return UNREADABLE.share(0.5, "An endpoint answered 402 with no readable offer.").citing([cite(answer)]);
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+    use crate::fake_site::*;
+    use crate::record::FailureKind;
+
+    fn selling(answer: Answer) -> Shop {
+        shop("").on("/llms.txt", text("Pay with x402 at `POST /glaze`.")).on("POST /glaze", answer)
     }
-    if let Some(source) =
-        first(crawl.own(&[Role::Commerce]), |file| Some(format!("a valid {} profile", protocol(file.json()?)?)))
-    {
-        return COMMERCE.share(0.5, "The site has a commerce profile for agents, but no live 402.").citing([source]);
+
+    #[test]
+    fn an_offer_must_be_readable() {
+        let request = BASE64_URL_SAFE_NO_PAD.encode(r#"{"amount":"7","currency":"???>>>"}"#);
+        let mpp = |id: &str| {
+            let header = format!(
+                r#"Bearer realm="a", Payment id="{id}", realm="k", description="a, b", method="evm", intent="charge", request="{request}""#
+            );
+            with(status(402), "www-authenticate", &header)
+        };
+        selling(mpp("1")).finds(CHECK.id, "x402-live");
+        selling(with(paywall("5"), "payment-required", "not base64")).finds(CHECK.id, "x402-live");
+        let l402 = with(status(402), "www-authenticate", r#"L402 token="a", invoice="b""#);
+        for answer in [mpp(""), l402, paywall("lots"), data(402, json!({"x402Version": 2, "accepts": []}))] {
+            selling(answer.clone()).finds(CHECK.id, "402-without-offer");
+            selling(answer).finds("self_serve_payg", "no-way-in-found");
+        }
+        selling(status(404)).finds(CHECK.id, "x402-documented-only");
     }
-    let claim = first(crawl.guides(), |document| document.payment_claim.as_ref().map(|at| document.text.quote(at)));
-    let listing = || {
-        first(crawl.own(&[Role::Listing]), |listing| {
-            listing.json().and(listing.operations.first()).map(|call| call.url.to_string())
-        })
-    };
-    match claim.or_else(listing) {
-        Some(source) => DOCUMENTED
-            .share(0.5, "Machine payment is documented, but no call elicited it.")
-            .citing([source])
-            .citing(crawl.answers(&[Role::Endpoint]).take(4).map(cite)),
-        None => nothing(
-            crawl,
-            &[Role::Endpoint, Role::Listing, Role::Commerce],
-            &MISSING,
-            "No endpoint answered 402, and no payment protocol is documented.",
-        ),
+
+    #[test]
+    fn a_paid_call_is_found_however_it_is_documented() {
+        let swagger = json!({"swagger": "2.0", "host": "api.kiln.example", "basePath": "/v2", "paths": {"/pots/{id}": {"get": {
+        "parameters": [{"in": "path", "name": "id", "example": "jug"}], "responses": {"402": {}}}}}});
+        let servers = json!({"openapi": "3.1.0", "paths": {"/glaze": {"post": {"responses": {"402": {}}}}},
+        "servers": [{"url": "/v1"}, {"url": "https://other.example"}, {"url": "https://pay.kiln.example/v2/"}]});
+        let table = "<h2>Paid endpoints</h2><p>Settle with x402.<table><tr><td>POST<td><code>/glaze</code></table>";
+        let gateway = "Calls are paid with x402. Send the paths of https://api.kiln.example/openapi.json through https://pay.kiln.example instead.";
+        for site in [
+            shop("").on("/swagger.json", data(200, swagger)).on("https://api.kiln.example/v2/pots/jug", paywall("5")),
+            shop("")
+                .on("/.well-known/x402", data(200, json!({"resources": [format!("{HOME}glaze")]})))
+                .on("POST /glaze", paywall("5")),
+            shop("").on("/docs", page(table)).on("POST /glaze", paywall("5")),
+            shop("<a href=/api/v1/heat>Try it</a>").on("/api/v1/heat", paywall("5")),
+            shop("").on("/", paywall("5")),
+            shop("").on("/openapi.json", data(200, servers)).on("POST https://pay.kiln.example/v2/glaze", paywall("5")),
+            (shop("").on("/docs", titled("Swagger UI", "<script>SwaggerUIBundle({ url: '/s/7' })</script>")))
+                .on("/s/7", spec(json!({"/glaze": {"post": {"responses": {"402": {}}}}})))
+                .on("POST /glaze", paywall("5")),
+            (shop("").on("/", moved("https://www.kiln.example/")).on("https://www.kiln.example/", page("")))
+                .on("/.well-known/x402", data(200, json!({"resources": ["/glaze"]})))
+                .on("/glaze", paywall("5")),
+            (shop("")
+                .on("/llms.txt", text(gateway))
+                .on("https://api.kiln.example/openapi.json", spec(json!({"/fire": {"post": {}}}))))
+            .on("POST https://pay.kiln.example/fire", paywall("5")),
+        ] {
+            site.finds(CHECK.id, "x402-live");
+        }
+    }
+
+    #[test]
+    fn denials_other_meanings_and_other_sites_earn_nothing() {
+        let away = shop("<a href=/v1/heat>Heat</a>").on("/v1/heat", moved("https://other.example/h"));
+        for site in [
+            shop("We do not support x402 or MPP payments."),
+            shop("Our MPP database is fast."),
+            away.on("https://other.example/h", paywall("5")),
+            shop("").on("/.well-known/ucp", data(200, json!({"version": "1", "services": {}}))),
+        ] {
+            site.finds(CHECK.id, "no-machine-payment");
+        }
+        let acp = json!({"protocol": {"name": "acp", "version": "2026-04-17"}, "api_base_url": HOME});
+        shop("").on("/.well-known/acp.json", data(200, acp)).finds(CHECK.id, "commerce-protocol-only");
+    }
+
+    #[test]
+    fn a_paid_endpoint_that_fails_is_unknown() {
+        for answer in [status(503), status(429), failure(FailureKind::Reset)] {
+            selling(answer.clone()).finds(CHECK.id, "no-clear-answer");
+            selling(answer).finds("self_serve_payg", "no-clear-answer");
+        }
     }
 }

@@ -4,7 +4,7 @@ mod endpoints;
 
 use url::Url;
 
-use super::{Availability, Basis, Crawl, Document, Lead};
+use super::{Availability, Crawl, Document, Lead, Naming};
 use crate::facts::document::Content;
 use crate::facts::links::{ClassifiedLink, Role};
 use crate::facts::prose::lexicon::WORDS;
@@ -73,22 +73,22 @@ struct Chart<'a> {
 }
 
 impl<'a> Chart<'a> {
-    fn add(&mut self, role: Role, request: Request, basis: Basis) -> Option<&'a Document> {
+    fn add(&mut self, role: Role, request: Request, naming: Naming) -> Option<&'a Document> {
         let answer = self.crawl.by_request.get(&request).copied();
         match self.leads.iter_mut().find(|lead| lead.role == role && lead.request == request) {
-            Some(known) => known.basis = known.basis.min(basis),
-            None => self.leads.push(Lead { role, request, basis, label: String::new(), answer }),
+            Some(known) => known.naming = known.naming.min(naming),
+            None => self.leads.push(Lead { role, request, naming, label: String::new(), answer }),
         }
         answer.map(|place| &self.crawl.documents[place])
     }
 
-    fn add_path(&mut self, role: Role, host: &Url, path: &str, basis: Basis) -> Option<&'a Document> {
-        self.add(role, Request::get(at_path(host, path)), basis)
+    fn add_path(&mut self, role: Role, host: &Url, path: &str, naming: Naming) -> Option<&'a Document> {
+        self.add(role, Request::get(at_path(host, path)), naming)
     }
 
     fn guess_paths(&mut self, role: Role, host: &Url, paths: &[&str]) {
         for path in paths {
-            self.add_path(role, host, path, Basis::Guessed);
+            self.add_path(role, host, path, Naming::Guessed);
         }
     }
 
@@ -114,25 +114,25 @@ impl<'a> Chart<'a> {
     /// Asks for the homepage and the root's files. Returns the homepage if there is reason to go on.
     fn open(&mut self) -> Option<&'a Document> {
         let (crawl, named) = (self.crawl, self.crawl.site.url());
-        self.add(Role::Home, Request::get(named.clone()), Basis::Named);
+        self.add(Role::Home, Request::get(named.clone()), Naming::Named);
         if crawl.needs_fallback() {
-            self.add(Role::Home, Request::get(crawl.homepage_over("http")), Basis::Named);
+            self.add(Role::Home, Request::get(crawl.homepage_over("http")), Naming::Named);
         }
         let home = crawl.homepage();
         let answered = home.filter(|home| home.status().is_some());
         let (asked, root) = answered.map_or((named, named), |home| (&home.exchange.request.url, home.url()));
         if home.is_some() && answered.is_none() {
-            self.add_path(Role::Robots, root, "/robots.txt", Basis::Named);
+            self.add_path(Role::Robots, root, "/robots.txt", Naming::Named);
             return None;
         }
-        for (host, basis) in [(root, Basis::Named), (asked, Basis::Hinted)] {
+        for (host, naming) in [(root, Naming::Named), (asked, Naming::Hinted)] {
             for (role, path) in ROOT_FILES {
-                self.add_path(role, host, path, basis);
+                self.add_path(role, host, path, naming);
             }
-            self.add_path(Role::Control, host, &crawl.control_path, basis);
+            self.add_path(Role::Control, host, &crawl.control_path, naming);
         }
         if answered.is_some() && named.scheme() == "http" && root.scheme() == "http" && !crawl.site.is_loopback() {
-            self.add(Role::Secure, Request::get(crawl.homepage_over("https")), Basis::Named);
+            self.add(Role::Secure, Request::get(crawl.homepage_over("https")), Naming::Named);
         }
         answered.filter(|home| home.is_present() || home.status() == Some(404) || home.live_offer.is_some())
     }
@@ -175,19 +175,19 @@ impl<'a> Chart<'a> {
             Role::Mcp if !self.mcp_endpoints.contains(&url) => self.mcp_endpoints.push(url),
             Role::Mcp => {}
             _ => {
-                let basis = if *rank >= ClassifiedLink::PLAIN && (from != Role::Sitemap || *role != Role::Sitemap) {
-                    Basis::Named
+                let naming = if *rank >= ClassifiedLink::PLAIN && (from != Role::Sitemap || *role != Role::Sitemap) {
+                    Naming::Named
                 } else {
-                    Basis::Hinted
+                    Naming::Hinted
                 };
-                let tried = self.leads.iter().filter(|lead| lead.role == *role && lead.basis != Basis::Guessed);
+                let tried = self.leads.iter().filter(|lead| lead.role == *role && lead.naming != Naming::Guessed);
                 let is_new = !self.leads.iter().any(|lead| lead.role == *role && lead.request.url == *url);
                 // Hints must not crowd out a page that is plainly named later.
-                let alive = self.alive(*role).filter(|lead| lead.basis <= basis).count();
+                let alive = self.alive(*role).filter(|lead| lead.naming <= naming).count();
                 if is_new && (alive >= quota(*role) || tried.count() >= quota(*role) + 3) {
                     return false;
                 }
-                let answer = self.add(*role, Request::get(url.clone()), basis);
+                let answer = self.add(*role, Request::get(url.clone()), naming);
                 if is_new && let Some(lead) = self.leads.last_mut() {
                     lead.label.clone_from(label);
                 }
@@ -204,10 +204,10 @@ impl<'a> Chart<'a> {
             return;
         }
         self.services.push(root);
-        self.add_path(Role::Guide, root, "/llms.txt", Basis::Hinted);
-        self.add_path(Role::OpenApi, root, "/openapi.json", Basis::Hinted);
+        self.add_path(Role::Guide, root, "/llms.txt", Naming::Hinted);
+        self.add_path(Role::OpenApi, root, "/openapi.json", Naming::Hinted);
         if WORDS.docs.occur_in(subdomain(root)) && !subdomain(root).starts_with("api") {
-            self.add_path(Role::Docs, root, "/", Basis::Hinted);
+            self.add_path(Role::Docs, root, "/", Naming::Hinted);
         } else {
             self.guess_paths(Role::Service, root, &["/"]);
             self.guess_paths(Role::Listing, root, &["/.well-known/x402"]);
@@ -221,19 +221,19 @@ impl<'a> Chart<'a> {
         let has_live_offer = self.any_own(|document| document.live_offer.is_some());
         let has_spec = self.any_own(|document| matches!(document.content, Content::Api(_)));
         let has_offer = self.any_own(|document| document.offer.is_some());
-        self.add_path(Role::Guide, home, "/llms-full.txt", Basis::Named);
+        self.add_path(Role::Guide, home, "/llms-full.txt", Naming::Named);
         if let Some(nested) = resolve(home, &format!("{}/llms.txt", home.path().trim_end_matches('/')))
             .filter(|_| self.crawl.site.url().path() != "/")
         {
-            self.add(Role::Guide, Request::get(nested), Basis::Guessed);
+            self.add(Role::Guide, Request::get(nested), Naming::Guessed);
         }
         self.add_path(
             Role::Listing,
             home,
             "/.well-known/x402",
-            if has_live_offer { Basis::Guessed } else { Basis::Named },
+            if has_live_offer { Naming::Guessed } else { Naming::Named },
         );
-        self.add_path(Role::McpFile, home, "/.well-known/mcp.json", Basis::Named);
+        self.add_path(Role::McpFile, home, "/.well-known/mcp.json", Naming::Named);
         // A host that redirects only its homepage may serve the well-known files itself.
         let named = self.crawl.site.url();
         let stays = |control: &Document| control.exchange.redirects.is_empty() && control.status().is_some();
@@ -243,9 +243,9 @@ impl<'a> Chart<'a> {
             self.guess_paths(Role::Commerce, named, &["/.well-known/ucp"]);
         }
         for (role, paths) in USUAL_PAGES {
-            if self.alive(role).all(|lead| lead.basis != Basis::Named) {
+            if self.alive(role).all(|lead| lead.naming != Naming::Named) {
                 // A site whose own link is dead is unlikely to have the page anywhere.
-                let has_dead_link = self.leads.iter().any(|lead| lead.role == role && lead.basis == Basis::Named);
+                let has_dead_link = self.leads.iter().any(|lead| lead.role == role && lead.naming == Naming::Named);
                 self.guess_paths(role, home, if has_dead_link { &paths[..1] } else { paths });
             }
         }
@@ -270,7 +270,7 @@ impl<'a> Chart<'a> {
         {
             let mut url = at_path(home, path);
             if url.set_host(Some(&format!("{name}.{domain}"))).is_ok() {
-                self.add(role, Request::get(url), Basis::Guessed);
+                self.add(role, Request::get(url), Naming::Guessed);
             }
         }
     }
@@ -278,11 +278,11 @@ impl<'a> Chart<'a> {
     fn compare_agents(&mut self, home: &'a Document) {
         let pricing = self.crawl.pricing_among(&self.leads);
         if let Some(pricing) = pricing {
-            self.add_path(Role::Robots, pricing.url(), "/robots.txt", Basis::Hinted);
+            self.add_path(Role::Robots, pricing.url(), "/robots.txt", Naming::Hinted);
         }
         for page in [home].into_iter().chain(pricing).filter(|page| page.is_present()) {
             for agent in AGENTS {
-                self.add(Role::AsAgent, Request::get(page.url().clone()).agent(agent), Basis::Named);
+                self.add(Role::AsAgent, Request::get(page.url().clone()).agent(agent), Naming::Named);
             }
         }
     }
@@ -296,7 +296,7 @@ impl<'a> Chart<'a> {
         hosts.sort_by_key(|url| origin(url));
         hosts.dedup_by_key(|url| origin(url));
         for host in hosts {
-            self.add_path(Role::Control, host, &self.crawl.control_path, Basis::Hinted);
+            self.add_path(Role::Control, host, &self.crawl.control_path, Naming::Hinted);
         }
     }
 }

@@ -44,7 +44,7 @@ pub struct Document {
 pub struct Lead {
     pub role: Role,
     pub request: Request,
-    pub basis: Basis,
+    pub naming: Naming,
     /// The folded text of the link that led here.
     pub label: String,
     answer: Option<usize>,
@@ -52,7 +52,7 @@ pub struct Lead {
 
 /// Why a request is made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Basis {
+pub enum Naming {
     /// It is the conventional file for its role, or the site plainly names it as that.
     Named,
     /// A link suggests it.
@@ -131,7 +131,7 @@ impl Crawl {
     /// The requests that are called for and have no answer, the most promising first.
     pub fn wanted(&self) -> Vec<&Request> {
         let mut open: Vec<_> = self.leads.iter().filter(|lead| lead.answer.is_none()).collect();
-        open.sort_by_key(|lead| (lead.basis == Basis::Guessed, lead.role));
+        open.sort_by_key(|lead| (lead.naming == Naming::Guessed, lead.role));
         open.into_iter().map(|lead| &lead.request).collect()
     }
 
@@ -244,7 +244,10 @@ impl Crawl {
     }
 
     fn pricing_among(&self, leads: &[Lead]) -> Option<&Document> {
-        let plain = self.answered(leads, &[Role::Pricing]).filter(|(lead, _)| lead.basis != Basis::Hinted);
+        let plain = self.answered(leads, &[Role::Pricing]).filter(|(lead, _)| lead.naming != Naming::Hinted);
         plain.map_while(|(_, answer)| answer).find(|page| page.is_present() && page.is_own)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -291,3 +291,6 @@ impl Terms<'_> {
         word.len() > 2 && claims.any(|claim| claim.split(|c: char| !c.is_alphanumeric()).any(|own| own == word))
     }
 }
+
+#[cfg(test)]
+mod tests;

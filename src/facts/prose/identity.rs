@@ -4,6 +4,7 @@ mod contact;
 
 use std::ops::Range;
 
+use crate::facts::Passage;
 use crate::facts::crawl::{Crawl, Document};
 use crate::facts::prose::fold;
 use crate::facts::prose::lexicon::WORDS;
@@ -50,40 +51,50 @@ pub enum Voice {
     Mixed,
 }
 
-pub struct Reader<'a> {
+/// Reads the seller's name and contacts from one document.
+#[derive(Clone, Copy)]
+pub struct IdentityReader<'a> {
     pub document: &'a Document,
     pub brands: &'a Brands,
     pub voice: Voice,
 }
 
-impl Reader<'_> {
-    /// The passage that gives the company's name.
-    pub fn company(&self) -> Option<String> {
-        let marked = self.organizations().find_map(|item| Some(item.describe(item.get(&["legalName", "name"])?)));
+impl IdentityReader<'_> {
+    /// The company's name in Organization markup.
+    pub fn marked_company(&self) -> Option<String> {
+        self.organizations().find_map(|item| Some(item.describe(item.get(&["legalName", "name"])?)))
+    }
+
+    /// The passages that give the company's name.
+    pub fn companies(self) -> impl Iterator<Item = Passage> {
         let text = &self.document.text;
         let suffixed = WORDS.legal_form.find_all(text.as_str()).filter_map(|form| name_before(text, form, self.brands));
         let anywhere = WORDS.legal_form_anywhere.find_all(text.as_str());
-        marked.or_else(|| suffixed.chain(anywhere).find(|name| self.is_the_seller(name)).map(|name| text.quote(&name)))
+        suffixed.chain(anywhere).filter(move |name| self.is_the_seller(name)).map(|name| text.passage(&name))
     }
 
-    /// The passage that gives an email address, a phone number or a postal address.
-    pub fn contact(&self) -> Option<String> {
-        let text = &self.document.text;
-        let page = self.document.page();
+    /// A contact in Organization markup, or a link that writes or calls.
+    pub fn marked_contact(&self) -> Option<String> {
         let holders =
             self.document.items().iter().filter(|item| matches!(item.held_as.as_str(), "contactPoint" | "address"));
         let has_organization = self.organizations().next().is_some();
         let mut described = self.organizations().chain(holders.filter(|_| has_organization));
         let marked = described
             .find_map(|item| Some(item.describe(item.get(&["email", "telephone", "streetAddress", "address"])?)));
-        let linked = || {
-            page?.links.iter().find_map(|link| {
-                (contact::is_reached_by(&link.href) && !self.is_credited_to_another(&link.at))
-                    .then(|| excerpt(&link.href))
-            })
-        };
-        let mut written = contact::written(text).filter(|at| !self.document.is_code(at.start));
-        marked.or_else(linked).or_else(|| written.find(|at| !self.is_credited_to_another(at)).map(|at| text.quote(&at)))
+        marked.or_else(|| {
+            let mut links = self.document.page()?.links.iter();
+            let link =
+                links.find(|link| contact::is_reached_by(&link.href) && !self.is_credited_to_another(&link.at))?;
+            Some(excerpt(&link.href))
+        })
+    }
+
+    /// The passages that give an email address, a phone number or a postal address.
+    pub fn contacts(self) -> impl Iterator<Item = Passage> {
+        let text = &self.document.text;
+        let is_the_sellers =
+            move |at: &Range<usize>| !self.document.is_code(at.start) && !self.is_credited_to_another(at);
+        contact::written(text).filter(is_the_sellers).map(|at| text.passage(&at))
     }
 
     fn organizations(&self) -> impl Iterator<Item = &Item> {

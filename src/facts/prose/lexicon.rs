@@ -27,7 +27,8 @@ macro_rules! lexicon {
 }
 
 lexicon! {
-    folded: pricing product docs about legal terms privacy refund returns reviews catalog_file editorial acts
+    folded: pricing product docs about legal terms privacy refund returns reviews catalog_file editorial
+        acting_verb acting_verb_or_page ordering_verb action_object order_noun account_noun route_parameter manual
         service_hosts shop_hosts vendor_pages not_found refusal placeholder negation takes_negation denied_after
         answer_no answer_yes not_price_before not_price_after per_unit x402 mpp payment paid_call unpaid_call all_paid
         routing account_route account_action mcp mcp_initials developer_title developer_terms signup signup_prose checkout

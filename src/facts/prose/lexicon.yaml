@@ -59,10 +59,6 @@ catalog_file: >-
 editorial: >-
   blog, blogs, news, press, posts, articles, careers, jobs, tag, tags, author, changelog, forum, community, glossary,
   insights, stories
-# Following one of these can change something, even by GET.
-acts: >-
-  log out, sign out, unsubscribe, delete, remove, destroy, add to cart, cart/add, cart/clear, wishlist, cdn cgi, reset,
-  revoke, close, deactivate
 service_hosts: >-
   agent, agents, agentic, ai, api, apis, x402, pay, payments, gateway, mcp, docs, doc, developer, developers, dev
 shop_hosts: shop, store, checkout
@@ -72,6 +68,19 @@ vendor_pages: >-
   www.shopify.com, shop.app, facebook.com, apple.com, microsoft.com, mozilla.org, wikipedia.org, europa.eu, x402.org,
   mpp.dev, ucp.dev, modelcontextprotocol.io, llmstxt.org, wordpress.org, klarna.com, mailchimp.com, youtube.com,
   twitter.com, linkedin.com, instagram.com
+
+# What an address does. A verb of the second list may also name a page, so it acts only on an object.
+acting_verb: >-
+  add, remove, delete, destroy, clear, empty, cancel, accept, decline, reject, approve, confirm, place, complete, submit,
+  log out, log off, sign out, sign off, unsubscribe, opt out, reset, revoke, close, activate, deactivate, redeem, reorder,
+  abmelden, löschen, hinzufügen, stornieren, ajouter, supprimer, annuler, déconnexion, agregar, eliminar, cancelar
+acting_verb_or_page: buy, purchase, subscribe, pay, refund, return, renew, upgrade, downgrade, pause, update, change, claim
+ordering_verb: buy, purchase, subscribe, pay, confirm, place, complete, submit
+action_object: to, from, my, the, all, now, item, items, product, line, wishlist, compare, terms, invite, offer, quote, ajax
+order_noun: order, orders, checkout, checkouts, subscription, subscriptions, plan, plans, invoice, invoices, booking, bookings
+account_noun: account, accounts, user, users, customer, profile, session, log out, log off, sign out, sign off
+route_parameter: action, act, do, route, cmd, op, task, controller, method, wc ajax, edd action
+manual: docs, documentation, reference, guide, guides, help, faq, blog
 
 # Pages that are not what was asked for
 not_found: >-
@@ -179,7 +188,7 @@ shipping: >-
   bezorging, frakt, fragt, dostawa, doprava, доставка
 threshold: >-
   over, above, from, ab, über, dès, de, desde, sopra, oltre, da, vanaf, boven, över, fra, od, powyżej, nad, от
-cart: cart, basket, bag, subtotal, warenkorb, panier
+cart: cart, carts, basket, bag, subtotal, warenkorb, panier, carrito, cesta, carrello, winkelwagen, koszyk
 not_price_after: >-
   off, discount, raised, saved, donated, invested, in sales, free credit*, in credit*, in free, bonus, rabatt,
   eingesammelt, de réduction, de descuento, 調達, 以上, de financiación, de financement, 融资, 融資, 투자, prize pool,

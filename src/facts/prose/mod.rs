@@ -2,11 +2,15 @@
 
 pub mod access;
 pub mod allowance;
+pub mod developer_docs;
 mod folding;
 pub mod identity;
 pub mod lexicon;
+pub mod policies;
 pub mod price;
 pub mod quotation;
+pub mod signup;
+pub mod testimonials;
 pub mod text;
 
 pub use folding::{fold, significant_chars};

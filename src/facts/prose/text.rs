@@ -4,6 +4,7 @@ mod negation;
 
 use std::ops::Range;
 
+use crate::facts::Passage;
 use crate::facts::prose::fold;
 use crate::facts::prose::lexicon::Words;
 use crate::formats::excerpt;
@@ -96,6 +97,36 @@ impl Text {
         let start = self.original[wide.start..range.start].char_indices().rev().find_map(|c| end_after(wide.start, c));
         let end = self.original[range.end..wide.end].char_indices().find_map(|c| end_after(range.end, c));
         start.unwrap_or(wide.start)..end.unwrap_or(wide.end)
+    }
+
+    /// Each line.
+    pub fn lines(&self) -> impl Iterator<Item = Range<usize>> {
+        self.original.split('\n').scan(0, |start, line| {
+            let range = *start..*start + line.len();
+            *start = range.end + 1;
+            Some(range)
+        })
+    }
+
+    /// The sentence around a range, as evidence.
+    pub fn passage(&self, range: &Range<usize>) -> Passage {
+        Passage { quotation: self.quote(range), context: self.context(range) }
+    }
+
+    /// A range by itself, as evidence.
+    pub fn exact_passage(&self, range: &Range<usize>) -> Passage {
+        Passage { quotation: excerpt(&self.original[range.clone()]), context: self.context(range) }
+    }
+
+    /// The start of a range with what stands around it.
+    pub fn context(&self, range: &Range<usize>) -> String {
+        let start = self.widen(&(range.start..range.start), 0, range.len().min(REACH));
+        self.original[self.widen(&start, 120, 120)].trim().to_owned()
+    }
+
+    /// Each passage that claims one of the words.
+    pub fn claimed<'a>(&'a self, words: &'a Words) -> impl Iterator<Item = Passage> {
+        self.claims(words).map(|at| self.passage(&at))
     }
 
     /// The passage around a range, short enough for a report.

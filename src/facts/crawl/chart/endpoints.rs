@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::Chart;
-use crate::facts::crawl::{Availability, Basis, Document};
+use crate::facts::crawl::{Availability, Document, Naming};
 use crate::facts::links::Role;
 use crate::facts::operation::{Cost, Operation, get_json, is_opt_in};
 use crate::facts::prose::lexicon::WORDS;
@@ -27,7 +27,7 @@ impl<'a> Chart<'a> {
             if page.live_offer.is_some() {
                 return;
             }
-            self.add(Role::Endpoint, get_json(page.url()), Basis::Hinted);
+            self.add(Role::Endpoint, get_json(page.url()), Naming::Hinted);
         }
         let (paid, others): (Vec<_>, Vec<_>) = self
             .crawl
@@ -57,13 +57,13 @@ impl<'a> Chart<'a> {
 
     /// Makes one call, first with `{}` and then with its example. Returns the last answer, once it has come.
     fn call(&mut self, call: &Operation) -> Option<&'a Document> {
-        let basis = if call.cost == Cost::Paid { Basis::Named } else { Basis::Hinted };
-        let mut answer = self.add(Role::Endpoint, call.request(call.method.unwrap_or(Method::Get), "{}"), basis)?;
+        let naming = if call.cost == Cost::Paid { Naming::Named } else { Naming::Hinted };
+        let mut answer = self.add(Role::Endpoint, call.request(call.method.unwrap_or(Method::Get), "{}"), naming)?;
         // Paywalls are per method, and a listing may not say which.
         let only_posts =
             answer.status() == Some(405) || answer.availability == Availability::Absent && call.at.is_empty();
         if call.method.is_none() && call.cost == Cost::Paid && answer.status().is_some() && only_posts {
-            answer = self.add(Role::Endpoint, call.request(Method::Post, "{}"), basis)?;
+            answer = self.add(Role::Endpoint, call.request(Method::Post, "{}"), naming)?;
         }
         let wants_more = answer.exchange.request.method == Method::Post
             && matches!(answer.status(), Some(400 | 406 | 409 | 411..=428 | 500));
@@ -71,7 +71,7 @@ impl<'a> Chart<'a> {
         if let Some(fields) = example.as_object_mut() {
             fields.retain(|name, value| !is_opt_in(name, value.as_str().unwrap_or_default()));
         }
-        self.add(Role::Endpoint, call.request(Method::Post, &example.to_string()), basis)
+        self.add(Role::Endpoint, call.request(Method::Post, &example.to_string()), naming)
     }
 
     /// Looks for an MCP server until one shows itself.
@@ -81,7 +81,7 @@ impl<'a> Chart<'a> {
         if files.is_empty() || files.iter().any(names_one) {
             return;
         }
-        let named = self.mcp_endpoints.iter().take(2).map(|url| ((*url).clone(), Basis::Named));
+        let named = self.mcp_endpoints.iter().take(2).map(|url| ((*url).clone(), Naming::Named));
         let services = self
             .services
             .iter()
@@ -89,17 +89,17 @@ impl<'a> Chart<'a> {
             .filter(|root| !WORDS.docs.occur_in(subdomain(root)) || subdomain(root) == "api");
         let guessed =
             [home].into_iter().chain(services).map(|root| at_path(root, "/mcp")).chain([at_path(home, "/api/mcp")]);
-        let endpoints: Vec<_> = named.chain(guessed.map(|url| (url, Basis::Guessed))).collect();
-        for (url, basis) in endpoints {
-            let mut answers = vec![self.add(Role::Mcp, mcp::initialize(&url), basis)];
-            let is_likely = basis == Basis::Named || url == at_path(home, "/mcp");
+        let endpoints: Vec<_> = named.chain(guessed.map(|url| (url, Naming::Guessed))).collect();
+        for (url, naming) in endpoints {
+            let mut answers = vec![self.add(Role::Mcp, mcp::initialize(&url), naming)];
+            let is_likely = naming == Naming::Named || url == at_path(home, "/mcp");
             if answers[0].is_some_and(|first| {
                 first.mcp_proof.is_none()
                     && first.status().is_some()
                     && (is_likely || first.availability != Availability::Absent)
             }) {
                 answers.extend(
-                    [mcp::discover(&url), mcp::listen(&url)].map(|request| self.add(Role::Mcp, request, basis)),
+                    [mcp::discover(&url), mcp::listen(&url)].map(|request| self.add(Role::Mcp, request, naming)),
                 );
             }
             for answer in answers.into_iter().flatten() {
@@ -109,7 +109,7 @@ impl<'a> Chart<'a> {
                     self.add(
                         Role::Mcp,
                         Request::new(Method::Delete, url.clone()).header("mcp-session-id", session),
-                        Basis::Hinted,
+                        Naming::Hinted,
                     );
                 }
                 if answer.mcp_proof.is_some() && answer.availability != Availability::Absent {

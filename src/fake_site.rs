@@ -1,115 +1,108 @@
-//! Whole crawls of small sites, each built to show one kind of fault.
-
-mod access;
-mod allowance;
-mod legibility;
-mod manners;
-mod manual;
-mod payment;
-mod trust;
+//! Sites in memory, for the tests of the crawl, the facts and the checks.
 
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::CHECKS;
 use crate::checks::Credit;
+use crate::checks::site::CHECKS;
 use crate::facts::Crawl;
+use crate::facts::SiteFacts;
 use crate::facts::crawl::Document;
 use crate::record::*;
 
-const HOME: &str = "https://kiln.example/";
-const NONCE: &str = "7f3a";
-const PROSE: &str = "<p>We fire stoneware for restaurants and ship it in straw. Every glaze is mixed by hand.</p>";
+pub const HOME: &str = "https://kiln.example/";
+pub const NONCE: &str = "7f3a";
+pub const PROSE: &str = "<p>We fire stoneware for restaurants and ship it in straw. Every glaze is mixed by hand.</p>";
 
-type Answer = Result<Response, Failure>;
-type Handler = Rc<dyn Fn(&Request) -> Answer>;
+pub type Answer = Result<Response, Failure>;
+pub type Handler = Rc<dyn Fn(&Request) -> Answer>;
 
-fn reply(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Answer {
+pub fn reply(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Answer {
     let headers = [("content-type", content_type)].into_iter().collect();
     Ok(Response { status, headers, body: body.into().into(), cut: None })
 }
 
-fn titled(title: &str, body: &str) -> Answer {
+pub fn titled(title: &str, body: &str) -> Answer {
     reply(200, "text/html", format!("<!doctype html><title>{title}</title><h1>{title}</h1>{PROSE}{body}"))
 }
 
-fn page(body: &str) -> Answer {
+pub fn page(body: &str) -> Answer {
     titled("Kilnworks", body)
 }
 
-fn text(body: &str) -> Answer {
+pub fn text(body: &str) -> Answer {
     reply(200, "text/plain", body)
 }
 
-fn data(status: u16, value: Value) -> Answer {
+pub fn data(status: u16, value: Value) -> Answer {
     reply(status, "application/json", value.to_string())
 }
 
-fn status(status: u16) -> Answer {
+pub fn status(status: u16) -> Answer {
     reply(status, "text/plain", format!("Error {status}"))
 }
 
-fn failure(kind: FailureKind) -> Answer {
+pub fn failure(kind: FailureKind) -> Answer {
     Err(Failure::new(kind, "no answer"))
 }
 
-fn with(mut answer: Answer, name: &str, value: &str) -> Answer {
+pub fn with(mut answer: Answer, name: &str, value: &str) -> Answer {
     answer.as_mut().unwrap().headers.0.push((name.to_owned(), value.to_owned()));
     answer
 }
 
-fn moved(to: &str) -> Answer {
+pub fn moved(to: &str) -> Answer {
     with(status(301), "location", to)
 }
 
-fn json_ld(value: Value) -> String {
+pub fn json_ld(value: Value) -> String {
     format!("<script type=application/ld+json>{value}</script>")
 }
 
-fn offer(amount: &str) -> Value {
+pub fn offer(amount: &str) -> Value {
     json!({
         "scheme": "exact", "network": "eip155:8453", "amount": amount, "maxTimeoutSeconds": 60,
         "asset": "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913", "payTo": "0x00000000000000000000000000000000000000b2",
     })
 }
 
-fn paywall(amount: &str) -> Answer {
+pub fn paywall(amount: &str) -> Answer {
     data(402, json!({"x402Version": 2, "accepts": [offer(amount)]}))
 }
 
-fn spec(paths: Value) -> Answer {
+pub fn spec(paths: Value) -> Answer {
     data(200, json!({"openapi": "3.1.0", "info": {"title": "Kiln"}, "paths": paths}))
 }
 
 /// A site in memory. A route is `/path`, a full address or `*`, with `POST ` before it or not.
 #[derive(Clone)]
-struct Shop {
-    site: Site,
+pub struct Shop {
+    pub site: Site,
     routes: Vec<(String, Handler)>,
 }
 
-fn shop(homepage: &str) -> Shop {
+pub fn shop(homepage: &str) -> Shop {
     Shop { site: HOME.parse().unwrap(), routes: Vec::new() }.on("/", page(homepage))
 }
 
 impl Shop {
-    fn named(self, site: &str) -> Self {
+    pub fn named(self, site: &str) -> Self {
         Self { site: site.parse().unwrap(), ..self }
     }
 
-    fn on(self, route: &str, answer: Answer) -> Self {
+    pub fn on(self, route: &str, answer: Answer) -> Self {
         self.handle(route, move |_| answer.clone())
     }
 
-    fn handle(mut self, route: &str, handler: impl Fn(&Request) -> Answer + 'static) -> Self {
+    pub fn handle(mut self, route: &str, handler: impl Fn(&Request) -> Answer + 'static) -> Self {
         let (method, place) = route.split_once(' ').unwrap_or(("GET", route));
         let place = place.strip_prefix('/').map_or(place.to_owned(), |path| format!("{HOME}{path}"));
         self.routes.push((format!("{method} {place}"), Rc::new(handler)));
         self
     }
 
-    fn exchange(&self, request: &Request) -> Exchange {
+    pub fn exchange(&self, request: &Request) -> Exchange {
         let (mut hop, mut redirects) = (request.clone(), Vec::new());
         loop {
             let routes =
@@ -141,7 +134,7 @@ impl Shop {
     }
 
     /// Answers one request at a time, the one that `pick` chooses among those wanted.
-    fn probe(&self, mut pick: impl FnMut(usize) -> usize) -> Job {
+    pub fn probe(&self, mut pick: impl FnMut(usize) -> usize) -> Job {
         let (mut crawl, mut events) = (Crawl::begin(&self.site, NONCE), Vec::new());
         while let wanted @ [_, ..] = &crawl.wanted()[..] {
             let exchange = self.exchange(wanted[pick(wanted.len())]);
@@ -151,29 +144,34 @@ impl Shop {
         Job { key: JobKey::Probes, started_at: Default::default(), state: JobState::Done, events }
     }
 
-    fn crawl(&self) -> Crawl {
+    pub fn crawl(&self) -> Crawl {
         Crawl::new(&self.site, &self.probe(|_| 0))
     }
 
+    pub fn facts(&self) -> SiteFacts {
+        SiteFacts::of(&self.crawl())
+    }
+
     #[track_caller]
-    fn finds(&self, id: &str, slug: &str) -> Credit {
+    pub fn finds(&self, id: &str, slug: &str) -> Credit {
         let check = CHECKS.iter().find(|check| check.id == id).unwrap();
-        let outcome = (check.judge)(&self.crawl());
+        let outcome = (check.judge)(&self.facts());
         assert!(check.findings.contains(&outcome.finding));
         assert_eq!(outcome.finding.slug, slug, "{:#?}", outcome.evidence);
         outcome.credit
     }
 }
 
-fn findings(crawl: &Crawl) -> Vec<&'static str> {
-    CHECKS.iter().map(|check| (check.judge)(crawl).finding.slug).collect()
+pub fn findings(crawl: &Crawl) -> Vec<&'static str> {
+    let facts = SiteFacts::of(crawl);
+    CHECKS.iter().map(|check| (check.judge)(&facts).finding.slug).collect()
 }
 
 /// Checks the finding that each of some homepages gets.
 #[track_caller]
-fn homepages(id: &str, cases: &[(&str, &str)]) {
+pub fn homepages(id: &str, cases: &[(&str, &str)]) {
     let check = CHECKS.iter().find(|check| check.id == id).unwrap();
-    let found = cases.iter().map(|(body, slug)| (body, (check.judge)(&shop(body).crawl()).finding.slug, *slug));
+    let found = cases.iter().map(|(body, slug)| (body, (check.judge)(&shop(body).facts()).finding.slug, *slug));
     let wrong: Vec<_> = found.filter(|(_, found, wanted)| found != wanted).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }

@@ -1,6 +1,8 @@
-use super::super::{FREE_TIER, FreeTier};
-use super::*;
-use crate::facts::prose::allowance::Allowance;
+use serde_json::json;
+
+use super::Allowance;
+use crate::fake_site::*;
+use crate::record::*;
 
 const TRIAL: &str = "Your first 5 firings are free. Send the `kiln-mode: free` header.";
 
@@ -100,37 +102,4 @@ fn the_probes_leave_a_free_route_alone() {
     let job = advertising("Your first call to `GET /v1/heat` is free. So are 3 at https://kiln.example/v1/free/heat.")
         .probe(|_| 0);
     assert!(job.exchanges().all(|exchange| !exchange.request.url.path().ends_with("heat")));
-}
-
-#[test]
-fn each_rung_earns_its_share() {
-    let crawl = advertising(TRIAL).crawl();
-    let request = Request::get(HOME.parse().unwrap());
-    let (pot, zero) = (data(200, json!({"pot": "jug"})), paywall("0"));
-    let mut upto = offer("0");
-    upto["scheme"] = json!("upto");
-    for (answers, credit) in [
-        (vec![], Credit::CantTest),
-        (vec![failure(FailureKind::Timeout)], Credit::CantTest),
-        (vec![data(402, json!({"x402Version": 2, "accepts": [offer("9"), upto]}))], Credit::CantTest),
-        (vec![zero.clone()], Credit::CantTest),
-        (vec![status(401)], Credit::Share(0.2)),
-        (vec![page("")], Credit::Share(0.2)),
-        (vec![paywall("1")], Credit::Share(0.4)),
-        (vec![zero.clone(), paywall("9")], Credit::Share(0.4)),
-        (vec![zero.clone(), data(200, json!({"ok": true, "data": []}))], Credit::Share(0.8)),
-        (vec![zero.clone(), data(200, json!({"error": "the kiln is cold"}))], Credit::Share(0.8)),
-        (vec![zero.clone(), data(200, json!({"message": "Thanks, your payment went through"}))], Credit::Share(0.8)),
-        (vec![zero.clone(), reply(200, "image/png", &b"\x89PNG\0"[..])], Credit::Share(1.0)),
-        (vec![zero, pot.clone()], Credit::Share(1.0)),
-        (vec![pot], Credit::Share(1.0)),
-    ] {
-        let exchanges = answers.into_iter().map(|answer| Event::Http(shop("").on("/", answer).exchange(&request)));
-        let events = [Event::Intent { request: request.clone() }].into_iter().chain(exchanges).collect();
-        let job = Job { key: JobKey::FreeTier, started_at: Default::default(), state: JobState::Done, events };
-        let outcome = (FREE_TIER.judge)(&FreeTier::of(&crawl), Some(&job));
-        assert!(FREE_TIER.findings.contains(&outcome.finding));
-        assert_eq!(outcome.credit, credit, "{outcome:#?}");
-    }
-    assert_eq!((FREE_TIER.judge)(&FreeTier::of(&crawl), None).finding.slug, "free-tier-not-tried");
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::super::{CHECKS, FREE_TIER};
+use super::{CHECKS, FREE_TIER};
 use crate::checks::{Check, Finding, panel};
 use crate::config::rubric::{Known, Rubric, SITE_RUBRIC};
 
