@@ -24,7 +24,7 @@ const COLUMNS: &[Column] = &[
     ("grade", |report| Some(report.rollup.grade.clone())),
     ("score_low", |report| report.interval().map(|interval| number(interval.low))),
     ("score_high", |report| report.interval().map(|interval| number(interval.high))),
-    ("settled", |report| report.interval().map(|_| report.statistics.settled.to_string())),
+    ("settled", |report| report.rollup.scored.then(|| report.statistics.settled.to_string())),
     ("coverage_percent", |report| Some(number(report.rollup.coverage.percent))),
     ("caps_applied", |report| Some(report.rollup.caps_applied.join(" "))),
     ("complete", |report| Some(report.is_complete().to_string())),

@@ -3,6 +3,7 @@
 mod contradictions;
 mod interval;
 mod measure;
+mod range;
 pub mod regression;
 mod result;
 mod rollup;

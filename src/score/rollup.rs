@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CheckResult, Status, round};
+use super::range::score_range;
+use super::{CheckResult, Interval, Status, round};
 use crate::config::Rubric;
 
 /// The score and grade that the checks add up to.
@@ -18,6 +19,9 @@ pub struct Rollup {
     pub grade: String,
     /// The score before any cap.
     pub uncapped_score: Option<f64>,
+    /// The score if every untested point were lost, and if each were won. Null when not scored.
+    #[serde(default)]
+    pub score_range: Option<Interval>,
     /// From 0 to 100, or null for a pillar with nothing tested.
     pub pillar_scores: IndexMap<String, Option<f64>>,
     /// The findings whose caps are below the uncapped score, lowest first.
@@ -67,6 +71,7 @@ pub fn roll_up(rubric: &Rubric, results: &[CheckResult], essential: impl Fn(&str
         overall_score,
         grade: overall_score.map_or("N/A", |score| rubric.grade(score)).to_owned(),
         uncapped_score: score.as_ref().map(|score| round(score.uncapped, 1)),
+        score_range: overall_score.and_then(|_| score_range(rubric, results)),
         pillar_scores: rubric.pillar_weights.keys().map(pillar).collect(),
         caps_applied: caps.map(|(finding, _)| (*finding).to_owned()).collect(),
         coverage: Coverage::of(results),
@@ -128,7 +133,7 @@ impl<'a> WeightedScore<'a> {
         Some(Self { uncapped, caps })
     }
 
-    fn capped(&self) -> f64 {
+    pub fn capped(&self) -> f64 {
         self.caps.first().map_or(self.uncapped, |(_, cap)| *cap)
     }
 }
@@ -195,6 +200,14 @@ checks:
     }
 
     #[test]
+    fn untested_points_widen_the_range_and_a_cap_limits_it() {
+        let mut results = results(&[Credit::Share(1.0), Credit::CantTest, Credit::NotApplicable]);
+        assert_eq!(grade(&results).score_range, Some(Interval { low: 75.0, high: 100.0 }));
+        results[0].finding = "bad".into();
+        assert_eq!(grade(&results).score_range, Some(Interval { low: 50.0, high: 50.0 }));
+    }
+
+    #[test]
     fn the_grade_follows_the_rounded_score() {
         let rollup = grade(&results(&[Credit::Share(0.7995); 3]));
         assert_eq!((rollup.overall_score, rollup.grade.as_str()), (Some(80.0), "good"));
@@ -219,17 +232,28 @@ checks:
     }
 
     proptest! {
-            #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::seeded())]
 
-            #[test]
-            fn more_credit_never_lowers_the_score(shares in prop::array::uniform3(0.0..=1.0f64), raised in 0..3usize) {
-                let mut credits = shares.map(Credit::Share);
-                let before = grade(&results(&credits)).overall_score.unwrap();
-                credits[raised] = Credit::Share(1.0);
-                let after = grade(&results(&credits)).overall_score.unwrap();
-                prop_assert!(0.0 <= before);
-    prop_assert!(before <= after);
-    prop_assert!(after <= 100.0);
-            }
+        #[test]
+        fn the_range_holds_the_score_whatever_the_untested_check_earns(
+            shares in prop::array::uniform3(0.0..=1.0f64),
+            untested in 0..3usize,
+        ) {
+            let mut credits = shares.map(Credit::Share);
+            let tested = grade(&results(&credits)).overall_score.unwrap();
+            credits[untested] = Credit::CantTest;
+            let Interval { low, high } = grade(&results(&credits)).score_range.unwrap();
+            prop_assert!((low..=high).contains(&tested));
         }
+
+        #[test]
+        fn more_credit_never_lowers_the_score(shares in prop::array::uniform3(0.0..=1.0f64), raised in 0..3usize) {
+            let mut credits = shares.map(Credit::Share);
+            let before = grade(&results(&credits)).overall_score.unwrap();
+            credits[raised] = Credit::Share(1.0);
+            let after = grade(&results(&credits)).overall_score.unwrap();
+            prop_assert!((0.0..=after).contains(&before));
+            prop_assert!(after <= 100.0);
+        }
+    }
 }

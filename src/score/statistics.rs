@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::contradictions::{Contradiction, contradictions};
 use super::interval::{Confidence, Interval, ScoreNoise};
 use super::measure::{Measure, Proportion, by_member};
+use super::range::score_range;
 use super::{CheckResult, round};
 use crate::config::Rubric;
 use crate::verdict::{Checkpoint, Session, Vote};
@@ -18,10 +19,15 @@ const LONGEST_RUN: usize = 10;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Statistics {
     /// The 90% interval of the score, with caps applied. It allows for the noise of shopper
-    /// sessions, so it has no width in a static run. Null when there is no score.
+    /// sessions, so it has no width in a static run. Null when there is no score, or when sessions
+    /// were run and none counted.
     pub score_interval: Option<Interval>,
-    /// True when more trials are unlikely to change the grade, and false when it is provisional.
+    /// True when neither more trials nor the untested points are likely to change the grade, and false when it is
+    /// provisional.
     pub settled: bool,
+    /// True when more trials are unlikely to change the grade. They cannot test what was refused.
+    #[serde(default)]
+    pub enough_trials: bool,
     /// The checkpoints that have a counted session.
     pub checkpoints: Vec<PassRate>,
     /// How often the members gave the same answers.
@@ -70,17 +76,15 @@ pub struct MemberAgreement {
 impl Statistics {
     /// The statistics of a scored subject. See [`Self::unscored`] for any other.
     pub fn of(rubric: &Rubric, results: &[CheckResult], sessions: &[Session], votes: &[Vote]) -> Self {
-        let noise = ScoreNoise::of(rubric, results, sessions);
-        let unscored = Self::unscored(results, sessions, votes);
+        let has_evidence = sessions.is_empty() || sessions.iter().any(|session| session.attribution.counts());
+        let noise = ScoreNoise::of(rubric, results, sessions).filter(|_| has_evidence);
         let one_grade = |bounds: Interval| rubric.grade(bounds.low) == rubric.grade(bounds.high);
-        // A checkpoint with no answer is out of the score, so no interval shows what it could do to the grade.
-        let is_priced = |checkpoint: &Checkpoint| results.iter().any(|result| result.check_id == checkpoint.check_id());
-        let is_answered = |checkpoint| unscored.pass_rate(checkpoint).is_some();
-        let heard_from_shoppers = sessions.is_empty() || Checkpoint::ALL.into_iter().filter(is_priced).all(is_answered);
+        let enough_trials = noise.as_ref().is_some_and(|noise| one_grade(noise.interval(Confidence::SETTLED)));
         Self {
-            score_interval: noise.as_ref().map(|noise| noise.interval(Confidence::SCORE)),
-            settled: heard_from_shoppers && noise.is_some_and(|noise| one_grade(noise.interval(Confidence::SETTLED))),
-            ..unscored
+            score_interval: noise.map(|noise| noise.interval(Confidence::SCORE)),
+            settled: enough_trials && score_range(rubric, results).is_some_and(one_grade),
+            enough_trials,
+            ..Self::unscored(results, sessions, votes)
         }
     }
 
@@ -89,6 +93,7 @@ impl Statistics {
         Self {
             score_interval: None,
             settled: false,
+            enough_trials: false,
             checkpoints: Checkpoint::ALL
                 .into_iter()
                 .filter_map(|checkpoint| PassRate::of(checkpoint, sessions))
@@ -105,7 +110,7 @@ impl Statistics {
 
     /// Whether `--trials auto` should add a trial. None can settle a subject that has no score.
     pub fn wants_more_trials(&self) -> bool {
-        self.score_interval.is_some() && !self.settled
+        self.score_interval.is_some() && !self.enough_trials
     }
 }
 

@@ -8,23 +8,30 @@ use crate::score::{Interval, PassRate, round};
 use crate::verdict::Checkpoint;
 
 impl Report {
-    /// Nothing when no shopper ran, because only sessions are noisy.
+    /// Nothing when no checkpoint was counted, because only sessions are noisy.
     pub(in crate::report) fn interval(&self) -> Option<Interval> {
-        self.statistics.score_interval.filter(|_| !self.behavioral_runs.is_empty())
+        self.statistics.score_interval.filter(|_| !self.statistics.checkpoints.is_empty())
     }
 
     pub(in crate::report) fn is_provisional(&self) -> bool {
-        self.interval().is_some() && !self.statistics.settled
+        self.rollup.scored && !self.statistics.settled
     }
 
     /// How sure the score is, and how much it rests on, a line each.
     pub(in crate::report) fn confidence(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if let Some(Interval { low, high }) = self.interval() {
-            let grade = if self.is_provisional() { "provisional, and more trials could change it" } else { "settled" };
+            let grade = match (self.statistics.settled, self.statistics.enough_trials) {
+                (true, _) => "settled",
+                (false, true) => "provisional",
+                (false, false) => "provisional, and more trials could change it",
+            };
             lines.push(format!("90% interval {low:.1} to {high:.1}. The grade is {grade}."));
         }
         lines.push(self.coverage());
+        if let Some(Interval { low, high }) = self.rollup.score_range.filter(|range| range.low < range.high) {
+            lines.push(format!("The untested points could make the score anything from {low:.1} to {high:.1}."));
+        }
         lines
     }
 

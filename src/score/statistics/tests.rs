@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use itertools::iproduct;
-use proptest::{prop_assert, prop_assert_eq, proptest};
+use proptest::{prop_assert, prop_assert_eq, prop_assume, proptest};
 use rayon::prelude::*;
 
 use super::*;
@@ -53,17 +53,21 @@ fn two_agreeing_trials_leave_doubt_and_a_static_run_leaves_none() {
         assert!(high - low > 5.0, "{count}: {low} to {high}");
     }
     let probed = statistics(0.6, &[], &[]);
-    assert_eq!((probed.score_interval, probed.settled), (Some(Interval { low: 60.0, high: 60.0 }), true));
+    assert_eq!((probed.score_interval, probed.enough_trials), (Some(Interval { low: 60.0, high: 60.0 }), true));
     let failed = Session { attribution: Attribution::HarnessFailed, ..session("a", passing(0)) };
-    assert!(!statistics(0.6, &[failed], &[]).settled);
+    let unheard = statistics(0.6, &[failed], &[]);
+    assert_eq!((unheard.score_interval, unheard.settled), (None, false));
 }
 
 #[test]
-fn a_grade_is_provisional_while_a_checkpoint_has_only_unsupported_claims() {
-    let sound = session("a", passing(5));
-    let inventing = Session { unsupported: vec![Checkpoint::FoundProduct], ..sound.clone() };
-    assert!(statistics(1.0, &vec![sound; 30], &[]).settled);
-    assert!(!statistics(1.0, &vec![inventing; 30], &[]).settled);
+fn untested_points_keep_a_grade_provisional_but_ask_for_no_more_trials() {
+    let sessions = vec![session("a", passing(5)); 30];
+    let mut results = results(1.0, &sessions, &[]);
+    assert!(Statistics::of(&RUBRIC, &results, &sessions, &[]).settled);
+    let untested = results.iter_mut().find(|result| result.check_id == "x402_probe").unwrap();
+    untested.status = crate::score::Status::CantTest;
+    let statistics = Statistics::of(&RUBRIC, &results, &sessions, &[]);
+    assert_eq!((statistics.settled, statistics.wants_more_trials()), (false, false));
 }
 
 #[test]
@@ -146,11 +150,9 @@ proptest! {
             session.attribution = ends.get(rng.usize(..8)).copied().unwrap_or(Attribution::Reached);
         }
         let (score, statistics) = simulated.judge(&sessions);
+        prop_assume!(sessions.iter().any(|session| session.attribution.counts()));
         let Interval { low, high } = statistics.score_interval.unwrap();
-        prop_assert!(0.0 <= low, "{low} {score} {high}");
-prop_assert!(low <= score, "{low} {score} {high}");
-prop_assert!(score <= high, "{low} {score} {high}");
-prop_assert!(high <= 100.0, "{low} {score} {high}");
+        prop_assert!([0.0, low, score, high, 100.0].is_sorted(), "{low} {score} {high}");
         sessions.reverse();
         prop_assert_eq!(simulated.judge(&sessions).1, statistics);
     }
