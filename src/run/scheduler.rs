@@ -203,7 +203,11 @@ impl Attempt<'_> {
     fn log(&mut self) -> JobLog {
         let begin = || {
             tracing::info!("began");
-            self.entry.runner.store.begin(&self.entry.id, self.key.clone())
+            let log = self.entry.runner.store.begin(&self.entry.id, self.key.clone());
+            match &self.entry.entry.subject {
+                Subject::Site(site) => log.redacting(site),
+                Subject::Agent { .. } => log,
+            }
         };
         self.log.get_or_insert_with(begin).clone()
     }

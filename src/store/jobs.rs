@@ -6,7 +6,7 @@ use rusqlite::Connection;
 
 use super::packing::{pack, unpack};
 use super::{EntryId, Store, StoreError, entry_id};
-use crate::record::{Entry, Event, Job, JobKey, JobState, Recording, Run};
+use crate::record::{Entry, Event, Job, JobKey, JobState, Recording, Run, Site};
 
 /// Where one attempt at a job records its events.
 #[derive(Clone)]
@@ -14,11 +14,22 @@ pub struct JobLog {
     store: Store,
     /// Set by the writer, which takes writes in order.
     row: Arc<OnceLock<i64>>,
+    /// The site whose credentials are kept out of the record, if it has any.
+    protected: Option<Arc<Site>>,
 }
 
 impl JobLog {
+    /// The same log, with the site's credentials taken out of every event, whoever records it.
+    pub fn redacting(self, site: &Site) -> Self {
+        Self { protected: (!site.credentials().is_empty()).then(|| Arc::new(site.clone())), ..self }
+    }
+
     /// Adds an event to the attempt.
     pub fn record(&self, event: Event) {
+        let event = match &self.protected {
+            Some(site) => site.credentials().redactor().event(event),
+            None => event,
+        };
         let row = self.row.clone();
         self.store.0.writer.write(move |connection| insert_event(connection, row.get().copied(), event));
     }
@@ -54,7 +65,7 @@ pub(crate) enum Detail {
 impl Store {
     /// Begins an attempt at a job.
     pub fn begin(&self, id: &EntryId, key: JobKey) -> JobLog {
-        let log = JobLog { store: self.clone(), row: Arc::default() };
+        let log = JobLog { store: self.clone(), row: Arc::default(), protected: None };
         let id = id.clone();
         let row = log.row.clone();
         let job = Job { key, started_at: jiff::Timestamp::now(), state: JobState::Started, events: Vec::new() };

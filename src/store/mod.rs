@@ -4,6 +4,7 @@
 //! reports any failure. Reads block, and see what has been committed.
 
 mod claims;
+mod folder;
 mod history;
 mod jobs;
 mod packing;
@@ -98,7 +99,7 @@ impl Store {
 
     fn open_in(folder: &Path, temporary: Option<TempDir>) -> Result<Self, StoreError> {
         let open = || {
-            std::fs::create_dir_all(folder)?;
+            self::folder::prepare(folder)?;
             // SQLite does not wait for a second process while it changes the journal mode.
             let setting_up = File::open(folder)?;
             setting_up.lock()?;
