@@ -1,6 +1,5 @@
 # One Anthropic and one OpenAI model. A member whose key is unset is left out.
-# To use --budget, copy this file and give each member your account's price:
-#   price: {input: DOLLARS, output: DOLLARS}   # per million tokens
+# Prices are the vendors' list prices, in dollars per million tokens. If yours differ, copy this file.
 name: default
 providers:
   anthropic:
@@ -16,7 +15,9 @@ members:
     provider: anthropic
     model: claude-sonnet-5-6
     roles: [shopper, trust]
+    price: {input: 2, output: 10, cache_read: 0.10, cache_write: 2.50, as_of: 2027-01-02}
   - id: sol
     provider: openai
     model: gpt-6.2-sol
     roles: [shopper, trust]
+    price: {input: 2, output: 10, cache_read: 0.10, cache_write: 2.50, as_of: 2027-01-02}

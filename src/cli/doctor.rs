@@ -50,7 +50,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     match read_panel(args.panel.as_deref().unwrap_or("default")) {
         Err(error) => lines.push(line("panel", Err(error))),
         Ok(panel) => lines.extend(panel.members.iter().map(|listed| {
-            let (status, detail) = match panel.providers[&listed.provider].need() {
+            let (status, detail) = match panel.providers[&listed.provider].missing_requirement() {
                 None => (Status::Ok, "has what it needs".to_owned()),
                 Some(need) if args.panel.is_some() => (Status::Broken, need),
                 Some(need) => (Status::Missing, format!("{need} to use it. The demo and static checks need no key")),

@@ -9,6 +9,7 @@ pub mod hsts;
 pub mod html;
 pub mod markup;
 pub mod mcp;
+pub mod model_api;
 pub mod robots;
 pub mod sse;
 pub mod xml;

@@ -167,7 +167,9 @@ impl Report {
             Conditions {
                 rubric: self.rubric_version.clone(),
                 task: self.header.task.clone(),
-                members: ids.map(|id| MemberModel { id: id.clone(), model: None, roles: Vec::new() }).collect(),
+                members: ids
+                    .map(|id| MemberModel { id: id.clone(), model: None, roles: Vec::new(), settings: None })
+                    .collect(),
                 ..Conditions::default()
             }
         })

@@ -1,98 +1,103 @@
-//! A cap on a run's spending that holds with calls in flight.
+//! A cap on one process's spending that holds with calls in flight.
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::sync::watch;
 
+use super::{OverBudget, Spending, Usd};
+
+/// The money that a run may spend on models.
 pub struct Budget {
-    cap: f64,
-    ledger: watch::Sender<Ledger>,
+    cap: Option<Usd>,
+    books: watch::Sender<Books>,
+    next_id: AtomicU64,
 }
 
-#[derive(Default)]
-struct Ledger {
-    spent: f64,
-    calls: Held,
-    sessions: Held,
+struct Books {
+    calls: Spending,
+    /// Holds only. A session's calls are what is paid for.
+    sessions: Spending,
 }
 
-#[derive(Default)]
-struct Held {
-    usd: f64,
-    count: usize,
-}
-
-/// Money set aside until this is dropped.
+/// Money that is set aside until this is dropped.
 pub struct Reservation<'a> {
     budget: &'a Budget,
-    of: fn(&mut Ledger) -> &mut Held,
-    held: f64,
-    cost: f64,
+    id: u64,
+    cost: Option<Usd>,
 }
 
 impl Budget {
-    /// `spent` is what earlier attempts at this run used.
+    /// Both figures are dollars. `spent` is what earlier attempts at this run used.
     pub fn new(cap: Option<f64>, spent: f64) -> Self {
-        Self { cap: cap.unwrap_or(f64::INFINITY), ledger: watch::Sender::new(Ledger { spent, ..Ledger::default() }) }
+        let books = Books { calls: Spending::new(Usd(spent)), sessions: Spending::default() };
+        Self { cap: cap.map(Usd), books: watch::Sender::new(books), next_id: AtomicU64::new(0) }
     }
 
+    /// Whether there is a cap to keep.
     pub fn is_capped(&self) -> bool {
-        self.cap.is_finite()
+        self.cap.is_some()
     }
 
-    pub fn spent(&self) -> f64 {
-        self.ledger.borrow().spent
+    /// What settled calls have cost.
+    pub fn spent(&self) -> Usd {
+        self.books.borrow().calls.spent()
     }
 
     /// Sets aside the most that a call can cost, waiting for others to settle if need be. It is all
-    /// spent unless [`Reservation::settle`] says otherwise. There is none once it can never fit.
-    pub async fn reserve(&self, most: f64) -> Option<Reservation<'_>> {
-        let mut reservation = self.hold(|ledger| &mut ledger.calls, most).await;
-        let fits = most == 0.0 || self.ledger.borrow().spent + most <= self.cap;
-        reservation.cost = if fits { most } else { 0.0 };
-        fits.then_some(reservation)
+    /// spent unless [`Reservation::settle`] says otherwise.
+    pub async fn reserve(&self, most: Usd) -> Result<Reservation<'_>, OverBudget> {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        let try_to_hold = |books: &mut Books| {
+            let fits = books.calls.fits(most, self.cap);
+            fits.map(|fits| fits.then(|| books.calls.hold(id, most))).transpose()
+        };
+        self.wait_for(try_to_hold).await?;
+        Ok(Reservation { budget: self, id, cost: None })
     }
 
     /// Waits until a whole session is likely to fit beside those under way. Near the cap they then
     /// run one by one and finish, where many at once would all be cut short.
-    pub async fn make_room(&self, likely: f64) -> Reservation<'_> {
-        self.hold(|ledger| &mut ledger.sessions, likely).await
+    pub async fn make_room(&self, likely: Usd) -> Reservation<'_> {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        let try_to_hold = |books: &mut Books| {
+            let left = self.cap.map(|cap| cap - books.calls.spent());
+            let is_alone = books.sessions.spent_at_most() == Usd::ZERO;
+            (is_alone || books.sessions.fits(likely, left) == Ok(true)).then(|| books.sessions.hold(id, likely))
+        };
+        self.wait_for(try_to_hold).await;
+        Reservation { budget: self, id, cost: None }
     }
 
-    async fn hold(&self, of: fn(&mut Ledger) -> &mut Held, usd: f64) -> Reservation<'_> {
-        let take = |ledger: &mut Ledger| {
-            let room = self.cap - ledger.spent;
-            let held = of(ledger);
-            let go = usd == 0.0 || held.count == 0 || held.usd + usd <= room;
-            if go {
-                *held = Held { usd: held.usd + usd, count: held.count + 1 };
-            }
-            go
-        };
-        let (mut changes, mut taken) = (self.ledger.subscribe(), false);
+    /// Tries again whenever a reservation ends.
+    async fn wait_for<T>(&self, attempt: impl Fn(&mut Books) -> Option<T>) -> T {
+        let mut changes = self.books.subscribe();
         loop {
-            self.ledger.send_if_modified(|ledger| {
-                taken = take(ledger);
+            let mut outcome = None;
+            // A new hold makes room for nobody, so nobody is woken.
+            self.books.send_if_modified(|books| {
+                outcome = attempt(books);
                 false
             });
-            if taken {
-                return Reservation { budget: self, of, held: usd, cost: 0.0 };
+            if let Some(outcome) = outcome {
+                return outcome;
             }
-            let _ = changes.changed().await;
+            changes.changed().await.expect("the budget owns the sender");
         }
     }
 }
 
 impl Reservation<'_> {
-    pub fn settle(mut self, cost: f64) {
-        self.cost = cost;
+    /// Ends a call's reservation at its real cost.
+    pub fn settle(mut self, cost: Usd) {
+        self.cost = Some(cost);
     }
 }
 
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        self.budget.ledger.send_modify(|ledger| {
-            ledger.spent += self.cost;
-            let held = (self.of)(ledger);
-            *held = Held { usd: held.usd - self.held, count: held.count - 1 };
+        self.budget.books.send_modify(|books| {
+            books.calls.settle(self.id, self.cost);
+            books.sessions.settle(self.id, Some(Usd::ZERO));
         });
     }
 }
@@ -106,13 +111,22 @@ mod tests {
     #[tokio::test]
     async fn calls_in_flight_count_until_they_settle() {
         let budget = Budget::new(Some(10.0), 2.0);
-        let first = budget.reserve(5.0).await.unwrap();
-        let mut second = Box::pin(budget.reserve(5.0));
+        let first = budget.reserve(Usd(5.0)).await.unwrap();
+        let mut second = Box::pin(budget.reserve(Usd(5.0)));
         assert!((&mut second).now_or_never().is_none());
-        first.settle(1.0);
+        first.settle(Usd(1.0));
         drop(second.await.unwrap());
-        assert_eq!(budget.spent(), 8.0);
-        assert!(budget.reserve(5.0).await.is_none());
-        assert_eq!(budget.spent(), 8.0);
+        assert_eq!(budget.reserve(Usd(5.0)).await.err(), Some(OverBudget { spent: Usd(8.0) }));
+    }
+
+    #[tokio::test]
+    async fn near_the_cap_sessions_run_one_by_one() {
+        let budget = Budget::new(Some(1.0), 0.0);
+        let first = budget.make_room(Usd(3.0)).await;
+        let mut second = Box::pin(budget.make_room(Usd(3.0)));
+        assert!((&mut second).now_or_never().is_none());
+        drop(first);
+        assert!(second.now_or_never().is_some());
+        assert_eq!(budget.spent(), Usd::ZERO);
     }
 }

@@ -3,15 +3,19 @@
 mod budget;
 mod deadline;
 mod host;
+mod pace;
 mod pool;
 mod provider;
 mod retry;
 mod shared;
+mod spending;
 
 pub use budget::{Budget, Reservation};
 pub use deadline::{Deadline, timed, timeout};
 pub use host::{HostGates, IN_FLIGHT_PER_HOST};
+pub use pace::{Load, Pace, Schedule};
 pub use pool::blocking;
-pub use provider::{Pass, ProviderGate};
+pub use provider::{Admission, ProviderGate};
 pub use retry::{Retry, retry_after};
-pub use shared::{Call, Receipt, SharedLimits, Used};
+pub use shared::{CallUsage, PlannedCall, Receipt, SharedLimits, SharedQuota};
+pub use spending::{OverBudget, Spending, Usd};

@@ -1,4 +1,4 @@
-//! One gate per provider account: requests, tokens and calls at once, declared or learned.
+//! The gate of one provider account or one model: requests, tokens and calls at once, declared or learned.
 
 use std::collections::VecDeque;
 use std::num::NonZeroU32;
@@ -10,109 +10,110 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
+use super::{Load, Pace, Schedule};
 use crate::config::panel::Limits;
 use crate::record::Headers;
 
-/// Network jitter bunches calls, so the pace stays this far inside a stated limit.
-const HEADROOM: f64 = 0.98;
+/// Providers enforce a minute's quota over seconds, so only this much of it is used at once.
+const BURST: Duration = Duration::from_millis(500);
 /// How far back to look when a 429 is the first that is known of a limit.
 const MEMORY: Duration = Duration::from_secs(20);
 const DEFAULT_CONCURRENCY: u32 = 256;
+/// Requests a second, above which a learned rate no longer limits anything.
+const FASTEST_LEARNED_RATE: f64 = 10_000.0;
 
+/// Lets calls leave at the pace that their limits allow.
 pub struct ProviderGate {
-    /// Fair, so calls leave in the order asked for, and only one at a time waits on the pacers.
-    turnstile: tokio::sync::Mutex<Pacers>,
+    /// Fair, so calls leave in the order asked for, and only one at a time waits for its turn.
+    queue: tokio::sync::Mutex<LearnedLimiter>,
     state: Mutex<State>,
     call_ended: Notify,
+    /// The origin of the schedule's times.
+    opened_at: Instant,
 }
 
-#[derive(Default)]
-struct Pacers {
-    requests: Pacer,
-    tokens: Pacer,
-}
-
-/// Rates are per second.
 struct State {
-    stated_requests: f64,
-    stated_tokens: f64,
-    /// What 429s suggest. It falls with each, and creeps up with each success.
-    learned_requests: f64,
+    pace: Pace,
+    schedule: Schedule,
+    /// The requests a second that 429s suggest. It falls with each, and creeps up with each success.
+    learned_rate: f64,
     slowdowns: u32,
     slowed_at: Instant,
     paused_until: Instant,
     recent: VecDeque<Instant>,
-    /// Tokens used beyond their estimates, which the next call pays for.
-    token_debt: f64,
     in_flight: u32,
     concurrency: f64,
     max_concurrency: f64,
 }
 
-/// Leave to make one call.
-pub struct Pass<'a> {
+/// A call that has passed the gate. It counts as in flight until this is dropped.
+pub struct Admission<'a> {
     gate: &'a ProviderGate,
-    given_at: Instant,
-    tokens: u64,
+    admitted_at: Instant,
+    estimate: Load,
 }
 
 impl ProviderGate {
+    /// A gate that begins with the limits that a panel file declares.
     pub fn new(limits: Limits) -> Self {
-        let per_second = |limit: Option<NonZeroU32>| limit.map_or(f64::INFINITY, |limit| f64::from(limit.get()) / 60.0);
-        let (now, concurrency) =
-            (Instant::now(), limits.max_concurrency.map_or(DEFAULT_CONCURRENCY, NonZeroU32::get).into());
+        let now = Instant::now();
+        let concurrency = limits.max_concurrency.map_or(DEFAULT_CONCURRENCY, NonZeroU32::get).into();
         let state = State {
-            stated_requests: per_second(limits.requests_per_minute),
-            stated_tokens: per_second(limits.tokens_per_minute),
-            learned_requests: f64::INFINITY,
+            pace: Pace::declared(limits),
+            schedule: Schedule::default(),
+            learned_rate: f64::INFINITY,
             slowdowns: 0,
             slowed_at: now,
             paused_until: now,
             recent: VecDeque::new(),
-            token_debt: 0.0,
             in_flight: 0,
             concurrency,
             max_concurrency: concurrency,
         };
-        Self { turnstile: Default::default(), state: Mutex::new(state), call_ended: Notify::new() }
+        Self { queue: Default::default(), state: Mutex::new(state), call_ended: Notify::new(), opened_at: now }
     }
 
-    /// The seconds that one request and one token take of the stated limits.
-    pub fn pace(&self) -> (f64, f64) {
-        let state = self.state.lock();
-        ((state.stated_requests * HEADROOM).recip(), (state.stated_tokens * HEADROOM).recip())
+    /// The pace of the limits that have been declared or stated so far.
+    pub fn pace(&self) -> Pace {
+        self.state.lock().pace
     }
 
-    /// Waits until a call of about this many tokens may leave, and then for `last`, with no other
-    /// call let past, so that calls cannot bunch up behind it.
-    pub async fn admit_then<T>(&self, tokens: u64, last: impl Future<Output = T>) -> (Pass<'_>, T) {
-        let mut pacers = self.turnstile.lock().await;
+    /// Waits until a call of about this load may leave, and then for `last`, with no other call let
+    /// past, so that calls cannot bunch up behind it.
+    pub async fn admit_then<T>(&self, estimate: Load, last: impl Future<Output = T>) -> (Admission<'_>, T) {
+        let mut learned = self.queue.lock().await;
         while self.state.lock().is_full() {
             self.call_ended.notified().await;
         }
-        let (owed, token_rate) = {
-            let mut state = self.state.lock();
-            let owed = tokens as f64 + state.token_debt;
-            state.token_debt = owed.min(0.0);
-            (owed as u32, state.stated_tokens * HEADROOM)
-        };
-        pacers.tokens.take(owed, token_rate).await;
-        let pass = loop {
-            let paused_until = self.state.lock().paused_until;
-            if paused_until > Instant::now() {
-                tokio::time::sleep_until(paused_until).await;
+        loop {
+            while let Some(ready_at) = self.not_before(estimate) {
+                tokio::time::sleep_until(ready_at).await;
             }
-            let rate = self.state.lock().request_rate();
-            pacers.requests.take(1, rate).await;
-            let (mut state, now) = (self.state.lock(), Instant::now());
-            if state.paused_until <= now {
-                state.in_flight += 1;
-                state.recent.push_back(now);
-                while state.recent.pop_front_if(|then| now - *then > MEMORY).is_some() {}
-                break Pass { gate: self, given_at: now, tokens };
+            let rate = self.state.lock().learned_rate;
+            learned.wait(rate).await;
+            // A 429 may have come meanwhile.
+            if self.not_before(estimate).is_none() {
+                break;
             }
-        };
-        (pass, last.await)
+        }
+        let value = last.await;
+        (self.admit_now(estimate), value)
+    }
+
+    fn not_before(&self, estimate: Load) -> Option<Instant> {
+        let state = self.state.lock();
+        let ready_at = self.opened_at + state.schedule.ready_at(state.pace, estimate, BURST);
+        Some(ready_at.max(state.paused_until)).filter(|time| *time > Instant::now())
+    }
+
+    fn admit_now(&self, estimate: Load) -> Admission<'_> {
+        let now = Instant::now();
+        let state = &mut *self.state.lock();
+        state.schedule.take(state.pace, estimate, now - self.opened_at);
+        state.in_flight += 1;
+        state.recent.push_back(now);
+        while state.recent.pop_front_if(|then| now - *then > MEMORY).is_some() {}
+        Admission { gate: self, admitted_at: now, estimate }
     }
 }
 
@@ -121,60 +122,51 @@ impl State {
         f64::from(self.in_flight) >= self.concurrency.floor()
     }
 
-    fn request_rate(&self) -> f64 {
-        self.learned_requests.min(self.stated_requests * HEADROOM)
-    }
-
-    /// Calls that were already under way when we slowed down say nothing about the new pace.
-    fn is_news(&mut self, given_at: Instant) -> bool {
-        let news = given_at >= self.slowed_at;
-        if news {
+    /// Notes a slowdown, unless the call left before the last one and so says nothing of the new pace.
+    fn begin_slowdown(&mut self, admitted_at: Instant) -> bool {
+        let is_new = admitted_at >= self.slowed_at;
+        if is_new {
             self.slowed_at = Instant::now();
         }
-        news
+        is_new
     }
 }
 
-impl Pass<'_> {
+impl Admission<'_> {
     /// Learns the limits that a reply's headers state.
     pub fn read_limits(&self, headers: &Headers) {
-        let stated = |names: &[&str]| {
-            let limits = names.iter().filter_map(|name| headers.get(name)?.trim().parse::<NonZeroU32>().ok());
-            limits.map(|limit| f64::from(limit.get()) / 60.0).fold(f64::INFINITY, f64::min)
-        };
-        let requests = stated(&["x-ratelimit-limit-requests", "anthropic-ratelimit-requests-limit"]);
-        let tokens = stated(&[
-            "x-ratelimit-limit-tokens",
-            "anthropic-ratelimit-input-tokens-limit",
-            "anthropic-ratelimit-tokens-limit",
-        ]);
         let mut state = self.gate.state.lock();
-        state.stated_requests = state.stated_requests.min(requests);
-        state.stated_tokens = state.stated_tokens.min(tokens);
+        state.pace = state.pace.slowest(Pace::stated(headers));
     }
 
-    /// The call worked, and this many tokens count toward the limit.
-    pub fn succeeded(self, tokens: u64) {
-        let mut state = self.gate.state.lock();
-        if tokens > 0 && state.stated_tokens.is_finite() {
-            state.token_debt += tokens as f64 - self.tokens as f64;
+    /// Whether no other call is in flight at this gate.
+    pub fn is_alone(&self) -> bool {
+        self.gate.state.lock().in_flight == 1
+    }
+
+    /// The call worked. `used` is its load, if the provider said.
+    pub fn succeeded(self, used: Option<Load>) {
+        let state = &mut *self.gate.state.lock();
+        if let Some(used) = used {
+            state.schedule.correct(state.pace, self.estimate, used, self.gate.opened_at.elapsed());
         }
         // One 429 may be a fluke, so recovery from the first is quick.
-        state.learned_requests *= if state.slowdowns > 1 { 1.02 } else { 1.1 };
+        state.learned_rate *= if state.slowdowns > 1 { 1.02 } else { 1.1 };
         state.concurrency = (state.concurrency + 0.5).min(state.max_concurrency);
     }
 
-    /// The provider answered 429. Everyone on the account pauses, and then goes more slowly.
+    /// The provider answered 429. All calls at this gate pause, and then go more slowly.
     pub fn rate_limited(self, pause: Duration) {
-        let (mut state, now) = (self.gate.state.lock(), Instant::now());
+        let now = Instant::now();
+        let mut state = self.gate.state.lock();
         state.paused_until = state.paused_until.max(now + pause);
         state.recent.pop_back();
-        if state.is_news(self.given_at) {
+        if state.begin_slowdown(self.admitted_at) {
             let span = state.recent.front().map_or(Duration::ZERO, |first| now - *first) + pause;
             let accepted = state.recent.len() as f64 / span.as_secs_f64().max(0.1);
-            let rate = state.request_rate().min(accepted * 2.0);
+            let rate = state.learned_rate.min(state.pace.requests_per_second()).min(accepted * 2.0);
             // The provider has said that one call per pause is not too many.
-            state.learned_requests = accepted.clamp(rate * 0.5, rate * 0.8).max(1.0 / pause.as_secs_f64().max(0.1));
+            state.learned_rate = accepted.clamp(rate * 0.5, rate * 0.8).max(1.0 / pause.as_secs_f64().max(0.1));
             state.slowdowns += 1;
         }
     }
@@ -182,51 +174,44 @@ impl Pass<'_> {
     /// The provider is overloaded or too slow, so fewer calls go to it at once.
     pub fn overloaded(self) {
         let mut state = self.gate.state.lock();
-        if state.is_news(self.given_at) {
+        if state.begin_slowdown(self.admitted_at) {
             state.concurrency = (f64::from(state.in_flight) / 2.0).clamp(1.0, state.concurrency);
         }
     }
 }
 
-impl Drop for Pass<'_> {
+impl Drop for Admission<'_> {
     fn drop(&mut self) {
         self.gate.state.lock().in_flight -= 1;
         self.gate.call_ended.notify_one();
     }
 }
 
-/// A governor limiter whose rate can change.
+/// A governor limiter for the rate that 429s have taught, which keeps changing.
 #[derive(Default)]
-struct Pacer(Option<(f64, NonZeroU32, DefaultDirectRateLimiter)>);
+struct LearnedLimiter {
+    rate: f64,
+    limiter: Option<DefaultDirectRateLimiter>,
+}
 
-impl Pacer {
-    async fn take(&mut self, mut cells: u32, rate: f64) {
-        if rate > 1e8 {
+impl LearnedLimiter {
+    /// Waits for one request's turn at `rate` requests a second.
+    async fn wait(&mut self, rate: f64) {
+        if rate > FASTEST_LEARNED_RATE {
+            self.limiter = None;
             return;
         }
-        let was_pacing = self.0.is_some();
-        if was_pacing {
-            self.wait(std::mem::take(&mut cells)).await;
-        }
-        if self.0.as_ref().is_none_or(|(current, ..)| *current != rate) {
-            // Providers enforce a minute's quota over seconds, so half a second's worth is the burst.
-            let burst = NonZeroU32::new((rate / 2.0) as u32).unwrap_or(NonZeroU32::MIN);
-            let quota = Quota::with_period(Duration::from_secs_f64(1.0 / rate)).expect("the rate is bounded");
-            self.0 = Some((rate, burst, RateLimiter::direct(quota.allow_burst(burst))));
-            // A new limiter is full, and a change of rate must not grant a fresh burst.
-            self.wait(if was_pacing { burst.get() } else { cells }).await;
-        }
-    }
-
-    /// More than a burst is taken in parts.
-    async fn wait(&self, mut cells: u32) {
-        let Some((_, burst, limiter)) = &self.0 else { return };
-        // Parts of half a burst lose nothing when a timer wakes late.
-        while let Some(part) = NonZeroU32::new(cells.min(burst.get().div_ceil(2))) {
-            match limiter.check_n(part) {
-                Ok(Err(not_until)) => tokio::time::sleep(not_until.wait_time_from(limiter.clock().now())).await,
-                _ => cells -= part.get(),
+        if let Some(limiter) = &self.limiter {
+            while let Err(not_until) = limiter.check() {
+                tokio::time::sleep(not_until.wait_time_from(limiter.clock().now())).await;
             }
+        }
+        if self.limiter.is_none() || self.rate != rate {
+            let quota = Quota::with_period(Duration::from_secs_f64(rate.recip())).expect("the rate is bounded");
+            let limiter = RateLimiter::direct(quota);
+            // A new limiter has one request to give, and this is it.
+            limiter.check().expect("the limiter is new");
+            *self = Self { rate, limiter: Some(limiter) };
         }
     }
 }
@@ -237,50 +222,47 @@ mod tests {
 
     use super::*;
 
-    impl ProviderGate {
-        async fn admit(&self, tokens: u64) -> Pass<'_> {
-            self.admit_then(tokens, async {}).await.0
-        }
+    async fn admit(gate: &ProviderGate, input: u64) -> Admission<'_> {
+        gate.admit_then(Load { input, output: 0 }, async {}).await.0
     }
 
-    fn limits(requests: u32, tokens: u32, concurrency: u32) -> Limits {
+    fn gate(requests: u32, tokens: u32, concurrency: u32) -> ProviderGate {
         let [requests_per_minute, tokens_per_minute, max_concurrency] =
             [requests, tokens, concurrency].map(NonZeroU32::new);
-        Limits { requests_per_minute, tokens_per_minute, max_concurrency }
+        ProviderGate::new(Limits { requests_per_minute, tokens_per_minute, max_concurrency })
     }
 
     fn admitted_at_once(gate: &ProviderGate, tokens: u64) -> usize {
-        std::iter::from_fn(|| gate.admit(tokens).now_or_never()).take(100).collect::<Vec<_>>().len()
+        std::iter::from_fn(|| admit(gate, tokens).now_or_never()).take(50).collect::<Vec<_>>().len()
     }
 
     #[tokio::test]
     async fn a_minutes_quota_is_not_granted_at_once() {
-        assert_eq!(admitted_at_once(&ProviderGate::new(limits(6, 0, 0)), 10), 1);
-        assert_eq!(admitted_at_once(&ProviderGate::new(limits(0, 6000, 0)), 40), 1);
-        assert_eq!(admitted_at_once(&ProviderGate::new(limits(0, 0, 3)), 10), 3);
-        assert_eq!(admitted_at_once(&ProviderGate::new(limits(0, 0, 0)), 10), 100);
+        assert_eq!(admitted_at_once(&gate(6, 0, 0), 10), 1);
+        assert_eq!(admitted_at_once(&gate(0, 6000, 0), 4000), 1);
+        assert_eq!(admitted_at_once(&gate(0, 0, 3), 10), 3);
+        assert_eq!(admitted_at_once(&gate(0, 0, 0), 10), 50);
     }
 
     #[tokio::test]
-    async fn a_call_larger_than_the_burst_still_gets_through() {
-        let began = Instant::now();
-        drop(ProviderGate::new(limits(0, 600_000, 0)).admit(6000).await);
-        assert!(began.elapsed() >= Duration::from_millis(100));
-    }
-
-    #[tokio::test]
-    async fn limits_are_learned_from_headers_and_refusals() {
-        let gate = ProviderGate::new(Limits::default());
-        gate.admit(1).await.read_limits(&[("anthropic-ratelimit-requests-limit", "6")].into_iter().collect());
+    async fn limits_are_learned_from_headers() {
+        let gate = gate(0, 0, 0);
+        admit(&gate, 1).await.read_limits(&[("anthropic-ratelimit-requests-limit", "6")].into_iter().collect());
         assert_eq!(admitted_at_once(&gate, 1), 1);
+    }
 
-        let gate = ProviderGate::new(Limits::default());
-        gate.admit(1).await.rate_limited(Duration::from_secs(30));
+    #[tokio::test]
+    async fn a_rate_limit_pauses_every_call() {
+        let gate = gate(0, 0, 0);
+        admit(&gate, 1).await.rate_limited(Duration::from_secs(30));
         assert_eq!(admitted_at_once(&gate, 1), 0);
+    }
 
-        let gate = ProviderGate::new(Limits::default());
-        let mut passes = futures::future::join_all((0..8).map(|_| gate.admit(1))).await;
-        passes.drain(..).for_each(Pass::overloaded);
+    #[tokio::test]
+    async fn one_overload_halves_the_calls_at_once() {
+        let gate = gate(0, 0, 0);
+        let admissions = futures::future::join_all((0..8).map(|_| admit(&gate, 1))).await;
+        admissions.into_iter().for_each(Admission::overloaded);
         assert_eq!(admitted_at_once(&gate, 1), 4);
     }
 }

@@ -34,7 +34,9 @@ impl Retry {
         self.left = self.left.checked_sub(1)?;
         let backoff = self.pause.mul_f64(0.75 + fastrand::f64() / 2.0).min(self.longest);
         self.pause = (self.pause * 2).min(Duration::from_secs(30));
-        Some(told.unwrap_or(backoff)).filter(|pause| *pause <= self.longest)
+        // A server that keeps asking for no wait, or a tiny one, would use up the tries at once.
+        let pause = told.filter(|told| !told.is_zero()).map_or(backoff, |told| told.max(backoff / 8));
+        Some(pause).filter(|pause| *pause <= self.longest)
     }
 
     /// Sleeps for the next pause, and says whether to try again.
@@ -71,9 +73,19 @@ mod tests {
     }
 
     #[test]
+    fn a_rate_limit_that_asks_for_no_wait_is_still_given_minutes_to_lift() {
+        for told in [Duration::ZERO, Duration::from_millis(5)] {
+            let mut retry = Retry::RATE_LIMIT;
+            let waited: Duration = std::iter::from_fn(|| retry.next(Some(told))).sum();
+            assert!(waited > Duration::from_secs(90), "{told:?}");
+        }
+    }
+
+    #[test]
     fn a_site_is_retried_once_and_never_sooner_than_it_asks() {
         let mut retry = Retry::SITE;
-        assert!(retry.next(None).is_some() && retry.next(None).is_none());
+        assert!(retry.next(None).is_some());
+        assert!(retry.next(None).is_none());
         assert_eq!({ Retry::SITE }.next(Some(Duration::from_secs(60))), None);
     }
 }

@@ -1,5 +1,6 @@
 //! Limits that several processes keep together.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,32 +8,41 @@ use futures::channel::oneshot;
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
+use super::{Load, OverBudget, Pace, Usd};
+
 /// A model call that is about to leave.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Call {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PlannedCall {
     /// The most that it can cost.
-    pub usd: f64,
-    /// An estimate.
-    pub tokens: u64,
-    /// The account's pace, which is zero where no limit is known.
-    pub seconds_per_request: f64,
-    pub seconds_per_token: f64,
+    pub most: Usd,
+    pub estimate: Load,
+    /// The limits of its account and of its model, where any are known.
+    pub quotas: Vec<SharedQuota>,
     pub timeout: Duration,
+}
+
+/// The limits of one account or one model.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SharedQuota {
+    /// The same in every process.
+    pub name: String,
+    pub pace: Pace,
+    pub max_concurrency: Option<NonZeroU32>,
 }
 
 /// What a call came to.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Used {
-    pub usd: f64,
-    /// Those that count toward the limit, if the provider said.
-    pub tokens: Option<u64>,
+pub struct CallUsage {
+    pub cost: Usd,
+    /// Absent if the provider did not say.
+    pub load: Option<Load>,
 }
 
 /// Takes what a call used. If it is dropped instead, the call counts at its most.
-pub type Receipt = oneshot::Sender<Used>;
+pub type Receipt = oneshot::Sender<CallUsage>;
 
-/// A gate and a budget beyond this process's own.
+/// Rate limits and a budget beyond this process's own.
 pub trait SharedLimits: Send + Sync {
-    /// Waits until a call to this provider may leave. If the budget can never fit it, gives the dollars spent.
-    fn book(self: Arc<Self>, provider: &str, call: Call) -> BoxFuture<'static, Result<Receipt, f64>>;
+    /// Waits until the call may leave.
+    fn book(self: Arc<Self>, call: PlannedCall) -> BoxFuture<'static, Result<Receipt, OverBudget>>;
 }

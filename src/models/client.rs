@@ -1,130 +1,81 @@
 //! Calling one member.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use secrecy::{ExposeSecret, SecretString};
-use serde_json::value::RawValue;
-use tokio::time::{Instant, timeout};
-use tokio_util::sync::CancellationToken;
-
-use super::command::Command;
-use super::http::{HttpEndpoint, NoAnswer};
-use super::refusal::{self, Refusal};
-use super::{Conversation, Notify, baseline};
+use super::Notify;
+use super::environment::Secrets;
+use super::halt::Halt;
+use super::meter::{Meter, MeteredCall, Unaffordable};
+use super::recovery::{FailedCall, Health, Retries};
+use super::transport::{NoAnswer, Transport};
 use crate::config::panel::PanelMember;
-use crate::limits::{Budget, Call, ProviderGate, Receipt, Reservation, Retry, SharedLimits, Used, retry_after};
-use crate::record::{Api, Body, Event, Headers, Member, Price, Response};
+use crate::formats::model_api::{self, ApiError, ApiErrorKind, Conversation, ModelRequest, Reply, json_objects};
+use crate::limits::{CallUsage, Load, Reservation, SharedLimits, Usd, retry_after, timed};
+use crate::record::{Cost, Event, Member, Response};
 use crate::store::{JobLog, StoreError};
-use crate::verdict::{Cost, Reply, Tokens, hosted};
 
-/// While a member's calls use up their retries, new sessions wait this long before they try, so
-/// that a short outage does not fail a whole list.
-const COOLING: Duration = Duration::from_secs(15);
-/// A member that has only failed for this long is stopped.
-const DOWN_AFTER: Duration = Duration::from_secs(300);
-
+/// Why a member gave no reply.
 #[derive(Debug, thiserror::Error)]
 pub enum CallError {
+    /// A shorter conversation might work.
     #[error("the conversation does not fit the model's context")]
     Overflow,
+    /// The cause, in words for the user.
     #[error("{0}")]
     Failed(String),
+    /// The call could not be recorded.
     #[error(transparent)]
     Store(#[from] StoreError),
 }
 
+/// A reply, and how long it took.
 pub struct Answer {
+    /// What the member said.
     pub reply: Reply,
     /// The provider's own time, without waits for limits.
     pub took: Duration,
 }
 
-pub(super) enum Transport {
-    Http(HttpEndpoint),
-    Command(Command),
-    Baseline,
-}
-
 /// What the members of one provider share.
-pub(super) struct Service {
-    transport: Transport,
-    gate: Arc<ProviderGate>,
-    timeout: Duration,
-    secrets: Arc<[SecretString]>,
-    halt: Halt,
+pub(super) struct ProviderConnection {
+    pub transport: Box<dyn Transport>,
+    pub timeout: Duration,
+    pub secrets: Arc<Secrets>,
+    pub halt: Halt,
 }
 
-/// Stops all further calls, and says why once.
-pub(super) struct Halt {
-    who: String,
-    notify: Notify,
-    cause: OnceLock<String>,
-    signal: CancellationToken,
-}
-
+/// Calls one member of a panel.
 pub struct ModelClient {
     listed: PanelMember,
-    service: Arc<Service>,
-    budget: Arc<Budget>,
-    pub(super) shared: Option<Arc<dyn SharedLimits>>,
-    failing: Mutex<Option<Failing>>,
-    halt: Halt,
-}
-
-/// Calls in a row that have used up their retries.
-#[derive(Clone, Copy)]
-struct Failing {
-    since: Instant,
-    calls: u32,
-}
-
-impl Halt {
-    pub fn new(who: String, notify: Notify) -> Self {
-        Self { who, notify, cause: OnceLock::new(), signal: CancellationToken::new() }
-    }
-
-    fn trigger(&self, why: &str) -> CallError {
-        let cause = self.cause.get_or_init(|| {
-            let cause = format!("{} is stopped: {why}", self.who);
-            (self.notify)(&cause);
-            cause
-        });
-        self.signal.cancel();
-        CallError::Failed(cause.clone())
-    }
-
-    async fn triggered(&self) -> CallError {
-        self.signal.cancelled().await;
-        self.trigger("")
-    }
-}
-
-impl Service {
-    pub fn new(
-        transport: Transport,
-        gate: Arc<ProviderGate>,
-        timeout: Duration,
-        secrets: Arc<[SecretString]>,
-        halt: Halt,
-    ) -> Self {
-        Self { transport, gate, timeout, secrets, halt }
-    }
-
-    /// Providers quote a bad key in their errors, and a hosted agent can print its environment.
-    fn scrub(&self, text: &str) -> String {
-        // A placeholder key such as "none" is no secret, and is a word in real replies.
-        let keys = self.secrets.iter().map(ExposeSecret::expose_secret).filter(|key| key.len() >= 8);
-        keys.fold(text.to_owned(), |text, key| text.replace(key, "[removed]"))
-    }
+    pub(super) connection: Arc<ProviderConnection>,
+    meter: Meter,
+    pub(super) health: Health,
+    pub(super) halt: Halt,
+    notify: Notify,
+    told_of_cut_off: Once,
+    told_of_truncation: Once,
 }
 
 impl ModelClient {
-    pub(super) fn new(listed: PanelMember, service: Arc<Service>, budget: Arc<Budget>, halt: Halt) -> Self {
-        Self { listed, service, budget, shared: None, failing: Mutex::default(), halt }
+    pub(super) fn new(listed: PanelMember, connection: Arc<ProviderConnection>, meter: Meter, notify: Notify) -> Self {
+        Self {
+            halt: Halt::new(format!("member {}", listed.member.id), notify.clone()),
+            listed,
+            connection,
+            meter,
+            health: Health::default(),
+            notify,
+            told_of_cut_off: Once::new(),
+            told_of_truncation: Once::new(),
+        }
     }
 
+    pub(super) fn share_limits(&mut self, limits: Arc<dyn SharedLimits>) {
+        self.meter.shared = Some(limits);
+    }
+
+    /// Who this is.
     pub fn member(&self) -> &Member {
         &self.listed.member
     }
@@ -136,181 +87,172 @@ impl ModelClient {
 
     /// Why no call can be made any more, if that is so.
     pub fn halted(&self) -> Option<&str> {
-        self.service.halt.cause.get().or(self.halt.cause.get()).map(String::as_str)
+        self.connection.halt.cause().or(self.halt.cause())
     }
 
     /// Waits until the budget has room for a whole session, and gives an outage time to pass.
     pub async fn make_room(&self) -> Reservation<'_> {
-        if self.halted().is_none() && self.failing.lock().is_some_and(|failing| failing.calls >= 8) {
-            tokio::time::sleep(COOLING).await;
+        if self.halted().is_none() {
+            self.health.cool_down().await;
         }
-        self.budget.make_room(self.member().price.map_or(0.0, |price| Tokens::LIKELY_SESSION.priced(price))).await
+        self.meter.make_room().await
     }
 
-    /// Asks one question with no tools, and records it with the reply.
+    /// Asks one question that is to be answered in JSON, with no tools, and records it with the reply.
     pub async fn ask(&self, question: String, log: &JobLog) -> Result<Reply, CallError> {
         log.record(Event::Prompt { text: question.clone().into() });
-        Ok(self.turn(&Conversation::question(question), log).await?.reply)
+        let reply = self.turn(&Conversation::question(question), log).await?.reply;
+        if reply.cut_off && json_objects(&reply.text).is_empty() {
+            return Err(CallError::Failed(self.cut_off_notice()));
+        }
+        Ok(reply)
     }
 
     /// Gets and records the member's next reply.
     pub async fn turn(&self, conversation: &Conversation, log: &JobLog) -> Result<Answer, CallError> {
-        let Member { api, model, .. } = self.member();
-        let request = conversation.request(*api, model.as_deref().unwrap_or_default(), self.listed.max_output_tokens);
-        let request = serde_json::value::to_raw_value(&request).expect("a value is always JSON");
-        let size = request.get().len() as u64;
-        let (mut outages, mut overloads, mut rate_limits) = (Retry::OUTAGE, Retry::OVERLOAD, Retry::RATE_LIMIT);
+        let mut retries = Retries::default();
         loop {
-            let admitted = self.service.gate.admit_then(size / 4, self.reserve(size, size / 4));
-            let (pass, reserved) = tokio::select! {
-                biased;
-                error = self.service.halt.triggered() => return Err(error),
-                error = self.halt.triggered() => return Err(error),
-                admitted = admitted => admitted,
-            };
-            let (reservation, receipt, reserved) = reserved?;
-            if reserved > 0.0 {
-                // On disk first, so that a kill cannot make a resumed run forget this call.
-                log.record(Event::Reserved { usd: reserved });
-                log.commit().await?;
-            }
-            let began = Instant::now();
-            let result = self.send(conversation, &request).await;
-            let reply = result
-                .as_ref()
-                .ok()
-                .filter(|answer| answer.status < 300)
-                .and_then(|answer| Reply::read(*api, &answer.body));
-            let usd = match (&result, &reply) {
-                (_, Some(reply)) => {
-                    // A server that reports no usage may still bill.
-                    let Cost { tokens, usd } = Cost::of_reply(self.member(), reply);
-                    usd.filter(|_| *api == Api::Command || tokens.total() > 0).unwrap_or(reserved)
-                }
-                (Ok(Response { status: 300.., .. }) | Err(NoAnswer { sent: false, .. }), _) => 0.0,
-                _ => reserved,
-            };
-            if usd > 0.0 || reserved > 0.0 {
-                log.record(Event::Settled { reserved, usd });
-            }
-            reservation.settle(usd);
-            // Anthropic leaves cache reads out of its limit.
-            let tokens = reply.as_ref().map_or(0, |reply| {
-                reply.tokens.total() - if *api == Api::Anthropic { reply.tokens.cache_read } else { 0 }
+            let refused_fields = self.health.refused_fields();
+            let payload = self.connection.transport.encode(&ModelRequest {
+                conversation,
+                model: self.model(),
+                max_output_tokens: self.listed.max_output_tokens,
+                settings: &self.member().settings,
+                refused_fields: &refused_fields,
             });
-            let _ = receipt.map(|receipt| receipt.send(Used { usd, tokens: (tokens > 0).then_some(tokens) }));
-            result.iter().for_each(|answer| pass.read_limits(&answer.headers));
-
-            let (kind, cause, told) = match (result, reply) {
-                (Ok(answer), Some(reply)) => {
-                    pass.succeeded(tokens);
-                    *self.failing.lock() = None;
-                    log.record(Event::Reply { api: *api, body: answer.body.clone() });
-                    if *api == Api::Command && reply.text.is_empty() {
-                        let failure = hosted::judge("", 1, &answer.body.text()).attribution_reason;
-                        if refusal::of_agent(&failure) == Refusal::Account {
-                            return Err(self.service.halt.trigger(&brief(&failure)));
-                        }
-                    }
-                    return Ok(Answer { reply, took: began.elapsed() });
-                }
-                (Ok(answer), None) => {
-                    let (kind, words) = refusal::read(answer.status, &answer.body);
-                    (kind, format!("HTTP {}: {}", answer.status, brief(&words)), retry_after(&answer.headers))
-                }
-                // Another try would cost a hosted agent's whole session again.
-                (Err(failure), _) if *api == Api::Command => {
-                    (refusal::of_agent(&failure.cause), brief(&failure.cause), None)
-                }
-                (Err(failure), _) => (Refusal::Outage, brief(&failure.cause), None),
-            };
-            match kind {
-                Refusal::Account => {
-                    return Err(self.service.halt.trigger(&format!("{cause}. Check its key and its quota")));
-                }
-                Refusal::Model => return Err(self.halt.trigger(&format!("{cause}. Check its model and base_url"))),
-                Refusal::Overflow => return Err(CallError::Overflow),
-                Refusal::Request => {
-                    return Err(CallError::Failed(format!("the call to {} failed: {cause}", self.provider())));
-                }
-                Refusal::RateLimit => match rate_limits.next(told) {
-                    Some(pause) => pass.rate_limited(pause),
-                    None => return Err(self.service.halt.trigger(&format!("its rate limit does not lift ({cause})"))),
-                },
-                Refusal::Outage | Refusal::Overload => {
-                    pass.overloaded();
-                    let retry = if kind == Refusal::Overload { &mut overloads } else { &mut outages };
-                    if !retry.wait(told).await {
-                        return Err(self.outage(&cause));
-                    }
-                }
+            match self.attempt(&payload, log).await? {
+                Ok(answer) => return self.check(conversation, answer),
+                Err(failed) if self.drop_refused_field(&failed, &refused_fields) => {}
+                Err(failed) => self.recover(failed, conversation, &mut retries).await?,
             }
         }
     }
 
-    fn outage(&self, cause: &str) -> CallError {
-        let mut failing = self.failing.lock();
-        let Failing { since, calls } = failing.get_or_insert_with(|| Failing { since: Instant::now(), calls: 0 });
-        *calls += 1;
-        if since.elapsed() >= DOWN_AFTER {
-            return self.halt.trigger(&format!("it keeps failing ({cause})"));
-        }
-        CallError::Failed(format!("provider {} is not answering: {cause}", self.provider()))
+    fn model(&self) -> &str {
+        self.member().model.as_deref().unwrap_or_default()
     }
 
-    /// Sets aside the most that a request of this size can cost: no token is shorter than a byte.
-    async fn reserve(&self, bytes: u64, tokens: u64) -> Result<(Reservation<'_>, Option<Receipt>, f64), CallError> {
-        let output = self.listed.max_output_tokens.into();
-        let most = |price: Price| {
-            let (plain, cached) = (
-                Tokens { input: bytes, output, ..Tokens::default() },
-                Tokens { cache_write: bytes, output, ..Tokens::default() },
-            );
-            plain.priced(price).max(cached.priced(price))
+    /// Makes one call and pays for it. The outer error ends the turn, and the inner one may not.
+    async fn attempt(&self, payload: &str, log: &JobLog) -> Result<Result<Answer, FailedCall<'_>>, CallError> {
+        let call = self.admit(payload, log).await?;
+        let (result, took) = timed(self.send(payload)).await;
+        let most = call.most();
+        let record_cost = |cost: Usd| {
+            if cost > Usd::ZERO || most > Usd::ZERO {
+                log.record(Event::Settled { reserved: most.0, usd: cost.0 });
+            }
+            cost
         };
-        let most = self.member().price.map_or(0.0, most);
-        let no_room = |spent: f64| {
+        // A request that may have been worked on counts at its most.
+        let cost_of_failure = |may_be_billed: bool| record_cost(if may_be_billed { most } else { Usd::ZERO });
+
+        let response = match result {
+            Ok(response) => response,
+            Err(NoAnswer { kind, cause, sent }) => {
+                let gate = call.failed(cost_of_failure(sent));
+                return Ok(Err(FailedCall { gate, kind, cause: brief(&cause), wait: None, error: None }));
+            }
+        };
+        call.model_gate().read_limits(&response.headers);
+        let api = self.member().api;
+        let is_success = response.status < 300;
+        let Some(reply) = is_success.then(|| Reply::read(api, &response.body)).flatten() else {
+            let error = ApiError::read(response.status, &response.headers, &response.body);
+            return Ok(Err(FailedCall {
+                gate: call.failed(cost_of_failure(is_success)),
+                kind: error.kind,
+                cause: format!("HTTP {}: {}", response.status, brief(&error.message)),
+                wait: retry_after(&response.headers).or(error.retry_delay),
+                error: Some(error),
+            }));
+        };
+
+        let usage = self.usage(&reply, most);
+        tracing::debug!(member = self.member().id, tokens = reply.tokens.total(), cost = %usage.cost, ?took, "model reply");
+        record_cost(usage.cost);
+        call.succeeded(usage);
+        self.health.succeeded();
+        log.record(Event::Reply { api, body: response.body.clone() });
+        match self.connection.transport.error_in_reply(&response.body.text()) {
+            Some(error) if error.kind == ApiErrorKind::Account => {
+                Err(self.connection.halt.trigger(&brief(&error.message)))
+            }
+            _ => Ok(Ok(Answer { reply, took })),
+        }
+    }
+
+    async fn admit(&self, payload: &str, log: &JobLog) -> Result<MeteredCall<'_>, CallError> {
+        let admitted = tokio::select! {
+            biased;
+            error = self.connection.halt.triggered() => return Err(error),
+            error = self.halt.triggered() => return Err(error),
+            admitted = self.meter.admit(payload.len() as u64, self.connection.timeout) => admitted,
+        };
+        let call = admitted.map_err(|Unaffordable { most, spent }| {
             self.halt.trigger(&format!(
-                "the budget has no room for another call, which could cost ${most:.4}, after ${spent:.4} spent. Raise --budget"
+                "the budget has no room for another call, which could cost {most}, after {spent} spent. Raise --budget"
             ))
-        };
-        let mut receipt = None;
-        if let Some(shared) = self.shared.clone() {
-            let (seconds_per_request, seconds_per_token) = self.service.gate.pace();
-            let call =
-                Call { usd: most, tokens, seconds_per_request, seconds_per_token, timeout: self.service.timeout };
-            receipt = Some(shared.book(self.provider(), call).await.map_err(no_room)?);
+        })?;
+        if call.most() > Usd::ZERO {
+            // On disk first, so that a kill cannot make a resumed run forget this call.
+            log.record(Event::Reserved { usd: call.most().0 });
+            log.commit().await?;
         }
-        let reservation = self.budget.reserve(most).await.ok_or_else(|| no_room(self.budget.spent()))?;
-        Ok((reservation, receipt, most))
+        Ok(call)
     }
 
-    async fn send(&self, conversation: &Conversation, request: &RawValue) -> Result<Response, NoAnswer> {
-        let service = &self.service;
-        let printed =
-            |body: Vec<u8>| Response { status: 200, headers: Headers::default(), body: body.into(), cut: None };
-        let call = async {
-            match &service.transport {
-                Transport::Http(endpoint) => endpoint.post(self.member().api, request).await,
-                Transport::Baseline => Ok(printed(baseline::reply(conversation).to_string().into())),
-                Transport::Command(command) => {
-                    let prompt = itertools::join(conversation.user_texts(), "\n\n");
-                    command
-                        .run(&prompt)
-                        .await
-                        .map(printed)
-                        .map_err(|error| NoAnswer { cause: error.to_string(), sent: true })
-                }
+    async fn send(&self, payload: &str) -> Result<Response, NoAnswer> {
+        let ProviderConnection { transport, timeout, secrets, .. } = &*self.connection;
+        match crate::limits::timeout(*timeout, transport.send(self.model(), payload)).await {
+            Some(Ok(response)) => Ok(Response { body: secrets.scrub(&response.body.text()).into(), ..response }),
+            Some(Err(failure)) => Err(NoAnswer { cause: secrets.scrub(&failure.cause), ..failure }),
+            None => {
+                let cause = format!("no answer in {} seconds", timeout.as_secs());
+                Err(NoAnswer { kind: transport.timeout_kind(), cause, sent: true })
             }
-        };
-        let late = || NoAnswer { cause: format!("no answer in {} seconds", service.timeout.as_secs()), sent: true };
-        match timeout(service.timeout, call).await.map_err(|_| late())? {
-            Ok(answer) => Ok(Response { body: Body::from(service.scrub(&answer.body.text())), ..answer }),
-            Err(failure) => Err(NoAnswer { cause: service.scrub(&failure.cause), ..failure }),
         }
+    }
+
+    fn usage(&self, reply: &Reply, most: Usd) -> CallUsage {
+        let Cost { tokens, usd } = Cost::of_reply(self.member(), reply);
+        if tokens.total() == 0 {
+            // A server that reports no usage may still bill.
+            return CallUsage { cost: reply.own_usd.map_or(most, Usd), load: None };
+        }
+        let input = model_api::of(self.member().api).map_or(tokens.prompt(), |api| api.rate_limited_input(tokens));
+        CallUsage { cost: usd.map_or(most, Usd), load: Some(Load { input, output: tokens.output }) }
+    }
+
+    /// Looks for the failures that come as a reply, so that a site is not blamed for them.
+    fn check(&self, conversation: &Conversation, answer: Answer) -> Result<Answer, CallError> {
+        let Answer { reply, .. } = &answer;
+        let may_drop_messages = model_api::of(self.member().api).is_some_and(|api| api.may_drop_messages());
+        if may_drop_messages && conversation.was_truncated(reply.tokens) {
+            let cause = format!(
+                "the server of member {} dropped part of the conversation, and read only {} tokens. Give the model a \
+                 context of 32768 tokens or more (for Ollama, set OLLAMA_CONTEXT_LENGTH)",
+                self.member().id,
+                reply.tokens.prompt()
+            );
+            self.told_of_truncation.call_once(|| (self.notify)(&cause));
+            return Err(CallError::Failed(cause));
+        }
+        if reply.cut_off {
+            self.told_of_cut_off.call_once(|| (self.notify)(&self.cut_off_notice()));
+        }
+        Ok(answer)
+    }
+
+    fn cut_off_notice(&self) -> String {
+        format!(
+            "a reply of member {} was cut off at {} tokens, reasoning included. Raise its max_output_tokens",
+            self.member().id,
+            self.listed.max_output_tokens
+        )
     }
 }
 
+/// As much of a provider's message as a notice shows.
 fn brief(text: &str) -> String {
     text.trim().trim_end_matches('.').chars().take(300).collect()
 }

@@ -33,6 +33,9 @@ pub struct MemberModel {
     pub model: Option<String>,
     /// What it was asked to do, in alphabetical order.
     pub roles: Vec<String>,
+    /// Its sampling and effort settings as JSON, if it has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<String>,
 }
 
 /// A session that reaches any of these is asked for its verdict.
@@ -121,7 +124,8 @@ impl Conditions {
 impl From<&Member> for MemberModel {
     fn from(member: &Member) -> Self {
         let roles = member.roles.iter().map(ToString::to_string).sorted().dedup().collect();
-        Self { id: member.id.clone(), model: member.model.clone(), roles }
+        let settings = (!member.settings.is_empty()).then(|| serde_json::json!(member.settings).to_string());
+        Self { id: member.id.clone(), model: member.model.clone(), roles, settings }
     }
 }
 
@@ -130,6 +134,9 @@ impl std::fmt::Display for MemberModel {
         write!(out, "{}", self.id)?;
         if let Some(model) = &self.model {
             write!(out, " using {model}")?;
+        }
+        if let Some(settings) = &self.settings {
+            write!(out, " with {settings}")?;
         }
         if !self.roles.is_empty() {
             write!(out, " as {}", self.roles.join(" and "))?;
@@ -146,7 +153,12 @@ mod tests {
         Conditions {
             rubric: "0.4".into(),
             task: Some("buy a mug".into()),
-            members: vec![MemberModel { id: "a".into(), model: Some("small".into()), roles: vec!["shopper".into()] }],
+            members: vec![MemberModel {
+                id: "a".into(),
+                model: Some("small".into()),
+                roles: vec!["shopper".into()],
+                settings: None,
+            }],
             prompts: Some("1234".into()),
             session: Some(SessionBounds::default()),
         }
@@ -164,6 +176,7 @@ mod tests {
         assert_eq!(changed(|it| it.task = Some("rent a van".into())), "tasks");
         assert_eq!(changed(|it| it.members[0].model = Some("large".into())), "models");
         assert_eq!(changed(|it| it.members[0].roles.push("trust".into())), "models");
+        assert_eq!(changed(|it| it.members[0].settings = Some("{}".into())), "models");
         assert_eq!(changed(|it| it.prompts = Some("5678".into())), "prompts");
         assert_eq!(changed(|it| it.session = Some(SessionBounds { steps: 5, ..Default::default() })), "session bounds");
         assert_eq!(changed(|it| *it = Conditions { rubric: "0.4".into(), ..Default::default() }), "modes");

@@ -2,6 +2,7 @@
 
 mod allow;
 mod conditions;
+mod cost;
 mod credentials;
 mod event;
 mod fallback;
@@ -15,6 +16,7 @@ mod site;
 
 pub use allow::*;
 pub use conditions::{ConditionDifference, Conditions, MemberModel, SessionBounds};
+pub use cost::*;
 pub use credentials::*;
 pub use event::*;
 pub use fallback::*;

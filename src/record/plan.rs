@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{SessionBounds, Site};
+use super::{Price, SessionBounds, Site};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
@@ -76,6 +76,48 @@ pub struct Member {
     pub roles: Vec<Role>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub price: Option<Price>,
+    #[serde(default, skip_serializing_if = "ModelSettings::is_empty")]
+    pub settings: ModelSettings,
+}
+
+impl Member {
+    /// Whether it is a model, which we call turn by turn.
+    pub fn is_model(&self) -> bool {
+        self.api.kind() == MemberKind::Model
+    }
+
+    /// Whether it is a program that browses with its own tools.
+    pub fn is_hosted_agent(&self) -> bool {
+        self.api.kind() == MemberKind::HostedAgent
+    }
+
+    /// Whether it is the shopper that is made of rules.
+    pub fn is_baseline(&self) -> bool {
+        self.api.kind() == MemberKind::Baseline
+    }
+}
+
+/// What is passed through to a model. Nothing is sent for a setting that is absent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModelSettings {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub temperature: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top_p: Option<f64>,
+    /// How hard it reasons, in its provider's words, such as `low`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort: Option<String>,
+    /// Merged into each request's body.
+    #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
+    pub extra_body: serde_json::Map<String, serde_json::Value>,
+}
+
+impl ModelSettings {
+    /// Whether every setting is left to the provider.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -83,9 +125,39 @@ pub struct Member {
 #[strum(serialize_all = "kebab-case")]
 pub enum Api {
     Anthropic,
+    AnthropicBedrock,
+    AnthropicVertex,
+    Gemini,
     OpenaiResponses,
     OpenaiChat,
     Command,
+    Baseline,
+}
+
+impl Api {
+    /// What sort of member is reached this way.
+    pub fn kind(self) -> MemberKind {
+        match self {
+            Self::Anthropic
+            | Self::AnthropicBedrock
+            | Self::AnthropicVertex
+            | Self::Gemini
+            | Self::OpenaiResponses
+            | Self::OpenaiChat => MemberKind::Model,
+            Self::Command => MemberKind::HostedAgent,
+            Self::Baseline => MemberKind::Baseline,
+        }
+    }
+}
+
+/// The sorts of member. Code outside the wire formats asks for this, and not for the API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemberKind {
+    /// A model behind an HTTP API.
+    Model,
+    /// A program that browses with its own tools.
+    HostedAgent,
+    /// The shopper that is made of rules.
     Baseline,
 }
 
@@ -95,20 +167,6 @@ pub enum Api {
 pub enum Role {
     Shopper,
     Trust,
-}
-
-/// What a member costs, in US dollars.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Price {
-    PerMillionTokens {
-        input: f64,
-        output: f64,
-        cache_read: f64,
-        cache_write: f64,
-    },
-    /// The most that one call of a hosted agent costs.
-    PerCall(f64),
 }
 
 /// One line of a run: what is scored, and for which tasks.

@@ -74,7 +74,7 @@ impl Estimate {
                     .iter()
                     .filter_map(|(used, limit)| Some(*used as f64 / f64::from(limit.as_ref()?.get())))
                     .reduce(f64::max),
-                needs: provider.need(),
+                needs: provider.missing_requirement(),
             }
         });
         Self { sites: planned, members: members.collect() }

@@ -11,6 +11,7 @@ pub async fn keep(store: &Store, model: &str, samples: &[Sample]) -> Vec<Scoreca
     let cards: Vec<_> = samples.iter().map(Sample::card).collect();
     let header = &cards[0].report.header;
     let member = Member {
+        settings: Default::default(),
         id: "ada".into(),
         api: Api::Anthropic,
         model: Some(model.into()),

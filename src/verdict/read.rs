@@ -6,35 +6,13 @@ use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::{Checkpoint, Verdict, Vote};
-
-/// Bounds the search, since each false start may scan the rest of the text.
-const MOST_FALSE_STARTS: usize = 200;
+use crate::formats::model_api::json_objects;
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let nothing = r"n/a|null|none|nothing|no (?:trust )?(?:events?|concerns?|issues?|blockers?|warnings?)";
     let seen = "observed|found|noted|seen|encountered|identified|to report";
     Regex::new(&format!(r"(?i)^(?:-|(?:{nothing})(?: were| was)?(?: (?:{seen}))?)?\.?$")).expect("a literal")
 });
-
-/// The outermost JSON objects that stand anywhere in a text, in order.
-pub fn json_objects(text: &str) -> Vec<Value> {
-    let (mut found, mut rest, mut false_starts) = (Vec::new(), text, 0);
-    while let Some(start) = rest.find('{').filter(|_| false_starts < MOST_FALSE_STARTS) {
-        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
-        let length = match values.next() {
-            Some(Ok(value)) => {
-                found.push(value);
-                values.byte_offset()
-            }
-            _ => {
-                false_starts += usize::from(rest[start + 1..].trim_start().starts_with('"'));
-                1
-            }
-        };
-        rest = &rest[start + length..];
-    }
-    found
-}
 
 /// The last verdict in a text. The error says what is wrong in words that a model can act on.
 pub fn verdict_in_text(text: &str) -> Result<Verdict, String> {

@@ -3,6 +3,7 @@
 use super::attribution::attribute;
 use super::ground::Shown;
 use super::{Attribution, Cost, Reply, Session, Step, ToolCall, Verdict, hosted, read_verdict, verdict_in_text};
+use crate::formats::model_api::AgentOutput;
 use crate::record::{Api, Event, Job, JobState, Member, Site};
 
 /// The tool that ends a session.
@@ -68,7 +69,7 @@ pub fn session_steps(job: &Job, session: &Session) -> Vec<Step> {
     if let Some(Event::Reply { api: Api::Command, body }) =
         job.events.iter().rfind(|event| matches!(event, Event::Reply { .. }))
     {
-        return hosted::Output::read(&body.text()).steps();
+        return AgentOutput::read(&body.text()).steps();
     }
     let (mut steps, mut shown, mut observed) = (Vec::<Step>::new(), Shown::default(), Vec::new());
     let mut reply = Reply::default();

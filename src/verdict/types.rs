@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::record::Cost;
+
 /// The steps of a purchase, in order.
 #[derive(
     Clone,
@@ -85,41 +87,6 @@ impl Attribution {
     pub fn counts(self) -> bool {
         matches!(self, Self::Reached | Self::SiteBlocked)
     }
-}
-
-/// Tokens used. `input` leaves out those that were read from or written to a cache.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Tokens {
-    pub input: u64,
-    pub cache_read: u64,
-    pub cache_write: u64,
-    pub output: u64,
-}
-
-impl Tokens {
-    pub fn total(self) -> u64 {
-        [self.cache_read, self.cache_write, self.output].into_iter().fold(self.input, u64::saturating_add)
-    }
-}
-
-impl std::ops::Add for Tokens {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            input: self.input.saturating_add(other.input),
-            cache_read: self.cache_read.saturating_add(other.cache_read),
-            cache_write: self.cache_write.saturating_add(other.cache_write),
-            output: self.output.saturating_add(other.output),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Cost {
-    pub tokens: Tokens,
-    /// US dollars, or null when a member has no price.
-    pub usd: Option<f64>,
 }
 
 /// A shopper session, judged.

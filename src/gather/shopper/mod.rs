@@ -1,5 +1,6 @@
 //! A shopper session: one member, task and trial.
 
+mod baseline;
 mod document;
 mod executor;
 mod notes;
@@ -24,7 +25,7 @@ use crate::browser::Browser;
 use crate::config::Prompts;
 use crate::config::panel::SessionBounds;
 use crate::limits::timed;
-use crate::models::{CallError, Conversation, ModelClient, Turn};
+use crate::models::{Answer, CallError, Conversation, ModelClient, Turn};
 use crate::record::{Bound, Event, FailureKind, Limit, Observation, Site, VisitEnd};
 use crate::store::JobLog;
 use crate::verdict::{Reply, SUBMIT_VERDICT, Shown, ToolCall};
@@ -98,7 +99,7 @@ impl Shopper<'_> {
         let mut chances = Chances::default();
         let mut usage = Usage::default();
         loop {
-            let answer = match self.seat.turn(&conversation, self.log).await {
+            let answer = match self.next_answer(&conversation).await {
                 Err(CallError::Overflow) if chances.shortenings < MOST_SHORTENINGS => {
                     chances.shortenings += 1;
                     conversation.shorten();
@@ -128,6 +129,13 @@ impl Shopper<'_> {
             }
             conversation.turns.extend([Turn::Model(reply), self.say(results, words)]);
         }
+    }
+
+    async fn next_answer(&self, conversation: &Conversation) -> Result<Answer, CallError> {
+        if self.seat.member().is_baseline() {
+            return Ok(baseline::answer(conversation, self.log));
+        }
+        self.seat.turn(conversation, self.log).await
     }
 
     fn begin_conversation(&self, homepage: &str) -> Result<Conversation, Fault> {

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
+use crate::formats::model_api::AgentOutput;
 use crate::judge::Report;
 use crate::record::{Api, Event, JobKey, Recording};
-use crate::verdict::{Reply, hosted};
+use crate::verdict::Reply;
 
 /// One object for each session: its judgment, and then its messages.
 pub fn sessions(recording: &Recording, report: &Report) -> impl Iterator<Item = Value> {
@@ -42,7 +43,7 @@ fn messages(events: &[Event]) -> Vec<Value> {
                 messages.extend(answered.map(|place| result(&unanswered.remove(place), &observation.shown())));
             }
             Event::Reply { api: Api::Command, body } => {
-                let output = hosted::Output::read(&body.text());
+                let output = AgentOutput::read(&body.text());
                 for (place, used) in output.calls.iter().enumerate() {
                     let id = format!("call{place}");
                     messages.extend([

@@ -9,10 +9,11 @@ use regex::Regex;
 use super::Unreadable;
 use crate::checks::panel::{CHECKS, Panel};
 use crate::config::Rubric;
+use crate::formats::model_api::AgentOutput;
 use crate::judge::{Header, Report, Scorecard};
 use crate::record::Site;
 use crate::score::CheckResult;
-use crate::verdict::{Attribution, Session, Step, hosted, verdict_in_text};
+use crate::verdict::{Attribution, Session, Step, verdict_in_text};
 
 /// Whose session a transcript is, as far as the user has said.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +53,7 @@ pub struct Transcript {
 impl Transcript {
     pub(super) fn read(path: &Path, text: &str, given: &Origin) -> Result<Self, Unreadable> {
         static CHECKPOINT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bfound_product").expect("a valid pattern"));
-        let output = hosted::Output::read(text);
+        let output = AgentOutput::read(text);
         let named = Origin::named(path);
         // An agent's own account of its failure is a session. Mere text with no verdict is not.
         if !output.is_structured {

@@ -1,142 +1,163 @@
-//! The arithmetic of a run's limits across all workers. Times are seconds on Temporal's clock.
+//! A run's budget and rate limits across all workers. Times count from the epoch, on Temporal's clock.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{Call, Used};
+use crate::limits::{CallUsage, OverBudget, PlannedCall, Schedule, SharedQuota, Spending, Usd};
 
 /// How long past its deadline a call may go unsettled before its worker is taken for dead.
-const GRACE: f64 = 30.0;
+const GRACE: Duration = Duration::from_secs(30);
 
 /// A request to make one call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Booking {
     /// Makes asking twice harmless.
     pub id: u64,
-    pub account: String,
-    pub call: Call,
-    pub max_concurrency: Option<u32>,
-    pub budget: Option<f64>,
+    pub call: PlannedCall,
+    pub budget: Option<Usd>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Answer {
-    /// Booked, to leave after this many seconds.
-    Go(f64),
+pub enum BookingResult {
+    /// Booked, to leave after this long.
+    LeaveIn(Duration),
     /// Other calls must end first.
-    Wait,
-    /// The budget can never fit it, with this many dollars spent.
-    NoRoom(f64),
+    AskAgain,
+    OverBudget(OverBudget),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Accounts {
-    spent: f64,
-    paces: BTreeMap<String, Pace>,
+    spending: Spending,
+    /// By the name of their quota.
+    schedules: BTreeMap<String, Schedule>,
     open: BTreeMap<u64, OpenCall>,
-}
-
-/// When an account's quotas have paid for all the calls booked so far.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Pace {
-    requests: f64,
-    tokens: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct OpenCall {
-    account: String,
-    usd: f64,
-    tokens: u64,
-    seconds_per_token: f64,
-    leaves_at: f64,
-    expires_at: f64,
+    call: PlannedCall,
+    leaves_at: Duration,
+}
+
+impl OpenCall {
+    fn has_expired(&self, now: Duration) -> bool {
+        self.leaves_at + self.call.timeout + GRACE < now
+    }
 }
 
 impl Accounts {
-    pub fn new(spent: f64) -> Self {
-        Self { spent, ..Self::default() }
+    pub fn new(spent: Usd) -> Self {
+        Self { spending: Spending::new(spent), ..Self::default() }
     }
 
-    /// Dollars spent, with unsettled calls at their most.
-    pub fn spent_at_most(&self) -> f64 {
-        self.spent + self.open.values().map(|call| call.usd).sum::<f64>()
+    /// What has been spent, with unsettled calls at their most.
+    pub fn spent_at_most(&self) -> Usd {
+        self.spending.spent_at_most()
     }
 
     /// Whether no call can still be under way.
-    pub fn is_quiet(&self, now: f64) -> bool {
-        self.open.values().all(|call| call.expires_at < now)
+    pub fn is_quiet(&self, now: Duration) -> bool {
+        self.open.values().all(|call| call.has_expired(now))
     }
 
-    pub fn book(&mut self, Booking { id, account, call, max_concurrency, budget }: Booking, now: f64) -> Answer {
-        // What a dead worker's calls cost is never learned, so they count at their most.
-        self.spent += self.open.extract_if(.., |_, call| call.expires_at < now).map(|(_, call)| call.usd).sum::<f64>();
+    pub fn book(&mut self, Booking { id, call, budget }: Booking, now: Duration) -> BookingResult {
+        for (id, _) in self.open.extract_if(.., |_, call| call.has_expired(now)) {
+            self.spending.settle(id, None);
+        }
         if let Some(booked) = self.open.get(&id) {
-            return Answer::Go((booked.leaves_at - now).max(0.0));
+            return BookingResult::LeaveIn(booked.leaves_at.saturating_sub(now));
         }
-        let overruns = |spent: f64| call.usd > 0.0 && budget.is_some_and(|budget| spent + call.usd > budget);
-        if overruns(self.spent) {
-            return Answer::NoRoom(self.spent);
+        match self.spending.fits(call.most, budget) {
+            Err(over) => return BookingResult::OverBudget(over),
+            Ok(fits) if !fits || call.quotas.iter().any(|quota| self.is_full(quota)) => return BookingResult::AskAgain,
+            Ok(_) => self.spending.hold(id, call.most),
         }
-        let under_way = self.open.values().filter(|call| call.account == account).count();
-        if overruns(self.spent_at_most()) || max_concurrency.is_some_and(|most| under_way >= most as usize) {
-            return Answer::Wait;
+        // No burst is allowed, because the trip back to each worker already bunches calls.
+        let ready_at = |quota: &SharedQuota| {
+            Some(self.schedules.get(&quota.name)?.ready_at(quota.pace, call.estimate, Duration::ZERO))
+        };
+        let leaves_at = call.quotas.iter().filter_map(ready_at).fold(now, Duration::max);
+        for quota in &call.quotas {
+            self.schedules.entry(quota.name.clone()).or_default().take(quota.pace, call.estimate, leaves_at);
         }
-        let Call { usd, tokens, seconds_per_request, seconds_per_token, timeout } = call;
-        let pace = self.paces.entry(account.clone()).or_default();
-        let leaves_at = now.max(pace.requests).max(pace.tokens);
-        *pace =
-            Pace { requests: leaves_at + seconds_per_request, tokens: leaves_at + tokens as f64 * seconds_per_token };
-        let expires_at = leaves_at + timeout.as_secs_f64() + GRACE;
-        self.open.insert(id, OpenCall { account, usd, tokens, seconds_per_token, leaves_at, expires_at });
-        Answer::Go(leaves_at - now)
+        self.open.insert(id, OpenCall { call, leaves_at });
+        BookingResult::LeaveIn(leaves_at - now)
     }
 
     /// Puts what a call used in place of its estimates. Doing so twice changes nothing.
-    pub fn settle(&mut self, id: u64, used: Used) {
-        let Some(call) = self.open.remove(&id) else { return };
-        self.spent += used.usd;
-        if let Some((pace, tokens)) = self.paces.get_mut(&call.account).zip(used.tokens) {
-            pace.tokens += (tokens as f64 - call.tokens as f64) * call.seconds_per_token;
+    pub fn settle(&mut self, id: u64, usage: CallUsage, now: Duration) {
+        let Some(OpenCall { call, .. }) = self.open.remove(&id) else { return };
+        self.spending.settle(id, Some(usage.cost));
+        let Some(used) = usage.load else { return };
+        for quota in call.quotas {
+            self.schedules.entry(quota.name).or_default().correct(quota.pace, call.estimate, used, now);
         }
+    }
+
+    fn is_full(&self, quota: &SharedQuota) -> bool {
+        let shares_quota = |open: &&OpenCall| open.call.quotas.iter().any(|other| other.name == quota.name);
+        quota.max_concurrency.is_some_and(|most| self.open.values().filter(shares_quota).count() >= most.get() as usize)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
+    use std::num::NonZeroU32;
 
     use proptest::prelude::*;
 
     use super::*;
+    use crate::config::panel::Limits;
+    use crate::limits::{Load, Pace};
 
-    fn booking(id: u64, usd: f64, tokens: u64) -> Booking {
-        let timeout = Duration::from_secs(60);
-        let call = Call { usd, tokens, seconds_per_request: 1.0, seconds_per_token: 0.125, timeout };
-        Booking { id, account: "main".into(), call, max_concurrency: None, budget: Some(10.0) }
+    /// About one request and eight tokens a second.
+    fn booking(id: u64, most: f64, input: u64) -> Booking {
+        let [requests_per_minute, tokens_per_minute] = [61, 490].map(NonZeroU32::new);
+        let pace = Pace::declared(Limits { requests_per_minute, tokens_per_minute, max_concurrency: None });
+        let quotas = vec![SharedQuota { name: "main".into(), pace, max_concurrency: None }];
+        let call = PlannedCall { most: Usd(most), estimate: Load { input, output: 0 }, quotas, timeout: seconds(60.0) };
+        Booking { id, call, budget: Some(Usd(10.0)) }
+    }
+
+    fn seconds(count: f64) -> Duration {
+        Duration::from_secs_f64(count)
+    }
+
+    /// To the nearest tenth of a second.
+    fn wait(result: BookingResult) -> f64 {
+        let BookingResult::LeaveIn(wait) = result else { panic!("not booked: {result:?}") };
+        (wait.as_secs_f64() * 10.0).round() / 10.0
     }
 
     #[test]
     fn calls_are_spaced_by_requests_and_by_the_tokens_really_used() {
         let mut accounts = Accounts::default();
-        assert_eq!(accounts.book(booking(1, 0.0, 1), 0.0), Answer::Go(0.0));
-        assert_eq!(accounts.book(booking(2, 0.0, 40), 0.0), Answer::Go(1.0));
-        assert_eq!(accounts.book(booking(2, 0.0, 40), 0.5), Answer::Go(0.5));
-        accounts.settle(2, Used { usd: 0.0, tokens: Some(80) });
-        assert_eq!(accounts.book(booking(3, 0.0, 1), 2.0), Answer::Go(9.0));
-        assert_eq!(accounts.book(Booking { account: "other".into(), ..booking(4, 0.0, 1) }, 2.0), Answer::Go(0.0));
+        assert_eq!(wait(accounts.book(booking(1, 0.0, 1), seconds(0.0))), 0.0);
+        assert_eq!(wait(accounts.book(booking(2, 0.0, 40), seconds(0.0))), 1.0);
+        assert_eq!(wait(accounts.book(booking(2, 0.0, 40), seconds(0.5))), 0.5);
+        accounts.settle(2, CallUsage { cost: Usd::ZERO, load: Some(Load { input: 80, output: 0 }) }, seconds(2.0));
+        assert_eq!(wait(accounts.book(booking(3, 0.0, 1), seconds(2.0))), 9.0);
+
+        let mut elsewhere = booking(4, 0.0, 1);
+        elsewhere.call.quotas[0].name = "other".into();
+        assert_eq!(wait(accounts.book(elsewhere, seconds(2.0))), 0.0);
     }
 
     #[test]
     fn a_dead_workers_call_frees_its_turn_and_keeps_its_cost() {
-        let (mut accounts, alone) = (Accounts::new(2.0), Booking { max_concurrency: Some(1), ..booking(3, 1.0, 1) });
-        accounts.book(booking(1, 5.0, 1), 0.0);
-        assert_eq!(accounts.book(booking(2, 5.0, 1), 10.0), Answer::Wait);
-        assert_eq!(accounts.book(alone.clone(), 10.0), Answer::Wait);
-        assert_eq!(accounts.book(booking(2, 5.0, 1), 100.0), Answer::NoRoom(7.0));
-        assert_eq!(accounts.book(alone, 100.0), Answer::Go(0.0));
+        let mut accounts = Accounts::new(Usd(2.0));
+        let mut alone = booking(3, 1.0, 1);
+        alone.call.quotas[0].max_concurrency = NonZeroU32::new(1);
+        accounts.book(booking(1, 5.0, 1), seconds(0.0));
+        assert_eq!(accounts.book(booking(2, 5.0, 1), seconds(10.0)), BookingResult::AskAgain);
+        assert_eq!(accounts.book(alone.clone(), seconds(10.0)), BookingResult::AskAgain);
+        let over = BookingResult::OverBudget(OverBudget { spent: Usd(7.0) });
+        assert_eq!(accounts.book(booking(2, 5.0, 1), seconds(100.0)), over);
+        assert_eq!(wait(accounts.book(alone, seconds(100.0))), 0.0);
     }
 
     proptest! {
@@ -146,18 +167,21 @@ mod tests {
         fn no_order_of_calls_and_deaths_passes_the_budget(
             calls in prop::collection::vec((0.0..3.0, 0.0..1.0, 0.0..60.0, any::<bool>()), 0..60),
         ) {
-            let (mut accounts, mut now, mut billed) = (Accounts::default(), 0.0, 0.0);
+            let mut accounts = Accounts::default();
+            let mut now = Duration::ZERO;
+            let mut billed = 0.0;
             for (id, (most, share, pause, dies)) in (0..).zip(calls) {
-                now += pause;
-                if let Answer::Go(_) = accounts.book(booking(id, most, 1), now) {
+                now += seconds(pause);
+                if let BookingResult::LeaveIn(_) = accounts.book(booking(id, most, 1), now) {
                     billed += most * share;
                     if !dies {
-                        accounts.settle(id, Used { usd: most * share, tokens: None });
+                        accounts.settle(id, CallUsage { cost: Usd(most * share), load: None }, now);
                     }
                 }
                 // As when the workflow continues as new.
                 accounts = serde_json::from_str(&serde_json::to_string(&accounts).unwrap()).unwrap();
-                prop_assert!(billed <= accounts.spent_at_most() + 1e-9 && billed <= 10.0);
+                prop_assert!(billed <= accounts.spent_at_most().0 + 1e-9);
+                prop_assert!(billed <= 10.0);
             }
         }
     }

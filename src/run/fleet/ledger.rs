@@ -10,18 +10,18 @@ use temporalio_sdk::{
     ActivityOptions, ContinueAsNewOptions, SyncWorkflowContext, WorkflowContext, WorkflowContextView, WorkflowResult,
 };
 
-use super::accounts::{Accounts, Answer, Booking};
+use super::accounts::{Accounts, Booking, BookingResult};
 use super::exchange::{Exchange, ExchangeFile};
-use crate::limits::Used;
+use crate::limits::{CallUsage, Usd};
 
 /// Temporal allows a history 2,000 updates, and a short one is quick to take over from a dead worker.
-const VISITS_PER_HISTORY: u32 = 400;
+const UPDATES_PER_HISTORY: u32 = 400;
 const IDLE: Duration = Duration::from_secs(60);
 
-/// One worker's errand: the calls that have ended since its last, and perhaps a new one.
+/// What a worker sends: the calls that have ended since its last update, and perhaps a new one.
 #[derive(Serialize, Deserialize)]
-pub struct Visit {
-    pub ended: Vec<(u64, Used)>,
+pub struct LedgerUpdate {
+    pub ended: Vec<(u64, CallUsage)>,
     pub booking: Option<Booking>,
 }
 
@@ -29,31 +29,31 @@ pub struct Visit {
 pub struct Ledger {
     run: String,
     accounts: Accounts,
-    visits: u32,
+    updates: u32,
 }
 
 #[workflow_methods]
 impl Ledger {
     #[init]
     pub fn new(_context: &WorkflowContextView, opening: (String, Accounts)) -> Self {
-        Self { run: opening.0, accounts: opening.1, visits: 0 }
+        Self { run: opening.0, accounts: opening.1, updates: 0 }
     }
 
     #[run(name = "asrs-ledger")]
     pub async fn run(context: &mut WorkflowContext<Self>) -> WorkflowResult<()> {
         let run = context.state(|ledger| ledger.run.clone());
         loop {
-            let seen = context.state(|ledger| ledger.visits);
+            let seen = context.state(|ledger| ledger.updates);
             temporalio_sdk::workflows::select! {
                 _ = context.timer(IDLE) => {}
-                full = context.wait_condition(|ledger: &Self| ledger.visits >= VISITS_PER_HISTORY) => {
+                full = context.wait_condition(|ledger: &Self| ledger.updates >= UPDATES_PER_HISTORY) => {
                     full?;
                     let accounts = context.state(|ledger| ledger.accounts.clone());
                     context.continue_as_new((run.clone(), accounts), ContinueAsNewOptions::default())?;
                 }
             }
-            let now = seconds(context.workflow_time());
-            let is_idle = |ledger: &Self| ledger.visits == seen && ledger.accounts.is_quiet(now);
+            let now = since_epoch(context.workflow_time());
+            let is_idle = |ledger: &Self| ledger.updates == seen && ledger.accounts.is_quiet(now);
             if context.state(is_idle) {
                 let total = (run.clone(), context.state(|ledger| ledger.accounts.spent_at_most()));
                 context.execute_activity(Archive::keep, total, ActivityOptions::start_to_close_timeout(IDLE)).await?;
@@ -65,15 +65,18 @@ impl Ledger {
     }
 
     #[update]
-    pub fn visit(&mut self, context: &mut SyncWorkflowContext<Self>, visit: Visit) -> Option<Answer> {
-        self.visits += 1;
-        visit.ended.into_iter().for_each(|(id, used)| self.accounts.settle(id, used));
-        visit.booking.map(|booking| self.accounts.book(booking, seconds(context.workflow_time())))
+    pub fn apply(&mut self, context: &mut SyncWorkflowContext<Self>, update: LedgerUpdate) -> Option<BookingResult> {
+        let now = since_epoch(context.workflow_time());
+        self.updates += 1;
+        for (id, usage) in update.ended {
+            self.accounts.settle(id, usage, now);
+        }
+        update.booking.map(|booking| self.accounts.book(booking, now))
     }
 }
 
-fn seconds(time: Option<SystemTime>) -> f64 {
-    time.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok()).unwrap_or_default().as_secs_f64()
+fn since_epoch(time: Option<SystemTime>) -> Duration {
+    time.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok()).unwrap_or_default()
 }
 
 /// Keeps a closing ledger's total for the next, since Temporal forgets a workflow some days after it ends.
@@ -82,7 +85,7 @@ pub struct Archive(pub(super) Exchange);
 #[activities]
 impl Archive {
     #[activity(name = "asrs-keep-total")]
-    pub async fn keep(self: Arc<Self>, _context: ActivityContext, total: (String, f64)) -> Result<(), ActivityError> {
+    pub async fn keep(self: Arc<Self>, _context: ActivityContext, total: (String, Usd)) -> Result<(), ActivityError> {
         Ok(self.0.folder(&total.0).write(ExchangeFile::Spent, &total.1).await?)
     }
 }

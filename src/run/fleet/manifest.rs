@@ -45,7 +45,7 @@ impl PanelManifest {
                     "it does not trust provider {name:?}. Start it with --panel and a file whose provider has the same api, base_url or command, and api_key_env"
                 ));
             }
-            if let Some(need) = provider.need() {
+            if let Some(need) = provider.missing_requirement() {
                 return Err(format!("it cannot call member {}. On that machine, {need}", listed.member.id));
             }
         }

@@ -7,12 +7,13 @@ use tokio::sync::Mutex;
 use tracing::Instrument;
 
 use super::exchange::{ExchangeFile, RunFolder};
+use super::ledger_client::LedgerClient;
 use super::manifest::RunManifest;
 use super::task::{SiteTask, TaskResult};
-use super::teller::Teller;
 use super::worker_options::WorkerOptions;
 use super::{Fleet, FleetError};
 use crate::config::Source;
+use crate::limits::Usd;
 use crate::limits::blocking;
 use crate::run::claims::Claims;
 use crate::run::entry::Silence;
@@ -42,19 +43,18 @@ impl WorkerRun {
         let mut runtime = None;
         if let Some(panel) = panel {
             let panel = panel.accept(&own.trusted).map_err(FleetError::Refused)?;
-            let teller = Teller {
+            let ledger = LedgerClient {
                 fleet: fleet.clone(),
                 run: run.id.clone(),
-                panel: panel.panel.clone(),
-                budget: panel.budget,
-                spent,
+                budget: panel.budget.map(Usd),
+                spent: Usd(spent),
                 watcher: own.watcher.clone(),
                 ended: Default::default(),
             };
             let panel = PanelOptions { chromium: own.chromium.clone(), sessions: own.sessions, ..panel };
             let started = async { PanelRuntime::new(panel, spent, &own.watcher)?.with_browser(&own.web).await };
             let runtime = runtime.insert(started.await.map_err(|error| FleetError::Refused(error.to_string()))?);
-            runtime.clients.share_limits(Arc::new(teller));
+            runtime.clients.share_limits(Arc::new(ledger));
         }
         let store = blocking(Store::temporary).await?;
         let folder = fleet.exchange.folder(&run.id);

@@ -5,19 +5,18 @@
 
 mod clause;
 mod lexicon;
-mod output;
 mod wording;
 
-pub use output::{Call, Output};
+use crate::formats::model_api::{AgentCall, AgentOutput};
 
 use super::{Attribution, Checkpoint, Session, Step, Verdict, verdict_in_text};
 
 /// Judges everything that a hosted agent printed in one session.
 pub fn judge(member: &str, trial: u32, output: &str) -> Session {
-    Output::read(output).judge(member, trial)
+    AgentOutput::read(output).judge(member, trial)
 }
 
-impl Output {
+impl AgentOutput {
     pub fn judge(&self, member: &str, trial: u32) -> Session {
         let session = match self.verdict() {
             Ok(verdict) => {
@@ -31,7 +30,7 @@ impl Output {
 
     /// The agent's tool calls, and then its final message.
     pub fn steps(&self) -> Vec<Step> {
-        let step = |call: &Call| Step {
+        let step = |call: &AgentCall| Step {
             said: call.said.clone(),
             action: format!("{} {}", call.tool, call.input),
             note: if call.failed { "The call failed.".into() } else { String::new() },
@@ -53,7 +52,7 @@ impl Output {
 }
 
 /// Whose doing the end of a self-reported session was, and why we think so.
-pub fn attribute(verdict: &Verdict, calls: &[Call]) -> (Attribution, String) {
+pub fn attribute(verdict: &Verdict, calls: &[AgentCall]) -> (Attribution, String) {
     // An agent that saw nothing has met no human gate either, so that claim alone proves no visit.
     if verdict.checkpoints.iter().any(|(checkpoint, passed)| *passed && *checkpoint != Checkpoint::NoHumanGate) {
         return (Attribution::Reached, "The agent passed a checkpoint.".into());
@@ -80,8 +79,8 @@ pub fn attribute(verdict: &Verdict, calls: &[Call]) -> (Attribution, String) {
 }
 
 /// What the errors say, when every call to the site failed. The first host that an agent asks for is the site.
-fn tool_errors(calls: &[Call]) -> Option<(Attribution, String)> {
-    let site = calls.iter().find_map(Call::domain)?;
+fn tool_errors(calls: &[AgentCall]) -> Option<(Attribution, String)> {
+    let site = calls.iter().find_map(AgentCall::domain)?;
     let to_site = calls.iter().filter(|call| call.domain().as_ref() == Some(&site));
     let failed: Vec<_> = to_site.map(|call| call.failed.then_some(call)).collect::<Option<_>>()?;
     let unexplained =

@@ -57,8 +57,8 @@ fn codex_events_give_the_last_message_and_uncached_tokens() {
         message(verdict(5, json!({}))),
         json!({"type": "turn.completed", "usage": usage}),
     ]);
-    assert_eq!(Output::read(&output).answer, Ok(verdict(5, json!({}))));
-    assert_eq!(Output::read(&output).cost.tokens, Tokens { input: 3, cache_read: 7, cache_write: 0, output: 2 });
+    assert_eq!(AgentOutput::read(&output).answer, Ok(verdict(5, json!({}))));
+    assert_eq!(AgentOutput::read(&output).cost.tokens, Tokens { input: 3, cache_read: 7, cache_write: 0, output: 2 });
 }
 
 #[test]

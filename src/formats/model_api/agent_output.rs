@@ -7,16 +7,19 @@ use itertools::Itertools;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::verdict::{Cost, Tokens, json_objects};
+use super::json::{count, items};
+use super::openai_responses::split_prompt;
+use super::{anthropic, json_objects};
+use crate::record::{Cost, Tokens};
 
 /// All that a hosted agent printed.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Output {
+pub struct AgentOutput {
     /// The final message, or why there is none.
     pub answer: Result<String, String>,
     /// What it wrote along the way.
     pub messages: Vec<String>,
-    pub calls: Vec<Call>,
+    pub calls: Vec<AgentCall>,
     pub cost: Cost,
     /// It is an agent's JSON events, and not plain text.
     pub is_structured: bool,
@@ -24,7 +27,7 @@ pub struct Output {
 
 /// One use of one of the agent's own tools.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Call {
+pub struct AgentCall {
     /// What the agent wrote just before.
     pub said: String,
     pub tool: String,
@@ -33,25 +36,26 @@ pub struct Call {
     pub failed: bool,
 }
 
-impl Call {
+impl AgentCall {
     /// A shell command can fail after its fetch has worked, as when `grep` finds nothing.
-    pub(super) fn is_shell(&self) -> bool {
+    pub(crate) fn is_shell(&self) -> bool {
         matches!(self.tool.as_str(), "shell" | "Bash")
     }
 
     /// The registrable domain that the call asked for, if it named a URL.
-    pub(super) fn domain(&self) -> Option<String> {
+    pub(crate) fn domain(&self) -> Option<String> {
         static HOST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"https?://([\w.-]+)").expect("a valid pattern"));
         let host = HOST.captures(&self.input.to_string())?[1].to_lowercase();
         Some(psl::domain_str(&host).unwrap_or(&host).to_owned())
     }
 }
 
-impl Output {
+impl AgentOutput {
+    /// Reads any of the formats.
     pub fn read(text: &str) -> Self {
-        let mut reader = Reader::default();
+        let mut reader = EventReader::default();
         let known = json_objects(text).iter().filter(|event| reader.take(event)).count();
-        let Reader { end, messages, spoken, calls, cost, .. } = reader;
+        let EventReader { end, messages, spoken, calls, cost, .. } = reader;
         let answer = match end {
             Some(end) => end,
             // A message that a call follows was a draft.
@@ -64,19 +68,19 @@ impl Output {
 }
 
 #[derive(Default)]
-struct Reader {
+struct EventReader {
     end: Option<Result<String, String>>,
     /// Codex has begun, so an error object is its own and not one that an answer quotes.
     started: bool,
     messages: Vec<String>,
     /// How many of the messages came before the last call.
     spoken: usize,
-    calls: Vec<Call>,
+    calls: Vec<AgentCall>,
     places: HashMap<String, usize>,
     cost: Cost,
 }
 
-impl Reader {
+impl EventReader {
     /// Takes in an event, and says whether it was one.
     fn take(&mut self, event: &Value) -> bool {
         match event["type"].as_str().unwrap_or_default() {
@@ -86,10 +90,10 @@ impl Reader {
             }
             "item.completed" => self.codex_item(&event["item"]),
             "turn.completed" => {
-                let count = |name| event["usage"][name].as_u64().unwrap_or_default();
-                let cache_read = count("cached_input_tokens");
-                let input = count("input_tokens").saturating_sub(cache_read);
-                let tokens = Tokens { input, cache_read, cache_write: 0, output: count("output_tokens") };
+                let [prompt, cache_read, cache_write, output] =
+                    ["input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"]
+                        .map(|name| count(&event["usage"][name]));
+                let tokens = split_prompt(prompt, cache_read, cache_write, output);
                 self.cost.tokens = self.cost.tokens + tokens;
                 self.end = self.messages.last().cloned().map(Ok);
             }
@@ -97,28 +101,25 @@ impl Reader {
             // Codex may yet recover from this, and complete its turn.
             "error" if event["message"].is_string() && self.started => self.end = Some(Err(text(event))),
             "system" if event["subtype"].is_string() => {}
-            "thread.started" | "turn.started" => (self.started, self.end) = (true, None),
+            "thread.started" | "turn.started" => {
+                self.started = true;
+                self.end = None;
+            }
             _ => return false,
         }
         true
     }
 
     fn claude_result(&mut self, event: &Value) {
-        let count = |name| event["usage"][name].as_u64().unwrap_or_default();
-        let tokens = Tokens {
-            input: count("input_tokens"),
-            cache_read: count("cache_read_input_tokens"),
-            cache_write: count("cache_creation_input_tokens"),
-            output: count("output_tokens"),
-        };
-        self.cost = Cost { tokens, usd: event["total_cost_usd"].as_f64() };
+        self.cost = Cost { tokens: claude_tokens(event), usd: event["total_cost_usd"].as_f64() };
         // Plain `json` lists no call that was allowed, and a denied shell does not mean that the web tools failed.
         let all_listed = !self.calls.is_empty();
         for denial in
             items(&event["permission_denials"]).filter(|denial| all_listed || denial["tool_name"] == "WebFetch")
         {
             let call = self.call(&denial["tool_use_id"], text(&denial["tool_name"]), &denial["tool_input"]);
-            (call.result, call.failed) = (NOT_PERMITTED.into(), true);
+            call.result = NOT_PERMITTED.into();
+            call.failed = true;
         }
         let subtype = event["subtype"].as_str().filter(|subtype| *subtype != "success");
         self.end = Some(if event["is_error"] == true || subtype.is_some() {
@@ -169,13 +170,13 @@ impl Reader {
     }
 
     /// The call with this id, which is added if it is new or has none.
-    fn call(&mut self, id: &Value, tool: String, input: &Value) -> &mut Call {
+    fn call(&mut self, id: &Value, tool: String, input: &Value) -> &mut AgentCall {
         let next = self.calls.len();
         let place = id.as_str().map_or(next, |id| *self.places.entry(id.to_owned()).or_insert(next));
         if place == next {
             let said = self.messages[self.spoken..].join("\n");
             self.spoken = self.messages.len();
-            self.calls.push(Call { said, tool, input: input.clone(), ..Call::default() });
+            self.calls.push(AgentCall { said, tool, input: input.clone(), ..AgentCall::default() });
         }
         &mut self.calls[place]
     }
@@ -183,8 +184,16 @@ impl Reader {
 
 const NOT_PERMITTED: &str = "The agent's own permission rules denied the call.";
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
+/// `usage` leaves out side calls, such as those that summarize a page, and `modelUsage` has them.
+fn claude_tokens(result: &Value) -> Tokens {
+    let by_model = result["modelUsage"].as_object().into_iter().flat_map(|models| models.values());
+    let tokens = by_model.map(|usage| Tokens {
+        input: count(&usage["inputTokens"]),
+        cache_read: count(&usage["cacheReadInputTokens"]),
+        cache_write: count(&usage["cacheCreationInputTokens"]),
+        output: count(&usage["outputTokens"]),
+    });
+    tokens.reduce(|sum, tokens| sum + tokens).unwrap_or_else(|| anthropic::tokens(&result["usage"]))
 }
 
 /// The words in a string, a list of content blocks or an error object.

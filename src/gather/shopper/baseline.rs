@@ -1,14 +1,18 @@
 //! A shopper made of rules. It sees only what a model would see, and knows no particular site.
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use regex::Regex;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Conversation, Turn};
 use crate::facts::prose::find_price;
+use crate::formats::model_api::{Conversation, ToolCall, Turn};
 use crate::formats::same_site;
+use crate::models::Answer;
+use crate::record::{Api, Event};
+use crate::store::JobLog;
 use crate::verdict::SUBMIT_VERDICT;
 
 const MOST_STEPS: usize = 8;
@@ -38,21 +42,22 @@ struct Seen<'a> {
     lines: Vec<&'a str>,
 }
 
-/// The next turn, in the Chat Completions format.
-pub(super) fn reply(conversation: &Conversation) -> Value {
+/// Chooses the next step, and records it as a model's reply is recorded.
+pub(super) fn answer(conversation: &Conversation, log: &JobLog) -> Answer {
+    let call = next_call(conversation);
+    log.record(Event::Reply { api: Api::Baseline, body: json!(call).to_string().into() });
+    Answer { reply: call.into(), took: Duration::ZERO }
+}
+
+fn next_call(conversation: &Conversation) -> ToolCall {
     let seen: Vec<_> = conversation.user_texts().filter_map(|text| Seen::read(text)).collect();
-    let replies = conversation.turns.iter().filter_map(|turn| match turn {
-        Turn::Model(reply) => Some(reply),
-        Turn::User { .. } => None,
-    });
-    let done: Vec<_> = replies.flat_map(|reply| &reply.calls).collect();
+    let done: Vec<_> = conversation.replies().flat_map(|reply| &reply.calls).collect();
     // Words from the harness, after the first, ask for a verdict.
     let asked = !done.is_empty() && matches!(conversation.turns.last(), Some(Turn::User { text: Some(_), .. }));
     let next = leads(&seen).into_iter().find(|(_, arguments)| done.iter().all(|call| call.arguments != *arguments));
     let (name, arguments) =
         next.filter(|_| !asked && done.len() < MOST_STEPS).unwrap_or_else(|| (SUBMIT_VERDICT, verdict(&seen)));
-    let call = json!({"id": format!("step{}", done.len() + 1), "function": {"name": name, "arguments": arguments}});
-    json!({"choices": [{"message": {"tool_calls": [call]}}]})
+    ToolCall { id: format!("step{}", done.len() + 1), name: name.to_owned(), arguments }
 }
 
 impl<'a> Seen<'a> {

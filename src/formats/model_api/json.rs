@@ -1,0 +1,60 @@
+//! Small helpers for JSON whose shape cannot be relied on.
+
+use serde_json::{Map, Value};
+
+/// Bounds the search, since each false start may scan the rest of the text.
+const MOST_FALSE_STARTS: usize = 200;
+
+/// The outermost JSON objects that stand anywhere in a text, in order.
+pub fn json_objects(text: &str) -> Vec<Value> {
+    let mut found = Vec::new();
+    let mut rest = text;
+    let mut false_starts = 0;
+    while let Some(start) = rest.find('{').filter(|_| false_starts < MOST_FALSE_STARTS) {
+        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
+        let length = match values.next() {
+            Some(Ok(value)) => {
+                found.push(value);
+                values.byte_offset()
+            }
+            _ => {
+                false_starts += usize::from(rest[start + 1..].trim_start().starts_with('"'));
+                1
+            }
+        };
+        rest = &rest[start + length..];
+    }
+    found
+}
+
+/// The items of a list, and none of anything else.
+pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// The `text` fields of content parts, a line each.
+pub(super) fn text_of<'a>(parts: impl Iterator<Item = &'a Value>) -> String {
+    itertools::join(parts.filter_map(|part| part["text"].as_str()), "\n")
+}
+
+/// A token count, which is zero when it is absent.
+pub(super) fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or(0)
+}
+
+/// Removes an object's own fields that are null or empty lists, which strict servers refuse.
+pub(super) fn remove_empty_fields(object: &mut Value) {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()));
+    }
+}
+
+/// Adds fields to an object. Objects are merged, and any other value is replaced.
+pub(super) fn merge(object: &mut Value, fields: &Map<String, Value>) {
+    for (name, value) in fields {
+        match value.as_object() {
+            Some(inner) if object[name].is_object() => merge(&mut object[name], inner),
+            _ => object[name] = value.clone(),
+        }
+    }
+}
