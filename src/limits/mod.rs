@@ -3,6 +3,9 @@
 mod budget;
 mod deadline;
 mod host;
+mod load;
+pub mod machine;
+mod memory;
 mod pace;
 mod pool;
 mod provider;
@@ -13,6 +16,8 @@ mod spending;
 pub use budget::{Budget, Reservation};
 pub use deadline::{Deadline, timed, timeout};
 pub use host::{HostGates, IN_FLIGHT_PER_HOST};
+pub use load::LoadGate;
+pub use memory::{Charge, MemoryBudget, MemoryShare};
 pub use pace::{Load, Pace, Schedule};
 pub use pool::blocking;
 pub use provider::{Admission, ProviderGate};

@@ -15,6 +15,10 @@ pub struct Retry {
 impl Retry {
     /// A request to a site, whose guest we are.
     pub const SITE: Self = Self::new(1, 100, 3);
+    /// A request that a site answered with 429. The wait is its host's gate's to set.
+    pub const SITE_PACE: Self = Self::new(3, 0, 0);
+    /// A request that could not leave, because this computer had no socket to spare.
+    pub const SHORTAGE: Self = Self::new(7, 250, 10);
     /// A model call that met an outage.
     pub const OUTAGE: Self = Self::new(4, 400, 300);
     /// A model call that the provider was too busy for.

@@ -4,23 +4,35 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::join_all;
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
 use parking_lot::Mutex;
-use tokio::time::Instant;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep};
 
-use crate::record::Site;
+use crate::record::{Request, Site};
 use crate::store::JobLog;
 use crate::web::{Contact, Web};
 
 const LIVE_SITES_KEPT: usize = 3;
-/// How long one control request speaks for the network.
+/// How long one answer speaks for the network.
 const FRESH: Duration = Duration::from_secs(2);
+/// The waits before each round of control requests. A live site can drop one by chance.
+const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(500), Duration::from_secs(2)];
 
 /// Remembers the last few sites that answered.
 #[derive(Default)]
 pub(super) struct ConnectivityCheck {
-    sites: Mutex<VecDeque<Site>>,
-    last_check: tokio::sync::Mutex<Option<(Instant, bool)>>,
+    live_sites: Mutex<VecDeque<LiveSite>>,
+    /// When the network was last found to be down. The lock keeps checks to one at a time.
+    found_down: tokio::sync::Mutex<Option<Instant>>,
+}
+
+/// A site, and a request that it is known to answer. It may drop others, such as those of another user agent.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct LiveSite {
+    site: Site,
+    request: Request,
 }
 
 /// What a site's probes say of our own network.
@@ -33,47 +45,60 @@ pub(super) enum Connectivity {
 
 impl ConnectivityCheck {
     pub fn has_heard_a_site(&self) -> bool {
-        !self.sites.lock().is_empty()
+        !self.live_sites.lock().is_empty()
     }
 
-    pub fn live_sites(&self) -> Vec<Site> {
-        self.sites.lock().iter().cloned().collect()
+    pub fn live_sites(&self) -> Vec<LiveSite> {
+        self.live_sites.lock().iter().cloned().collect()
     }
 
     /// Takes sites that answered another machine, if none has answered this one.
     #[cfg(feature = "temporal")]
-    pub fn adopt(&self, others: Vec<Site>) {
-        let mut sites = self.sites.lock();
+    pub fn adopt(&self, others: Vec<LiveSite>) {
+        let mut sites = self.live_sites.lock();
         if sites.is_empty() {
             sites.extend(others.into_iter().take(LIVE_SITES_KEPT));
         }
     }
 
     pub async fn assess(&self, site: &Site, contact: &Contact, web: &Arc<Web>, log: &JobLog) -> Connectivity {
-        if contact.answered {
-            let mut sites = self.sites.lock();
-            sites.push_front(site.clone());
+        if let Some(request) = &contact.answered {
+            let mut sites = self.live_sites.lock();
+            sites.push_front(LiveSite { site: site.clone(), request: request.clone() });
             sites.truncate(LIVE_SITES_KEPT);
             if contact.offline.is_none() {
                 return Connectivity::Up;
             }
         }
-        let sites = self.live_sites();
-        if sites.is_empty() {
+        if !self.has_heard_a_site() {
             return Connectivity::Unproven;
         }
-        let mut last_check = self.last_check.lock().await;
-        let up = match *last_check {
-            Some((at, up)) if at.elapsed() < FRESH && contact.offline.is_none() => up,
-            _ => {
-                let answers = join_all(sites.iter().map(async |live_site| {
-                    let client = web.client(live_site, log.clone());
-                    client.control(live_site.url()).await;
-                    client.contact().answered
-                }));
-                last_check.insert((Instant::now(), answers.await.contains(&true))).1
+        let since = Instant::now();
+        let mut found_down = self.found_down.lock().await;
+        for pause in PAUSES {
+            if web.has_heard_since(since) {
+                return Connectivity::Up;
             }
+            if found_down.is_some_and(|at| at.elapsed() < FRESH) {
+                return Connectivity::Down;
+            }
+            sleep(pause).await;
+            self.ask_live_sites(web, log, since).await;
+        }
+        if web.has_heard_since(since) {
+            return Connectivity::Up;
+        }
+        *found_down = Some(Instant::now());
+        Connectivity::Down
+    }
+
+    /// Stops at the first answer.
+    async fn ask_live_sites(&self, web: &Arc<Web>, log: &JobLog, since: Instant) {
+        let ask = |LiveSite { site, request }| {
+            let client = web.client(&site, log.clone());
+            async move { client.control_as(&request.url, request.agent).await }
         };
-        if up { Connectivity::Up } else { Connectivity::Down }
+        let mut asked: FuturesUnordered<_> = self.live_sites().into_iter().map(ask).collect();
+        while asked.next().await.is_some() && !web.has_heard_since(since) {}
     }
 }

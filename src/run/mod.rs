@@ -4,6 +4,7 @@
 //! `site.rs`, `agent.rs` and `reask.rs` list the jobs of their kind of entry, and a fleet's workers
 //! run the same lists.
 
+mod admission;
 mod agent;
 mod claims;
 mod connectivity;

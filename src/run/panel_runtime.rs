@@ -6,17 +6,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::{PanelOptions, RunError, Watcher};
+use super::{PanelOptions, RunError, Watcher, admission};
 use crate::browser::{self, Browser};
-use crate::limits::Budget;
+use crate::limits::{Budget, LoadGate};
 use crate::models::{ModelClient, ModelClients, Notify};
 use crate::record::{Api, Role};
 use crate::web::Web;
-
-/// What one session on a heavy real page may take.
-const BYTES_PER_SESSION: u64 = 300 << 20;
-/// Sessions mostly wait for a model. With many more than this, pages miss their deadlines.
-const SESSIONS_PER_CORE: usize = 16;
 
 pub(super) struct PanelRuntime {
     pub options: PanelOptions,
@@ -24,7 +19,12 @@ pub(super) struct PanelRuntime {
     /// Absent when no member shops in our browser.
     pub browser: Option<Browser>,
     /// One queue for each provider, so that a slow one holds up no other.
-    queues: HashMap<String, Semaphore>,
+    queues: HashMap<String, Queue>,
+}
+
+struct Queue {
+    turns: Semaphore,
+    tabs: LoadGate,
 }
 
 impl PanelRuntime {
@@ -37,8 +37,10 @@ impl PanelRuntime {
 
         let sharers =
             clients.iter().filter(|client| browses(client)).map(ModelClient::provider).unique().count().max(1);
-        let width = options.sessions.map_or_else(|| queue_width(sharers), |total| total.get() / sharers);
-        let queue = |client: &ModelClient| (client.provider().to_owned(), Semaphore::new(width.clamp(1, 4096)));
+        let queue = |client: &ModelClient| {
+            let turns = Semaphore::new(admission::provider_turns(sharers, options.sessions));
+            (client.provider().to_owned(), Queue { turns, tabs: admission::browser_gate(sharers, options.sessions) })
+        };
         let queues = clients.iter().map(queue).collect();
         Ok(Self { options, clients, browser: None, queues })
     }
@@ -54,19 +56,16 @@ impl PanelRuntime {
 
     /// Turns are given in the order asked for, so the sites that began first finish first.
     pub async fn turn(&self, client: &ModelClient) -> SemaphorePermit<'_> {
-        self.queues[client.provider()].acquire().await.expect("queues are never closed")
+        self.queues[client.provider()].turns.acquire().await.expect("queues are never closed")
+    }
+
+    /// Waits until this computer has room for a job that has its turn to open a browser tab.
+    pub async fn room_for_tab(&self, client: &ModelClient) -> SemaphorePermit<'_> {
+        self.queues[client.provider()].tabs.enter().await
     }
 }
 
-fn browses(client: &ModelClient) -> bool {
+/// Whether the member shops in our browser.
+pub(super) fn browses(client: &ModelClient) -> bool {
     client.member().api != Api::Command && client.member().roles.contains(&Role::Shopper)
-}
-
-fn queue_width(sharers: usize) -> usize {
-    let Ok(mut system) = sysinfo::System::new() else { return SESSIONS_PER_CORE / sharers };
-    system.refresh_memory();
-    let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    let by_memory = (system.available_memory().min(in_container) / BYTES_PER_SESSION) as usize;
-    let by_cores = SESSIONS_PER_CORE * std::thread::available_parallelism().map_or(1, usize::from);
-    (by_cores / sharers).max(SESSIONS_PER_CORE).min(by_memory / sharers)
 }

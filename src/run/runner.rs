@@ -3,23 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use tokio::sync::Semaphore;
-
 use super::claims::Claims;
 use super::connectivity::ConnectivityCheck;
 use super::panel_runtime::PanelRuntime;
 use super::remote::Remote;
-use super::{Options, RunError, Watcher};
+use super::{Options, RunError, Watcher, admission};
 use crate::config::Rubric;
+use crate::limits::LoadGate;
 use crate::record::{Entry, Run};
 use crate::store::{EntryId, RunLock, Store};
 use crate::web::Web;
-
-/// Sites probed at once. Each holds its pages in memory until its static checks are judged.
-const SITES_PROBED_AT_ONCE: u64 = 128;
-/// Six connections to each of a few hosts.
-const FILES_PER_SITE: u64 = 32;
 
 /// How a run relates to earlier ones of the same list and options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +39,8 @@ pub struct Runner {
     pub(super) claims: Claims,
     pub(super) watcher: Arc<dyn Watcher>,
     pub(super) connectivity: ConnectivityCheck,
-    pub(super) probe_turns: Semaphore,
+    /// Admits the work that holds a site's pages in memory.
+    pub(super) site_gate: LoadGate,
     /// Whether the store may already hold some of the work.
     pub(super) resumed: bool,
     pub(super) _lock: Option<RunLock>,
@@ -118,7 +112,7 @@ impl Runner {
             claims: Claims::default(),
             watcher,
             connectivity: ConnectivityCheck::default(),
-            probe_turns: Semaphore::new((open_file_limit() / FILES_PER_SITE).clamp(1, SITES_PROBED_AT_ONCE) as usize),
+            site_gate: admission::site_gate(),
             resumed: false,
             _lock: None,
         })
@@ -148,18 +142,4 @@ async fn find_earlier(store: &Store, key: String, watcher: &dyn Watcher) -> Resu
         None => watcher.notice("no run of this list and these options is stored, so a new one begins"),
     }
     Ok(earlier)
-}
-
-/// Raises the limit as far as it goes: the usual 1,024 would serve only a few dozen sites.
-fn open_file_limit() -> u64 {
-    let Rlimit { maximum, .. } = getrlimit(Resource::Nofile);
-    for wanted in [65_536, 10_240] {
-        if getrlimit(Resource::Nofile).current.is_some_and(|current| current < wanted) {
-            let raised = Rlimit { current: Some(maximum.unwrap_or(wanted).min(wanted)), maximum };
-            if let Err(error) = setrlimit(Resource::Nofile, raised) {
-                tracing::debug!(wanted, %error, "the limit of open files cannot be raised so far");
-            }
-        }
-    }
-    getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
 }

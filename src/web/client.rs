@@ -4,13 +4,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use tokio::time::{Instant, timeout_at};
+use futures::future::OptionFuture;
+use tokio::time::Instant;
 use url::Url;
 
+use super::body::Admission;
 use super::cookies::CookieJar;
+use super::failure::is_shortage;
 use super::guard::{self, Reach};
+use super::resolver::Resolver;
 use super::{Web, body, classify, proxys_own_answer};
-use crate::limits::{Retry, retry_after};
+use crate::limits::{Deadline, MemoryShare, Retry, retry_after};
 use crate::policy::{Permit, Sending};
 use crate::record::{Agent, Cut, Event, Exchange, Failure, FailureKind, Method, Redirect, Request, Response, Site};
 use crate::store::JobLog;
@@ -26,10 +30,19 @@ const DEFAULT_HEADERS: [(&str, &str); 2] = [
 /// What a job's requests showed of the network.
 #[derive(Clone, Debug, Default)]
 pub struct Contact {
-    /// Some site's own server was heard from.
-    pub answered: bool,
+    /// The first request that a site's own server answered, as a plain GET.
+    pub answered: Option<Request>,
     /// A sign that our own network, resolver or proxy is down.
     pub offline: Option<Failure>,
+    /// Set if a request could not leave, however often it was tried, for want of a socket or memory.
+    pub shortage: Option<Failure>,
+}
+
+/// One try at a request.
+struct Tried {
+    exchange: Exchange,
+    /// It met a 429, and may be served at the host's pace.
+    was_too_fast: bool,
 }
 
 /// The HTTP client of one job about one site. Its cookies and connections end with it.
@@ -41,6 +54,7 @@ pub struct SiteClient {
     limit: AtomicUsize,
     contact: parking_lot::Mutex<Contact>,
     cookies: CookieJar,
+    memory: Option<MemoryShare>,
     proxied: OnceLock<reqwest::Client>,
     named: OnceLock<reqwest::Client>,
     public: OnceLock<reqwest::Client>,
@@ -56,10 +70,16 @@ impl SiteClient {
             limit: usize::MAX.into(),
             contact: Default::default(),
             cookies: CookieJar::default(),
+            memory: None,
             proxied: OnceLock::new(),
             named: OnceLock::new(),
             public: OnceLock::new(),
         }
+    }
+
+    /// Makes the client wait while too many pages are in memory. It is for a job that keeps all that it fetches.
+    pub(crate) fn within_memory_budget(self) -> Self {
+        Self { memory: Some(self.web.pages.share()), ..self }
     }
 
     /// Sends a permitted request, in the way that its permit says.
@@ -71,18 +91,25 @@ impl SiteClient {
         }
     }
 
-    /// Follows the redirects of a GET or HEAD, and tries once more after a reset, a 429 or a 5xx.
+    /// Follows the redirects of a GET or HEAD, and tries again: once after a reset or a 5xx, and at the
+    /// host's pace after a 429.
     pub async fn fetch(&self, request: Request) -> Exchange {
-        let mut exchange = self.exchange(&request, Sending::Repeatable).await;
         let mut retry = Retry::SITE;
-        while is_retryable(&exchange)
-            && retry.wait(exchange.response().and_then(|answer| retry_after(&answer.headers))).await
-        {
+        let mut paced_retry = Retry::SITE_PACE;
+        loop {
+            let Tried { exchange, was_too_fast } = self.exchange(&request, Sending::Repeatable).await;
+            let tries_again = if was_too_fast {
+                paced_retry.wait(None).await
+            } else {
+                let told = exchange.response().and_then(|answer| retry_after(&answer.headers));
+                is_retryable(&exchange) && retry.wait(told).await
+            };
+            if !tries_again {
+                self.log.record(Event::Http(exchange.clone()));
+                return exchange;
+            }
             self.log.record(Event::Retried(exchange));
-            exchange = self.exchange(&request, Sending::Repeatable).await;
         }
-        self.log.record(Event::Http(exchange.clone()));
-        exchange
     }
 
     /// Sends a request that must not be repeated: it is on disk before it leaves, and is never
@@ -90,7 +117,7 @@ impl SiteClient {
     pub async fn send_once(&self, request: Request) -> Exchange {
         self.log.record(Event::Intent { request: request.clone() });
         let exchange = match self.log.commit().await {
-            Ok(()) => self.exchange(&request, Sending::Once).await,
+            Ok(()) => self.exchange(&request, Sending::Once).await.exchange,
             Err(error) => {
                 let result = Err(Failure::new(FailureKind::Offline, error.to_string()));
                 Exchange { request, started_at: jiff::Timestamp::now(), millis: 0, redirects: Vec::new(), result }
@@ -102,7 +129,12 @@ impl SiteClient {
 
     /// Asks for a page under our own name, to learn whether it can be had at all.
     pub async fn control(&self, url: &Url) -> Exchange {
-        let exchange = self.exchange(&Request::get(url.clone()).agent(Agent::Asrs), Sending::Repeatable).await;
+        self.control_as(url, Agent::Asrs).await
+    }
+
+    /// Like [`Self::control`], as this agent.
+    pub(crate) async fn control_as(&self, url: &Url, agent: Agent) -> Exchange {
+        let exchange = self.exchange(&Request::get(url.clone()).agent(agent), Sending::Repeatable).await.exchange;
         self.log.record(Event::Control(exchange.clone()));
         exchange
     }
@@ -127,19 +159,22 @@ impl SiteClient {
         self.contact.lock().clone()
     }
 
-    async fn exchange(&self, request: &Request, sending: Sending) -> Exchange {
+    async fn exchange(&self, request: &Request, sending: Sending) -> Tried {
         let follows = sending == Sending::Repeatable && matches!(request.method, Method::Get | Method::Head);
         let started_at = jiff::Timestamp::now();
-        let mut spent = Duration::ZERO;
+        let mut deadline = Deadline::new(TIME_LIMIT);
+        let mut was_too_fast = false;
         let mut redirects = Vec::<Redirect>::new();
         let result = loop {
             let url = redirects.last().map_or(&request.url, |redirect| &redirect.to);
-            // Waiting for our own gate is not the site's slowness, so the clock starts after it.
-            let _turn = self.web.turn_at(url).await;
-            let began = Instant::now();
-            let result = self.hop(request, url, !redirects.is_empty(), began + TIME_LIMIT.saturating_sub(spent)).await;
-            spent += began.elapsed();
-            self.note_contact(&result);
+            // Waiting at our own gates is not the site's slowness, so the deadline does not count it.
+            let admission = self.admit(url).await;
+            let sent_at = self.web.pace(url).await;
+            let result = self.hop(request, url, !redirects.is_empty(), &mut deadline, admission).await;
+            if let Ok(response) = &result {
+                was_too_fast = self.web.observe(url, sent_at, response.status, &response.headers);
+            }
+            self.note_contact(url, request.agent, &result);
             let outcome = result.as_ref().map(|response| response.status).map_err(|failure| failure.kind);
             tracing::debug!(method = %request.method, %url, ?outcome, "request");
             let target = result.as_ref().ok().filter(|_| follows).and_then(|response| location(url, response));
@@ -154,16 +189,27 @@ impl SiteClient {
                 (result, _) => break result,
             }
         };
-        Exchange { request: request.clone(), started_at, millis: spent.as_millis() as u32, redirects, result }
+        let millis = deadline.used().as_millis() as u32;
+        Tried { exchange: Exchange { request: request.clone(), started_at, millis, redirects, result }, was_too_fast }
     }
 
-    fn note_contact(&self, result: &Result<Response, Failure>) {
+    async fn admit(&self, url: &Url) -> Admission {
+        let charge = OptionFuture::from(self.memory.as_ref().map(MemoryShare::reserve)).await;
+        Admission { charge, host_turn: Some(self.web.turn_at(url).await) }
+    }
+
+    fn note_contact(&self, url: &Url, agent: Agent, result: &Result<Response, Failure>) {
         let mut contact = self.contact.lock();
-        match result {
-            Ok(response) => contact.answered |= response.is_from_site(),
-            Err(Failure { kind: FailureKind::Certificate, .. }) => contact.answered = true,
-            Err(failure @ Failure { kind: FailureKind::Offline, .. }) => contact.offline = Some(failure.clone()),
-            Err(_) => {}
+        let was_answered = match result {
+            Ok(response) => response.is_from_site(),
+            Err(failure) => failure.kind == FailureKind::Certificate,
+        };
+        if was_answered {
+            contact.answered.get_or_insert_with(|| Request::get(url.clone()).agent(agent));
+            *self.web.heard_at.lock() = Some(Instant::now());
+        }
+        if let Err(failure @ Failure { kind: FailureKind::Offline, .. }) = result {
+            contact.offline = Some(failure.clone());
         }
     }
 
@@ -173,7 +219,8 @@ impl SiteClient {
         request: &Request,
         url: &Url,
         is_redirect: bool,
-        deadline: Instant,
+        deadline: &mut Deadline,
+        admission: Admission,
     ) -> Result<Response, Failure> {
         let reach = guard::reach(&self.site, url)?;
         let proxied = self.web.proxies.carrying(&self.site, url).is_some();
@@ -194,16 +241,41 @@ impl SiteClient {
         let within_limit = |sent| (sent < self.limit.load(Ordering::Relaxed)).then_some(sent + 1);
         (self.sent.fetch_update(Ordering::Relaxed, Ordering::Relaxed, within_limit))
             .map_err(|_| Failure::new(FailureKind::Guarded, "the site's budget of requests is spent"))?;
-        let answer = timeout_at(deadline, builder.send()).await;
-        let answer = answer.map_err(|_| Failure::new(FailureKind::Timeout, "no answer in 15 seconds"))?;
-        let answer = answer.map_err(|error| classify(&error.without_url(), proxied))?;
+        let answer = self.transmit(builder, proxied, deadline).await?;
         if let Some(failure) =
             proxys_own_answer(answer.status(), answer.headers()).filter(|_| proxied && url.scheme() == "http")
         {
             return Err(failure);
         }
         self.cookies.store(url, answer.headers());
-        Ok(credentials.redactor().response(body::read(answer, deadline).await))
+        Ok(credentials.redactor().response(body::read(answer, deadline, admission).await))
+    }
+
+    /// A request that finds no socket has not left, so even one that must not be repeated may wait for one.
+    async fn transmit(
+        &self,
+        request: reqwest::RequestBuilder,
+        proxied: bool,
+        deadline: &mut Deadline,
+    ) -> Result<reqwest::Response, Failure> {
+        let mut retry = Retry::SHORTAGE;
+        loop {
+            let Some(copy) = request.try_clone() else {
+                return Err(Failure::new(FailureKind::Guarded, "the request is not valid HTTP"));
+            };
+            let error = match deadline.within(copy.send()).await {
+                Some(Ok(answer)) => return Ok(answer),
+                Some(Err(error)) => error.without_url(),
+                None => return Err(Failure::new(FailureKind::Timeout, "no answer in 15 seconds")),
+            };
+            if !error.is_connect() || !is_shortage(&error) {
+                return Err(classify(&error, proxied));
+            }
+            if !retry.wait(None).await {
+                let failure = Failure::new(FailureKind::Offline, "this computer ran short of open files or memory");
+                return Err(self.contact.lock().shortage.insert(failure).clone());
+            }
+        }
     }
 
     fn headers(&self, request: &Request, url: &Url) -> Vec<(String, String)> {
@@ -239,33 +311,11 @@ impl SiteClient {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Resolver {
-    OfSites(Reach),
-    /// The user's proxy may be anywhere, and a failure to find it is ours.
-    OfProxy,
-}
-
-impl reqwest::dns::Resolve for Resolver {
-    fn resolve(&self, name: reqwest::dns::Name) -> reqwest::dns::Resolving {
-        let resolver = *self;
-        Box::pin(async move {
-            let addresses = match resolver {
-                Self::OfSites(reach) => guard::resolve(name.as_str(), 0, reach).await?,
-                Self::OfProxy => guard::resolve(name.as_str(), 0, Reach::Named).await.map_err(|failure| {
-                    Failure::new(FailureKind::Offline, format!("the proxy cannot be used: {failure}"))
-                })?,
-            };
-            Ok(Box::new(addresses.into_iter()) as reqwest::dns::Addrs)
-        })
-    }
-}
-
 /// Whether a second try might fare better.
 fn is_retryable(exchange: &Exchange) -> bool {
     match &exchange.result {
-        Ok(response) => matches!(response.status, 429 | 500 | 502..=599) || response.cut == Some(Cut::Broken),
-        Err(failure) => failure.kind == FailureKind::Reset,
+        Ok(response) => matches!(response.status, 500 | 502..=599) || response.cut == Some(Cut::Broken),
+        Err(failure) => matches!(failure.kind, FailureKind::Reset | FailureKind::Offline),
     }
 }
 

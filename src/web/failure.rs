@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
+use rustix::io::Errno;
 
 use crate::record::{Failure, FailureKind};
 
@@ -12,15 +13,12 @@ type Cause<'a> = &'a (dyn Error + 'static);
 /// hyper does not export this type under a name of its own.
 type TunnelError = <Tunnel<HttpConnector> as tower::Service<http::Uri>>::Error;
 
+const SHORTAGES: [Errno; 5] = [Errno::MFILE, Errno::NFILE, Errno::NOBUFS, Errno::NOMEM, Errno::ADDRINUSE];
+
 /// Says what kind of failure a transport error is. `proxied` says that the connection was to the user's proxy, and
 /// not to the site.
 pub fn classify(error: Cause<'_>, proxied: bool) -> Failure {
-    // An io::Error leaves what it wraps out of its `source` chain.
-    let causes: Vec<Cause<'_>> = std::iter::successors(Some(error), |&cause| match cause.downcast_ref::<io::Error>() {
-        Some(wrapper) => wrapper.get_ref().map(|inner| inner as Cause<'_>),
-        None => cause.source(),
-    })
-    .collect();
+    let causes = causes(error);
     if let Some(failure) = causes.iter().find_map(|cause| cause.downcast_ref::<Failure>()) {
         return failure.clone();
     }
@@ -32,6 +30,23 @@ pub fn classify(error: Cause<'_>, proxied: bool) -> Failure {
         FailureKind::NoSuchHost => Failure::new(FailureKind::NoSuchHost, "the proxy cannot reach the host"),
         kind => Failure::new(kind, root),
     }
+}
+
+/// Whether a connection could not be made because this computer is short of files, ports or memory.
+pub(super) fn is_shortage(error: Cause<'_>) -> bool {
+    let names_one = |error: &io::Error| Errno::from_io_error(error).is_some_and(|errno| SHORTAGES.contains(&errno));
+    // A resolver that cannot open its socket says only that the name was not found.
+    causes(error).iter().filter_map(|cause| cause.downcast_ref()).any(names_one)
+        || std::os::unix::net::UnixDatagram::unbound().is_err_and(|error| names_one(&error))
+}
+
+fn causes(error: Cause<'_>) -> Vec<Cause<'_>> {
+    // An io::Error leaves what it wraps out of its `source` chain.
+    std::iter::successors(Some(error), |&cause| match cause.downcast_ref::<io::Error>() {
+        Some(wrapper) => wrapper.get_ref().map(|inner| inner as Cause<'_>),
+        None => cause.source(),
+    })
+    .collect()
 }
 
 /// The failure, if a proxy has signed an answer as a refusal of its own (as Squid does, or by RFC 9209).
@@ -64,7 +79,9 @@ fn kind(cause: Cause<'_>, proxied: bool) -> Option<FailureKind> {
             ErrorKind::ConnectionRefused if proxied => Some(FailureKind::Offline),
             ErrorKind::ConnectionRefused => Some(FailureKind::Refused),
             ErrorKind::TimedOut | ErrorKind::HostUnreachable => Some(FailureKind::Timeout),
-            _ if error.raw_os_error() == Some(rustix::io::Errno::MFILE.raw_os_error()) => Some(FailureKind::Offline),
+            _ if Errno::from_io_error(error).is_some_and(|errno| SHORTAGES.contains(&errno)) => {
+                Some(FailureKind::Offline)
+            }
             _ => None,
         };
     }

@@ -6,21 +6,28 @@ mod cookies;
 mod failure;
 pub mod guard;
 mod proxy;
+mod resolver;
 
 use std::sync::Arc;
 
 pub use body::BODY_LIMIT;
 pub use client::{Contact, SiteClient};
 pub use failure::{classify, proxys_own_answer};
+use parking_lot::Mutex;
 pub use proxy::Proxies;
 use rustls::crypto::CryptoProvider;
 use rustls::crypto::aws_lc_rs::{default_provider, kx_group};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
+use tokio::time::Instant;
+use url::Url;
 
-use crate::limits::HostGates;
+use crate::limits::{HostGates, MemoryBudget, machine, retry_after};
 use crate::record::{Headers, Site};
 use crate::store::JobLog;
+
+/// The most bytes of the probes' pages that are held at once. Parsed, they take about three times as much.
+const PAGE_BYTES: u64 = 192 << 20;
 
 /// A network setting that cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -48,6 +55,9 @@ pub struct Web {
     /// Whether `tls` trusts an authority that the browser does not know.
     pub has_own_authority: bool,
     hosts: HostGates,
+    pages: MemoryBudget,
+    /// When any site last answered.
+    heard_at: Mutex<Option<Instant>>,
 }
 
 impl Web {
@@ -83,12 +93,39 @@ impl Web {
         let builder = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         let mut tls = builder.with_root_certificates(roots).with_no_client_auth();
         tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        Ok(Arc::new(Self { proxies, tls: Arc::new(tls), has_own_authority, hosts: HostGates::default() }))
+        let page_bytes = machine::free_memory().map_or(PAGE_BYTES, |free| PAGE_BYTES.min(free / 8));
+        Ok(Arc::new(Self {
+            proxies,
+            tls: Arc::new(tls),
+            has_own_authority,
+            hosts: HostGates::default(),
+            pages: MemoryBudget::new(page_bytes as usize),
+            heard_at: Mutex::default(),
+        }))
     }
 
     /// Waits for one of the few turns that a host gives all of our requests.
-    pub async fn turn_at(&self, url: &url::Url) -> tokio::sync::OwnedSemaphorePermit {
-        self.hosts.enter(url.host_str().unwrap_or_default()).await
+    pub async fn turn_at(&self, url: &Url) -> tokio::sync::OwnedSemaphorePermit {
+        self.hosts.enter(url).await
+    }
+
+    /// Waits until the host's pace lets a request leave, and gives that time. Every request waits here last.
+    pub async fn pace(&self, url: &Url) -> Instant {
+        self.hosts.pace(url).await
+    }
+
+    /// Learns the host's pace from an answer, and says whether it is a 429 that is worth asking again.
+    pub fn observe(&self, url: &Url, sent_at: Instant, status: u16, headers: &Headers) -> bool {
+        if status == 429 {
+            return self.hosts.refused(url, sent_at, retry_after(headers));
+        }
+        self.hosts.served(url);
+        false
+    }
+
+    /// Whether any site has answered one of our clients since then, which shows that our network is up.
+    pub(crate) fn has_heard_since(&self, then: Instant) -> bool {
+        self.heard_at.lock().is_some_and(|at| at >= then)
     }
 
     /// Makes requests on behalf of one job about `site`. Its connections close with it.

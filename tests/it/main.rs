@@ -3,6 +3,7 @@
 mod agents;
 mod faults;
 mod free_tier;
+mod load;
 mod nightly;
 mod panel;
 mod probes;

@@ -111,7 +111,7 @@ impl Fleet {
     async fn redo(&self, entry: &EntryRun) -> Result<Option<Silence>, RunError> {
         let folder = self.exchange.folder(&entry.id.run);
         let file = ExchangeFile::Recording(entry.id.position);
-        let turn = entry.runner.probe_turns.acquire().await;
+        let turn = entry.runner.site_gate.enter().await;
         // A sound recording that is there already is the newer one.
         if let Err(FleetError::Recording(_)) = folder.fetch(file).await {
             folder.remove(file).await?;
@@ -146,7 +146,7 @@ impl Fleet {
         };
         let folder = self.exchange.folder(&id.run);
         let file = ExchangeFile::Recording(id.position);
-        let _turn = runner.probe_turns.acquire().await;
+        let _turn = runner.site_gate.enter().await;
         // With no file, an earlier look has moved it already.
         if let Some(recording) = folder.fetch(file).await? {
             runner.store.put_jobs(id, recording.jobs);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::record::Site;
+use crate::run::connectivity::LiveSite;
 
 /// A worker that is silent for this long is dead, and its sites go to the others.
 pub(super) const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -16,14 +16,14 @@ pub struct SiteTask {
     pub run: String,
     pub position: u32,
     /// Sites that have answered other workers, by which a new one can test its own network.
-    pub live_sites: Vec<Site>,
+    pub live_sites: Vec<LiveSite>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TaskResult {
     /// The recording is in the exchange.
-    Gathered { live_sites: Vec<Site> },
+    Gathered { live_sites: Vec<LiveSite> },
     /// So is this one, but no site has yet answered the worker, so the silence may be its own.
     Silent { offline: Option<String> },
     /// The worker cannot work on this run at all.

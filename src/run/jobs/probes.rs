@@ -1,7 +1,7 @@
 //! The static probes.
 
 use super::site_run::{ProbeResults, SiteRun};
-use crate::gather::probes;
+use crate::gather::{Fault, probes};
 use crate::limits::blocking;
 use crate::record::{JobKey, JobKind};
 use crate::run::RunError;
@@ -31,14 +31,17 @@ impl ScheduledJob for ProbesJob<'_> {
     async fn run(&self, attempt: &mut Attempt<'_>) -> Result<(), JobError> {
         let SiteRun { entry, site, .. } = self.site;
         let runner = &entry.runner;
-        let _turn = runner.probe_turns.acquire().await;
+        let _turn = runner.site_gate.enter().await;
         let log = attempt.begin().await?;
-        let client = runner.web.client(site, log.clone());
+        let client = runner.web.client(site, log.clone()).within_memory_budget();
         let crawl = Box::pin(probes::probe(site, &client)).await;
         let contact = client.contact();
-        drop(client);
         let run = runner.run.clone();
         let results = blocking(move || ProbeResults::of(&crawl, &run)).await;
+        drop(client);
+        if let Some(shortage) = contact.shortage {
+            return Err(Fault::Other(shortage.detail).into());
+        }
 
         let connectivity = Box::pin(runner.connectivity.assess(site, &contact, &runner.web, &log)).await;
         let offline = contact.offline.map(|failure| failure.detail);

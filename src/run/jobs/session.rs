@@ -1,12 +1,14 @@
 //! A shopper session: one member, task and trial.
 
 use futures::FutureExt;
+use futures::future::OptionFuture;
 
 use super::SiteRun;
 use crate::gather::Fault;
 use crate::gather::shopper::Shopper;
 use crate::record::{Api, JobKey, JobKind, Member};
 use crate::run::RunError;
+use crate::run::panel_runtime::browses;
 use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
 use crate::store::Detail;
 use crate::verdict::{Attribution, judge_session};
@@ -48,6 +50,7 @@ impl ScheduledJob for SessionJob<'_> {
         let SiteRun { entry, site, .. } = self.site;
         let (panel, client) = self.site.client(self.member)?;
         let _turn = panel.turn(client).await;
+        let _tab = OptionFuture::from(browses(client).then(|| panel.room_for_tab(client))).await;
         let _room = client.make_room().await;
         if let Some(cause) = client.halted() {
             return Err(Fault::Other(cause.to_owned()).into());
