@@ -9,6 +9,7 @@ pub mod demo;
 pub mod facts;
 #[cfg(test)]
 mod fake_site;
+pub mod fixes;
 pub mod formats;
 pub mod gather;
 pub mod judge;

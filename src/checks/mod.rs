@@ -3,9 +3,11 @@
 mod outcome;
 pub mod panel;
 pub mod site;
+mod titles;
 mod version;
 
 pub use outcome::*;
+pub use titles::{cap_reason, check_title};
 pub use version::{CHECKS_VERSION, is_unchanged};
 
 /// The findings that cost only a bonus, and so are no defect.

@@ -11,6 +11,7 @@ mod free_tier;
 pub mod links;
 pub mod openapi;
 pub mod operation;
+pub mod profile;
 pub mod prose;
 mod similarity;
 mod site;

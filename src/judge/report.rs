@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::checks::CHECKS_VERSION;
 use crate::config::Rubric;
+use crate::facts::profile::SiteProfile;
+use crate::fixes::{self, Fix, Situation};
 use crate::record::{Conditions, MemberModel, Recording, Subject};
-use crate::score::{self, CheckResult, Fix, Rollup, Statistics};
+use crate::score::{self, CheckResult, Rollup, Statistics};
 use crate::verdict::{Cost, Session, Vote};
 
 /// The grade of one site or agent, with all that it rests on.
@@ -25,6 +27,7 @@ pub struct Report {
     /// Jobs that our own side failed to finish, each with the cause.
     pub harness_failures: Vec<String>,
     pub checks: Vec<CheckResult>,
+    /// The jobs that would raise the score, in the order in which to do them.
     pub fixes: Vec<Fix>,
     pub trust_panel: Vec<Vote>,
     /// The sessions of the scored task.
@@ -140,15 +143,13 @@ impl Report {
         } else {
             Statistics::unscored(&checks, &behavioral_runs, &trust_panel)
         };
-        let mut fixes = if rollup.scored { score::fixes(rubric, &checks) } else { Vec::new() };
-        fixes.retain(|fix| checks.iter().any(|check| check.check_id == fix.check_id && check.is_defect()));
-        Self {
+        let mut report = Self {
             header,
             statistics,
             rubric_version: rubric.version.clone(),
             notices: Vec::new(),
             harness_failures: Vec::new(),
-            fixes,
+            fixes: Vec::new(),
             rollup,
             checks,
             trust_panel,
@@ -156,7 +157,45 @@ impl Report {
             other_tasks: Vec::new(),
             diagnostics: Vec::new(),
             cost: Cost::default(),
+        };
+        report.fixes = report.planned_fixes(rubric, &SiteProfile::default());
+        report
+    }
+
+    /// Words the fixes for this particular site, and makes each defect's `remediation` agree with them.
+    pub fn with_fixes_for(mut self, rubric: &Rubric, profile: &SiteProfile) -> Self {
+        self.fixes = self.planned_fixes(rubric, profile);
+        for check in self.checks.iter_mut().filter(|check| self.rollup.scored && check.is_defect()) {
+            let fix = self.fixes.iter().find(|fix| fix.checks.contains(&check.check_id));
+            check.remediation = fix.map(|fix| format!("{}.", fix.title)).unwrap_or_default();
         }
+        self
+    }
+
+    fn planned_fixes(&self, rubric: &Rubric, profile: &SiteProfile) -> Vec<Fix> {
+        if !self.rollup.scored {
+            return Vec::new();
+        }
+        // A bare name would be scored over HTTPS.
+        let plain_http = self.header.url.as_deref().filter(|url| url.starts_with("http://"));
+        fixes::plan(&Situation {
+            subject: plain_http.unwrap_or(self.header.name()),
+            rubric,
+            checks: &self.checks,
+            sessions: &self.behavioral_runs,
+            votes: &self.trust_panel,
+            profile,
+        })
+    }
+
+    /// Gives words to the fixes of a report that was stored in format 1, which has only their checks and gains.
+    pub fn with_worded_fixes(mut self) -> Self {
+        for fix in self.fixes.iter_mut().filter(|fix| fix.checks.is_empty()) {
+            if let Some(check) = self.checks.iter().find(|check| check.check_id == fix.check_id) {
+                *fix = Fix { gain: fix.gain, uncapped_gain: fix.uncapped_gain, ..Fix::general(check) };
+            }
+        }
+        self
     }
 
     /// How it was measured. For a report that does not say, this is as much as its sessions and votes show.

@@ -28,7 +28,7 @@ const COLUMNS: &[Column] = &[
     ("coverage_percent", |report| Some(number(report.rollup.coverage.percent))),
     ("caps_applied", |report| Some(report.rollup.caps_applied.join(" "))),
     ("complete", |report| Some(report.is_complete().to_string())),
-    ("first_fix", |report| report.ranked_fixes().next().map(|(_, check)| check.advice().to_owned())),
+    ("first_fix", |report| report.fixes.first().map(|fix| fix.title.clone())),
     ("usd", |report| report.cost.usd.map(number)),
     ("task", |report| report.header.task.clone()),
     ("panel", |report| report.header.panel.clone()),

@@ -4,7 +4,7 @@ use askama::Template;
 use itertools::Itertools;
 
 use super::Renderer;
-use crate::judge::{Diagnostic, Scorecard, Severity};
+use crate::judge::{Diagnostic, Report, Scorecard, Severity};
 use crate::score::{CheckResult, Status};
 
 /// A `testsuites` document.
@@ -42,19 +42,20 @@ impl Suite<'_> {
 }
 
 impl Case {
-    fn of_check(check: &CheckResult) -> Self {
+    fn of_check(report: &Report, check: &CheckResult) -> Self {
         let result = match check.status {
             Status::Pass => CaseResult::Passed,
             _ if check.is_defect() => CaseResult::Failure,
             _ => CaseResult::Skipped,
         };
+        let steps = report.fix_for(&check.check_id).into_iter().flat_map(|fix| fix.steps.clone());
         let citations = check.evidence.sources.iter().map(|citation| citation.described());
         Self {
             group: check.pillar.clone(),
             name: check.check_id.clone(),
             result,
             message: format!("{} ({}): {}", check.earned(), check.finding, check.evidence.summary),
-            detail: [check.remediation.clone()].into_iter().chain(citations).join("\n"),
+            detail: [check.remediation.clone()].into_iter().chain(steps).chain(citations).join("\n"),
         }
     }
 
@@ -88,7 +89,9 @@ impl Renderer for Suites {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         let report = &card.report;
         let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
-        let cases = [Case::of_measurement(card)].into_iter().chain(report.checks.iter().map(Case::of_check));
+        let cases = [Case::of_measurement(card)]
+            .into_iter()
+            .chain(report.checks.iter().map(|check| Case::of_check(report, check)));
         let cases = cases.chain(errors.map(|diagnostic| Case::of_diagnostic(diagnostic, report.place(diagnostic))));
         Ok(Suite { card, cases: cases.collect() }.render()? + "\n")
     }

@@ -5,6 +5,7 @@ mod comparison;
 pub mod csv;
 mod grid;
 pub mod html;
+mod inline;
 pub mod json;
 pub mod junit;
 mod labels;

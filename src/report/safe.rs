@@ -35,6 +35,11 @@ pub fn spreadsheet_cell(text: &str) -> String {
     plain(text).split(';').map(|part| format!("{}{part}", if is_formula(part) { "'" } else { "" })).join(";")
 }
 
+/// `text` as an address that is safe to link to. An imported report may hold anything in an address's place.
+pub fn web_address(text: &str) -> Option<url::Url> {
+    url::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
 /// Controls, line separators, overrides of the writing direction, and what XML forbids.
 fn is_active(character: char) -> bool {
     matches!(character,

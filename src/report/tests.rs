@@ -43,7 +43,7 @@ fn the_text_card_fits_eighty_columns() {
     let mut card = capped();
     card.report.behavioral_runs[0].self_reported = true;
     let shown = unstyled(text::Card { width: Some(80) }, &card);
-    assert!(shown.contains("Reached, self-reported"), "{shown}");
+    assert!(shown.contains("Reached the site, self-reported"), "{shown}");
     assert!(shown.lines().all(|line| line.chars().count() <= 80), "{shown}");
 }
 
@@ -114,6 +114,7 @@ fn markdown_makes_no_markup_of_outside_text() {
         for event in Parser::new_ext(&page, Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
             match event {
                 Event::Text(text) => shown += &text,
+                Event::Code(code) => shown += &format!("`{code}`"),
                 Event::Start(Tag::Link { .. } | Tag::Image { .. } | Tag::HtmlBlock | Tag::Emphasis) => {
                     panic!("{event:?}")
                 }
@@ -125,7 +126,7 @@ fn markdown_makes_no_markup_of_outside_text() {
         assert_eq!(shown_text.matches(&*plain(MARKUP)).count(), shown.matches("=1+1").count());
         assert!(shown.contains("=1+1"));
         assert!(!shown.contains("@team"));
-        assert!(!page.contains("https://"));
+        assert!(!page.contains("https://a.example"));
     }
 }
 

@@ -14,7 +14,7 @@ mod statistics;
 pub use contradictions::Contradiction;
 pub use interval::Interval;
 pub use result::{CheckResult, Status};
-pub use rollup::{Coverage, Fix, Rollup, fixes, roll_up};
+pub use rollup::{Coverage, Rollup, roll_up};
 pub use statistics::{Agreement, MemberAgreement, PassRate, Statistics};
 
 /// Rounds half up, forgiving the float error that would turn 79.95 into 79.9.

@@ -41,17 +41,6 @@ pub struct Coverage {
     pub percent: f64,
 }
 
-/// What full marks on one check would add to the score.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Fix {
-    /// The check that lost points.
-    pub check_id: String,
-    /// The gain from this fix alone, with the caps that other checks impose.
-    pub gain: f64,
-    /// The gain once no cap holds the score down.
-    pub uncapped_gain: f64,
-}
-
 /// Grades `results`. There is no score when more than half of the points of the rubric's
 /// `essential` checks are `cant_test` or have no result.
 pub fn roll_up(rubric: &Rubric, results: &[CheckResult], essential: impl Fn(&str) -> bool) -> Rollup {
@@ -76,25 +65,6 @@ pub fn roll_up(rubric: &Rubric, results: &[CheckResult], essential: impl Fn(&str
         caps_applied: caps.map(|(finding, _)| (*finding).to_owned()).collect(),
         coverage: Coverage::of(results),
     }
-}
-
-/// The checks that lost points, the most rewarding first.
-pub fn fixes(rubric: &Rubric, results: &[CheckResult]) -> Vec<Fix> {
-    let Some(now) = WeightedScore::of(rubric, results, None) else { return Vec::new() };
-    let defects = results.iter().filter(|result| matches!(result.status, Status::Partial | Status::Fail));
-    let mut fixes: Vec<_> = defects
-        .filter_map(|result| {
-            let full_marks = Supposed { check_id: &result.check_id, points: result.max_points };
-            let then = WeightedScore::of(rubric, results, Some(full_marks))?;
-            Some(Fix {
-                check_id: result.check_id.clone(),
-                gain: round(then.capped() - now.capped(), 1),
-                uncapped_gain: round(then.uncapped - now.uncapped, 1),
-            })
-        })
-        .collect();
-    fixes.sort_by(|a, b| b.gain.total_cmp(&a.gain).then(b.uncapped_gain.total_cmp(&a.uncapped_gain)));
-    fixes
 }
 
 /// Points that a tested check is supposed to have in place of its own. Its finding then brings no cap.
@@ -221,12 +191,10 @@ checks:
     }
 
     #[test]
-    fn only_binding_caps_are_listed_and_fixes_allow_for_them() {
+    fn only_binding_caps_are_listed() {
         let mut capped = results(&[Credit::Share(0.5), Credit::Share(1.0), Credit::Share(0.9)]);
         capped[2].finding = "bad".into();
         assert_eq!((grade(&capped).overall_score, grade(&capped).caps_applied), (Some(50.0), vec!["bad".to_owned()]));
-        let gains: Vec<_> = fixes(&rubric(), &capped).into_iter().map(|fix| (fix.check_id, fix.gain)).collect();
-        assert_eq!(gains, [("c".to_owned(), 21.9), ("a".to_owned(), 0.0)]);
         capped[0].points = 0.0;
         assert!(grade(&capped).caps_applied.is_empty());
     }

@@ -70,7 +70,9 @@ impl Store {
             let mut select = connection.prepare_cached("SELECT zstd FROM reports WHERE entry = ?")?;
             let packed: Option<Vec<u8>> =
                 select.query_row([entry_id(connection, place)?], |row| row.get(0)).optional()?;
-            packed.map(|packed| Ok(serde_json::from_slice(&unpack(&packed)?)?)).transpose()
+            packed
+                .map(|packed| Ok(serde_json::from_slice::<Report>(&unpack(&packed)?)?.with_worded_fixes()))
+                .transpose()
         })
     }
 

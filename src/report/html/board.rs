@@ -1,22 +1,22 @@
 //! A list's leaderboard.
 
-use std::fmt::Write;
-
 use askama::Template;
+use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::card::Article;
+use super::card::{Article, Detail};
+use super::slugs::Slugs;
 use super::{BOARD_STYLE, CARD_STYLE, CLOSING, Opening, SCRIPT};
 use crate::judge::comparison::{Comparison, Past};
 use crate::judge::{Report, Scorecard};
 use crate::report::Renderer;
-use crate::report::labels::{Tone, figure, signed, title};
+use crate::report::labels::{Tone, check_name, figure, signed, title};
 use crate::report::totals::Totals;
 
 /// The changed checks that a row names.
 const CHANGES_SHOWN: usize = 2;
-/// A [`Bundle`] stops adding session steps, which are large, once it is this long.
-const BUNDLE_BYTES_WITH_STEPS: usize = 20 << 20;
+/// A [`Bundle`] writes its scorecards in brief once it is this long.
+const BUNDLE_BYTES_IN_FULL: usize = 20 << 20;
 
 /// Keeps one short row a report.
 #[derive(Default, Template)]
@@ -25,12 +25,17 @@ pub struct Leaderboard {
     totals: Totals,
     provenance: String,
     pillars: Vec<String>,
+    /// The ids of the checks on which any site lost points.
+    checks: IndexSet<String>,
     rows: Vec<Row>,
+    slugs: Slugs,
 }
 
 struct Row {
     name: String,
     link: String,
+    /// The checks on which it lost points, by their places in [`Leaderboard::checks`].
+    checks: Vec<usize>,
     remarks: String,
     grade: String,
     tone: Tone,
@@ -43,10 +48,20 @@ struct Row {
 }
 
 impl Row {
+    fn moved(&self) -> &'static str {
+        match Tone::of_difference(self.difference) {
+            Tone::Good => "rose",
+            Tone::Poor => "fell",
+            _ => "",
+        }
+    }
+
     /// The trend as points in a box of 60 by 20. It spans at least 20 points of score, so that noise looks small.
     fn line(&self) -> String {
         let (low, high) = self.trend.iter().copied().minmax().into_option().unwrap_or_default();
-        let (middle, span, step) = ((low + high) / 2.0, (high - low).max(20.0), 56.0 / (self.trend.len() - 1) as f64);
+        let middle = (low + high) / 2.0;
+        let span = (high - low).max(20.0);
+        let step = 56.0 / (self.trend.len() - 1) as f64;
         let points = self.trend.iter().enumerate();
         points
             .map(|(at, score)| format!("{:.0},{:.1}", 2.0 + step * at as f64, 10.0 - 16.0 * (score - middle) / span))
@@ -66,9 +81,12 @@ fn described(comparison: &Comparison) -> String {
 }
 
 impl Leaderboard {
-    /// Adds a row that links to the scorecard at `link`.
-    pub fn add(&mut self, card: &Scorecard, past: Past, link: String) {
+    /// Adds a row. `link` makes the address of its scorecard from the site's slug, which is returned.
+    pub fn add(&mut self, card: &Scorecard, past: Past, link: impl Fn(&str) -> String) -> String {
         let report = &card.report;
+        let slug = self.slugs.unused(report.header.name());
+        let defects = report.checks.iter().filter(|check| check.is_defect());
+        let checks = defects.map(|check| self.checks.insert_full(check.check_id.clone()).0).collect();
         if self.rows.is_empty() {
             self.provenance = report.provenance();
             self.pillars = report.rollup.pillar_scores.keys().cloned().collect();
@@ -77,7 +95,8 @@ impl Leaderboard {
         let comparison = past.last.map(|last| Comparison::of(&last, report));
         self.rows.push(Row {
             name: report.header.name().to_owned(),
-            link,
+            link: link(&slug),
+            checks,
             remarks: report.remarks(),
             grade: report.rollup.grade.clone(),
             tone: card.tone(),
@@ -87,6 +106,7 @@ impl Leaderboard {
             difference: comparison.as_ref().and_then(|comparison| comparison.difference),
             changes: comparison.as_ref().map_or_else(|| "No earlier run".to_owned(), described),
         });
+        slug
     }
 
     /// The leaderboard as a page of its own.
@@ -127,10 +147,11 @@ impl<F: FnMut(&Report) -> anyhow::Result<Past> + Send> Renderer for Bundle<F> {
 
     /// A browser keeps what is in `noscript` as text, so thousands of scorecards cost it little until one is opened.
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
-        let (number, mut html) = (self.board.rows.len() + 1, String::new());
-        self.board.add(card, (self.past)(&card.report)?, format!("#card-{number}"));
-        let steps = if self.bytes < BUNDLE_BYTES_WITH_STEPS { &card.steps[..] } else { &[] };
-        writeln!(html, "<noscript id=\"card-{number}\">{}</noscript>", Article { card, steps })?;
+        let slug = self.board.add(card, (self.past)(&card.report)?, |slug| format!("#{slug}"));
+        let detail = if self.bytes < BUNDLE_BYTES_IN_FULL { Detail::Full } else { Detail::Brief };
+        let article = Article { card, prefix: &format!("{slug}/"), detail }.render()?;
+        // The inner id is the link's target when scripts are off.
+        let html = format!("<noscript data-site=\"{slug}\"><div id=\"{slug}\">{article}</div></noscript>\n");
         self.bytes += html.len();
         Ok(html)
     }

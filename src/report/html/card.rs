@@ -1,23 +1,50 @@
 //! The figures that a scorecard's template draws.
 
 use askama::Template;
+use askama::filters::HtmlSafe;
 
+use super::prose::prose;
 use super::steps::{passages, picture};
+use crate::checks::cap_reason;
+use crate::fixes::Fix;
 use crate::judge::Scorecard;
-use crate::report::labels::{Mark, Tone, count, figure, title};
-use crate::score::{CheckResult, Status};
+use crate::report::labels::{Mark, Term, Tone, check_name, count, figure, pillar_meaning, signed, terms_in, title};
+use crate::report::safe::web_address;
+use crate::score::CheckResult;
 use crate::verdict::{Checkpoint, Session, Step};
 
 #[derive(Template)]
 #[template(path = "card.html")]
 pub(super) struct Article<'a> {
     pub card: &'a Scorecard,
-    /// The steps to show for each session of the scored task.
-    pub steps: &'a [Vec<Step>],
+    /// What each id begins with, so that an address within a list's page names the site.
+    pub prefix: &'a str,
+    pub detail: Detail,
 }
+
+/// How much of a scorecard is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    Full,
+    /// Leaves out what is large: sessions' steps, fixes' steps and the glossary.
+    Brief,
+}
+
+#[derive(Template)]
+#[template(path = "fixes.html")]
+pub(super) struct FixList<'a> {
+    pub fixes: &'a [Fix],
+    pub prefix: &'a str,
+    pub detail: Detail,
+    /// Whether the page has the checks to link to.
+    pub links_evidence: bool,
+}
+
+impl HtmlSafe for FixList<'_> {}
 
 struct Pillar<'a> {
     name: String,
+    meaning: Option<&'static str>,
     score: Option<f64>,
     /// Its percentage of the tested pillars' weights.
     weight: f64,
@@ -32,9 +59,8 @@ struct Band<'a> {
 }
 
 impl Article<'_> {
-    /// Only a web address becomes a link, because an imported report may hold anything.
-    fn link(&self) -> Option<&str> {
-        self.card.report.header.url.as_deref().filter(|url| url.starts_with("https://") || url.starts_with("http://"))
+    fn link(&self) -> Option<url::Url> {
+        web_address(self.card.report.header.url.as_deref()?)
     }
 
     fn pillars(&self) -> Vec<Pillar<'_>> {
@@ -43,6 +69,7 @@ impl Article<'_> {
         let tested: f64 = weights.iter().filter(|(name, _)| score(name).is_some()).map(|(_, weight)| weight).sum();
         let pillars = weights.iter().map(|(name, weight)| Pillar {
             name: title(name),
+            meaning: pillar_meaning(name).filter(|_| !report.is_agent()),
             score: score(name),
             weight: 100.0 * weight / tested,
             checks: report.checks.iter().filter(|check| check.pillar == *name).collect(),
@@ -59,32 +86,27 @@ impl Article<'_> {
         })
     }
 
-    /// The result in a few sentences, for a reader who reads nothing else.
-    fn gist(&self) -> String {
+    /// The terms on this page that a reader may not know.
+    fn terms(&self) -> Vec<Term> {
         let report = &self.card.report;
-        let counted: Vec<_> = report.behavioral_runs.iter().filter(|session| session.attribution.counts()).collect();
-        let through =
-            counted.iter().filter(|session| Checkpoint::ALL.iter().all(|step| session.result(*step) == Some(true)));
-        let tested = report.checks.iter().filter(|check| check.status.is_tested()).count();
-        let passed = report.checks.iter().filter(|check| check.status == Status::Pass).count();
-        let sentences = [
-            (!counted.is_empty()).then(|| {
-                let (through, all) = (through.count(), count(counted.len(), "shopper session"));
-                format!("{through} of {all} found a way to buy with no help from a person.")
-            }),
-            (tested > 0).then(|| format!("{passed} of {} passed in full.", count(tested, "tested check"))),
-            report
-                .fixes
-                .first()
-                .filter(|fix| fix.gain > 0.0)
-                .map(|fix| format!("The first fix is worth {:.1} points.", fix.gain)),
-        ];
-        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        if report.is_agent() || self.detail == Detail::Brief {
+            return Vec::new();
+        }
+        let mut texts = [self.card.caveats(), report.confidence(), vec![report.headline()]].concat();
+        for check in &report.checks {
+            texts.extend([check_name(&check.check_id), self.card.aim(check), check.evidence.summary.clone()]);
+        }
+        texts.extend(report.fixes.iter().flat_map(|fix| fix.steps.iter().chain([&fix.title])).cloned());
+        terms_in(&texts)
+    }
+
+    fn fixes(&self) -> FixList<'_> {
+        FixList { fixes: &self.card.report.fixes, prefix: self.prefix, detail: self.detail, links_evidence: true }
     }
 
     /// The steps of the session with this number in the grids.
     fn steps_of(&self, number: usize) -> &[Step] {
-        self.steps.get(number).map_or(&[], Vec::as_slice)
+        self.card.steps.get(number).filter(|_| self.detail == Detail::Full).map_or(&[], Vec::as_slice)
     }
 
     fn claims<'a>(&self, session: &'a Session) -> impl Iterator<Item = (Checkpoint, Mark, Option<&'a String>)> {

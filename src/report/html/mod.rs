@@ -2,6 +2,8 @@
 
 mod board;
 mod card;
+mod prose;
+mod slugs;
 mod steps;
 
 use std::sync::LazyLock;
@@ -40,11 +42,20 @@ pub struct Card;
 
 impl Renderer for Card {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
-        let title = format!("{}: {}", card.report.header.name(), card.report.standing());
-        let mut page = Opening { title: &title, styles: &[CARD_STYLE], scripted: false }.render()?;
-        card::Article { card, steps: &card.steps }.render_into(&mut page)?;
-        Ok(page + CLOSING)
+        card_page(card, "")
     }
+}
+
+/// A scorecard that is saved in a folder beside its leaderboard, and links back to it.
+pub fn saved_card(card: &Scorecard) -> anyhow::Result<String> {
+    card_page(card, "<p class=\"back\"><a href=\"../index.html\">← Leaderboard</a></p>")
+}
+
+fn card_page(card: &Scorecard, navigation: &str) -> anyhow::Result<String> {
+    let title = format!("{}: {}", card.report.header.name(), card.report.standing());
+    let mut page = Opening { title: &title, styles: &[CARD_STYLE], scripted: false }.render()? + navigation;
+    card::Article { card, prefix: "", detail: card::Detail::Full }.render_into(&mut page)?;
+    Ok(page + CLOSING)
 }
 
 #[derive(Template)]

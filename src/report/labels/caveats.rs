@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::figure;
+use crate::checks::cap_reason;
 use crate::judge::{Report, Scorecard};
 use crate::score::{CheckResult, Status};
 use crate::verdict::Checkpoint;
@@ -16,14 +17,22 @@ impl Scorecard {
         caveats.extend(report.unsupported_caveat());
         caveats.extend(report.rollup.caps_applied.iter().filter_map(|finding| self.cap_caveat(finding)));
         caveats.extend(report.notices.iter().cloned());
-        caveats.extend(report.harness_failures.iter().map(|cause| format!("Unfinished, and not counted: {cause}")));
+        caveats.extend(
+            report
+                .harness_failures
+                .iter()
+                .map(|cause| format!("asrs could not finish this, so it does not count against the site: {cause}")),
+        );
         caveats
     }
 
     fn cap_caveat(&self, finding: &str) -> Option<String> {
         let cap = self.rubric.caps.get(finding)?;
         let uncapped = figure(self.report.rollup.uncapped_score);
-        Some(format!("The finding {finding} caps the score at {cap}. With no cap it would be {uncapped}."))
+        Some(format!(
+            "The score is capped at {cap} because {}. With no cap it would be {uncapped}.",
+            cap_reason(finding)
+        ))
     }
 }
 

@@ -1,9 +1,26 @@
-//! Checks, their evidence and their fixes in words.
+//! Checks and their evidence in words.
 
 use super::{Mark, title};
-use crate::checks::Citation;
+use crate::checks::{Citation, check_title};
 use crate::judge::{Report, Scorecard};
-use crate::score::{CheckResult, Fix, round};
+use crate::score::{CheckResult, round};
+
+/// A check's name in plain words.
+pub fn check_name(check_id: &str) -> String {
+    check_title(check_id).map_or_else(|| title(check_id), str::to_owned)
+}
+
+/// The question that a pillar of the built-in site rubric asks.
+pub fn pillar_meaning(pillar: &str) -> Option<&'static str> {
+    match pillar {
+        "access" => Some("Can agents get in?"),
+        "legibility" => Some("Can they read the offer?"),
+        "transactability" => Some("Can they pay?"),
+        "trust" => Some("Will they trust you?"),
+        "outcome" => Some("How far did shoppers get?"),
+        _ => None,
+    }
+}
 
 impl CheckResult {
     pub(in crate::report) fn mark(&self) -> Mark {
@@ -15,11 +32,6 @@ impl CheckResult {
         let points = if self.status.is_tested() { round(self.points, 2).to_string() } else { "–".to_owned() };
         format!("{points}/{}", self.max_points)
     }
-
-    /// What to do about it, or failing that what was seen.
-    pub(in crate::report) fn advice(&self) -> &str {
-        if self.remediation.is_empty() { &self.evidence.summary } else { &self.remediation }
-    }
 }
 
 impl Citation {
@@ -27,13 +39,6 @@ impl Citation {
         let result = self.result.as_ref().map(|result| format!(" → {result}")).unwrap_or_default();
         let quote = self.quote.as_ref().map(|quote| format!(" “{quote}”")).unwrap_or_default();
         format!("{}{result}{quote}", self.source)
-    }
-}
-
-impl Fix {
-    /// Says so when a cap holds back some of the gain.
-    pub(in crate::report) fn held_back(&self) -> Option<String> {
-        (self.uncapped_gain > self.gain).then(|| format!("+{:.1} once no cap applies", self.uncapped_gain))
     }
 }
 
@@ -45,11 +50,6 @@ impl Report {
     /// Explains the signs beside the checks.
     pub(in crate::report) fn legend(&self) -> String {
         Mark::legend(self.checks.iter().map(CheckResult::mark))
-    }
-
-    /// The fixes with their checks, the most rewarding first.
-    pub(in crate::report) fn ranked_fixes(&self) -> impl Iterator<Item = (&Fix, &CheckResult)> {
-        self.fixes.iter().filter_map(|fix| Some((fix, self.check(&fix.check_id)?)))
     }
 }
 

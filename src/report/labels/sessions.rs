@@ -2,7 +2,7 @@
 
 use super::{Mark, dollars, percent, title};
 use crate::score::Status;
-use crate::verdict::{Checkpoint, Cost, Session, Vote};
+use crate::verdict::{Attribution, Checkpoint, Cost, Session, Vote};
 
 impl Checkpoint {
     /// A column's heading.
@@ -48,13 +48,19 @@ impl Session {
     /// How the session ended, in a few words.
     pub(in crate::report) fn ending(&self) -> String {
         let unchecked = self.self_reported && self.attribution.counts();
-        title(self.attribution) + if unchecked { ", self-reported" } else { "" }
+        let ending = match self.attribution {
+            Attribution::Reached => "Reached the site",
+            Attribution::SiteBlocked => "Blocked by the site",
+            Attribution::EnvironmentBlocked => "Blocked by its own vendor",
+            Attribution::HarnessFailed => "Could not be run",
+        };
+        ending.to_owned() + if unchecked { ", self-reported" } else { "" }
     }
 
     /// The shopper's blockers and warnings, each with its kind.
     pub(in crate::report) fn remarks(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let blockers = self.blockers.iter().map(|text| ("Blocker", text.as_str()));
-        let warnings = self.trust_events.iter().map(|text| ("Trust event", text.as_str()));
+        let warnings = self.trust_events.iter().map(|text| ("Warning", text.as_str()));
         blockers.chain(warnings)
     }
 }

@@ -54,7 +54,7 @@ impl Report {
             self.rate_row("90% interval", interval),
         ];
         if streak > 1 {
-            let name = format!("{streak} in a row (pass^{streak})");
+            let name = format!("Chance of {streak} in a row");
             rows.push(self.rate_row(&name, |rate| percent(rate.pass_k[streak - 1])));
         }
         rows

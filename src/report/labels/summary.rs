@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{count, moment};
+use crate::checks::cap_reason;
 use crate::judge::site::{BASELINE_NOTICE, is_static};
 use crate::judge::{Diagnostic, Header, Report};
 
@@ -62,7 +63,7 @@ impl Report {
             remarks.push(check.evidence.summary.trim_end_matches('.').to_owned());
         }
         if let Some(finding) = rollup.caps_applied.first() {
-            remarks.push(format!("capped by {finding}"));
+            remarks.push(format!("capped because {}", cap_reason(finding)));
         }
         if rollup.scored && rollup.coverage.percent < 100.0 {
             remarks.push(format!("coverage {}%", rollup.coverage.percent));

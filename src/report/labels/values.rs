@@ -1,5 +1,7 @@
 //! Names, numbers and dates as people read them.
 
+use itertools::Itertools;
+
 use crate::score::round;
 
 /// A slug as words: `site_blocked` is "Site blocked".
@@ -13,6 +15,17 @@ pub fn title(slug: impl ToString) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     let plural = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{plural}")
+}
+
+/// Such as `a, b and c`.
+pub fn listed<T: AsRef<str>>(items: &[T], conjunction: &str) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.as_ref().to_owned(),
+        [others @ .., last] => {
+            format!("{} {conjunction} {}", others.iter().map(T::as_ref).join(", "), last.as_ref())
+        }
+    }
 }
 
 /// A score to one decimal, or a dash.

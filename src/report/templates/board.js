@@ -1,6 +1,10 @@
 // Sorts, filters and pages the leaderboard, and opens the scorecards that are bundled with it.
+// The address holds the whole view, so Back, reload and a shared link all show the same thing:
+//   #moved=fell&sort=name        the leaderboard
+//   #shop.example/check-sitemap  a place in a bundled scorecard
 
 const PAGE_ROWS = 100;
+const FILTERS = ["text", "group", "grade", "moved"];
 
 /**
  * @template {Element} T
@@ -18,69 +22,151 @@ const viewer = find("#viewer", HTMLElement);
 const form = find("#board form", HTMLFormElement);
 const body = find("#board tbody", HTMLTableSectionElement);
 const more = find("#more", HTMLButtonElement);
-const headings = [...find("#board thead tr", HTMLTableRowElement).cells];
+const headings = [...find("#board thead tr", HTMLTableRowElement).cells].filter((heading) => heading.dataset.sort);
+const checkNames = [...find("#checks", HTMLDataListElement).options].map((option) =>
+  `${option.value} ${option.dataset.id}`.toLowerCase(),
+);
+const rows = [...body.rows].map((row) => ({
+  row,
+  text: [...row.querySelectorAll("th, .cause")].map((cell) => cell.textContent.toLowerCase()).join(" "),
+  // The checks on which the site lost points, by their places in `checkNames`.
+  checks: (row.dataset.checks ?? "").split(" ").filter(Boolean).map(Number),
+}));
+const title = document.title;
 
-let rows = [...body.rows].map((row) => ({ row, text: row.textContent.toLowerCase() }));
-let limit = PAGE_ROWS;
+let view = new URLSearchParams();
+let shownCard = "";
+let scrolled = 0;
 
-/** Only the rows on show are in the document, which keeps a list of thousands quick. */
-function draw(most = limit) {
-  const text = find("[name=text]", HTMLInputElement).value.trim().toLowerCase();
-  const grade = find("[name=grade]", HTMLSelectElement).value;
-  const moved = find("[name=moved]", HTMLSelectElement).value;
-  const matching = rows.filter(
-    (entry) =>
-      entry.text.includes(text) &&
-      (!grade || entry.row.dataset.grade === grade) &&
-      (!moved || Math.sign(Number(entry.row.dataset.change)) === Number(moved)),
-  );
-  body.replaceChildren();
-  for (const { row } of matching.slice(0, most)) body.append(row);
-  more.hidden = matching.length <= most;
-  find("[name=shown]", HTMLOutputElement).value = `Showing ${body.rows.length} of ${matching.length}`;
+/** @param {string} name */
+function field(name) {
+  const element = form.elements.namedItem(name);
+  return element instanceof HTMLInputElement || element instanceof HTMLSelectElement ? element : null;
 }
 
-/** @param {HTMLTableCellElement} heading */
-function sortBy(heading) {
-  const byText = heading.dataset.sort === "text";
-  const ascending = heading.ariaSort ? heading.ariaSort === "descending" : byText;
+function matching() {
+  const text = (view.get("text") ?? "").trim().toLowerCase();
+  const named = checkNames.map((name) => name.includes(text));
+  const chosen = FILTERS.filter((name) => name !== "text" && view.get(name));
+  return rows
+    .filter((entry) => entry.text.includes(text) || entry.checks.some((check) => named[check]))
+    .map((entry) => entry.row)
+    .filter((row) => chosen.every((name) => row.dataset[name] === view.get(name)));
+}
+
+/** @param {HTMLTableRowElement[]} unsorted */
+function sorted(unsorted) {
+  const heading = headings.find((heading) => heading.dataset.sort === (view.get("sort") ?? "score"));
   for (const other of headings) other.ariaSort = null;
-  heading.ariaSort = ascending ? "ascending" : "descending";
+  if (!heading) return unsorted;
+  const direction = view.get("order") === "ascending" ? 1 : -1;
+  heading.ariaSort = direction > 0 ? "ascending" : "descending";
   const collator = new Intl.Collator(undefined, { numeric: true });
-  const keyed = rows.map((entry) => {
-    const text = entry.row.cells[heading.cellIndex].textContent;
-    return { entry, text, number: parseFloat(text) };
+  const keyed = unsorted.map((row) => {
+    const text = row.cells[heading.cellIndex].textContent;
+    return { row, text, number: parseFloat(text) };
   });
-  const direction = ascending ? 1 : -1;
   keyed.sort((a, b) => {
-    if (byText) return direction * collator.compare(a.text, b.text);
+    if (heading.dataset.sort === "name") return direction * collator.compare(a.text, b.text);
     // Rows with no figure go last in both directions.
     return Number(isNaN(a.number)) - Number(isNaN(b.number)) || direction * (a.number - b.number) || 0;
   });
-  rows = keyed.map(({ entry }) => entry);
+  return keyed.map(({ row }) => row);
+}
+
+/** Only the rows on show are in the document, which keeps a list of thousands quick. */
+function draw(most = Number(view.get("rows")) || PAGE_ROWS) {
+  const found = sorted(matching());
+  body.replaceChildren();
+  for (const row of found.slice(0, most)) body.append(row);
+  more.hidden = found.length <= most;
+  find("#none", HTMLElement).hidden = found.length > 0;
+  find("[name=shown]", HTMLOutputElement).value = `Showing ${body.rows.length} of ${found.length}`;
+}
+
+/** @param {Record<string, string>} changes An empty value takes its name out of the address. */
+function change(changes) {
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) view.set(name, value);
+    else view.delete(name);
+  }
   draw();
+  history.replaceState(null, "", `#${view}`);
 }
 
-/** Shows the scorecard that the address names, or else the leaderboard. A link within a scorecard changes neither. */
+/** @param {string} address */
+function showBoard(address) {
+  const returning = board.hidden;
+  view = new URLSearchParams(address);
+  for (const name of FILTERS) {
+    const control = field(name);
+    if (control) control.value = view.get(name) ?? "";
+    // A choice that this list does not offer would hide every row for no visible reason.
+    if (!control?.value) view.delete(name);
+  }
+  viewer.hidden = true;
+  board.hidden = false;
+  document.title = title;
+  draw();
+  if (!returning) return;
+  [...body.querySelectorAll("a")].find((link) => link.hash === `#${shownCard}`)?.focus({ preventScroll: true });
+  scrollTo(0, scrolled);
+}
+
+/**
+ * @param {HTMLElement} card
+ * @param {string} slug
+ * @param {string} address
+ */
+function showCard(card, slug, address) {
+  if (!board.hidden) scrolled = scrollY;
+  // The history entry remembers the leaderboard's view, so that the link back keeps it after a reload.
+  const back = history.state?.view ?? String(view);
+  view = new URLSearchParams(back);
+  history.replaceState({ view: back }, "");
+  find("#viewer .back a", HTMLAnchorElement).href = `#${back}`;
+  if (shownCard !== slug) {
+    // This is the page's own markup, escaped when it was written.
+    find("#viewer > div", HTMLElement).innerHTML = card.textContent;
+    shownCard = slug;
+  }
+  viewer.hidden = false;
+  board.hidden = true;
+  document.title = find("#viewer h1", HTMLElement).textContent;
+  const place = document.getElementById(address);
+  if (place && viewer.contains(place)) {
+    for (let fold = place.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) {
+      fold.open = true;
+    }
+    place.scrollIntoView();
+  } else {
+    viewer.focus();
+    scrollTo(0, 0);
+  }
+}
+
 function route() {
-  const target = document.getElementById(location.hash.slice(1));
-  if (viewer.contains(target)) return;
-  const card = target?.localName === "noscript" ? target : null;
-  viewer.hidden = !card;
-  board.hidden = Boolean(card);
-  if (!card) return;
-  // This is the page's own markup, escaped when it was written.
-  find("#viewer > div", HTMLElement).innerHTML = card.textContent;
-  viewer.focus();
-  scrollTo(0, 0);
+  const address = location.hash.slice(1);
+  const [slug] = address.split("/");
+  const card = [...document.querySelectorAll("noscript")].find((card) => card.dataset.site === slug);
+  if (card) showCard(card, slug, address);
+  else showBoard(address.includes("=") ? address : "");
 }
 
-for (const heading of headings) heading.querySelector("button")?.addEventListener("click", () => sortBy(heading));
+for (const heading of headings) {
+  heading.querySelector("button")?.addEventListener("click", () => {
+    const sort = heading.dataset.sort ?? "";
+    const ascending = heading.ariaSort ? heading.ariaSort === "descending" : sort === "name";
+    change({ sort, order: ascending ? "ascending" : "" });
+  });
+}
 form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("input", () => draw((limit = PAGE_ROWS)));
+form.addEventListener("input", () => {
+  change({ ...Object.fromEntries(FILTERS.map((name) => [name, field(name)?.value ?? ""])), rows: "" });
+});
 more.addEventListener("click", () => {
-  const next = limit;
-  draw((limit += 5 * PAGE_ROWS));
+  const next = body.rows.length;
+  change({ rows: String(next + 5 * PAGE_ROWS) });
   body.rows[next].querySelector("a")?.focus();
 });
 addEventListener("beforeprint", () => draw(Infinity));
@@ -89,5 +175,4 @@ addEventListener("hashchange", route);
 
 body.classList.add("paged");
 form.hidden = false;
-draw();
 route();

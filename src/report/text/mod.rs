@@ -11,15 +11,15 @@ use writer::{BOLD, DIM, PLAIN, TextWriter, column};
 
 use super::Renderer;
 use super::grid::Grid;
-use super::labels::{Tone, figure, title};
+use super::labels::{FIXES_WITH_STEPS, Tone, figure, title};
 use super::totals::Totals;
 use crate::judge::{Diagnostic, Report, Scorecard, Severity};
 use crate::score::Status;
 use crate::verdict::{Attribution, Checkpoint, Session};
 
 const BAR_CELLS: usize = 20;
-/// The requests or lines cited for a check that lost points. Other formats have them all.
-const CITATIONS: usize = 2;
+/// The width of the column of gains.
+const FIX_INDENT: usize = 9;
 
 /// A report in full.
 pub struct Card {
@@ -64,6 +64,7 @@ fn headline(out: &mut TextWriter, card: &Scorecard) {
     if let Some(task) = &header.task {
         out.end(PLAIN, &format!("Task: {task}"));
     }
+    out.end(PLAIN, &report.headline());
     report.confidence().iter().for_each(|line| out.end(PLAIN, line));
     card.caveats().iter().for_each(|caveat| out.warning(caveat));
 }
@@ -152,15 +153,20 @@ fn diagnostic_line(out: &mut TextWriter, report: &Report, diagnostic: &Diagnosti
 
 fn fixes(out: &mut TextWriter, report: &Report) {
     if !report.fixes.is_empty() {
-        out.heading("Fixes, by the points that each would gain");
+        out.heading("Fixes, with the points that each would gain");
     }
-    for (fix, check) in report.ranked_fixes() {
-        out.cell(Tone::Good.style(), &format!("{:>+7.1}", fix.gain), 9).end(PLAIN, check.advice());
-        out.indent(9).end(DIM, &[check.check_id.clone()].into_iter().chain(fix.held_back()).join(", "));
-        let cited = check.evidence.sources.iter().filter(|citation| citation.exchange.is_some() || report.is_agent());
-        for citation in cited.take(CITATIONS) {
-            out.indent(9).end(DIM, &citation.described());
+    for (index, fix) in report.fixes.iter().enumerate() {
+        out.cell(Tone::Good.style(), &format!("{:>+7.1}", fix.gain), FIX_INDENT).end(BOLD, &fix.title);
+        out.indent(FIX_INDENT).end(DIM, &[fix.problem.clone()].into_iter().chain(fix.cap_note()).join(" "));
+        // An agent's steps are the lines to look at, which no other command lists.
+        if index < FIXES_WITH_STEPS || report.is_agent() {
+            for (number, step) in (1..).zip(&fix.steps) {
+                out.indent(FIX_INDENT).cell(DIM, &format!("{number}."), 3).end(PLAIN, step);
+            }
         }
+    }
+    if !report.fixes.is_empty() && report.header.url.is_some() {
+        out.indent(2).end(DIM, "`asrs fix SITE` writes out every fix with an example, and drafts the missing files.");
     }
 }
 

@@ -80,11 +80,10 @@ fn every_page(card: &Scorecard) -> [String; 3] {
 #[tokio::test]
 async fn outside_text_stays_text_on_every_page() {
     let viewer = Viewer::start().await;
-    let made =
-        "[...document.querySelectorAll('img, [onerror], script:not([type=module]), a:not([href^=\"#\"])')].length";
+    let made = "[...document.querySelectorAll('img, [onerror], script:not([type=module]), a:not([href^=\"#\"], .fixes dd a[href^=https])')].length";
     for page in every_page(&marked_up()) {
         viewer.show(&page).await;
-        if page.contains("#card-1") {
+        if page.contains("<noscript") {
             viewer.enter("tbody a").await;
         }
         assert!(viewer.texts("h1").await[0].contains("<script>alert(1)</script>"));
@@ -115,7 +114,7 @@ async fn the_keyboard_reaches_the_evidence_and_each_quotation() {
     let card = Sample::of("shop.example", 1).with("x402_probe", Share(0.0)).shopped(&[5, 5]).card();
     viewer.show(&render(html::Card, &[card])).await;
     assert_eq!(viewer.texts("mark, .check li").await, [""; 0]);
-    viewer.enter(".fixes a").await;
+    viewer.enter(".fixes .evidence a").await;
     assert_eq!(viewer.texts(".check li").await, ["GET https://shop.example/ → 200"]);
     viewer.enter(".grid a").await;
     viewer.enter(".steps summary").await;
@@ -138,7 +137,7 @@ async fn a_saved_leaderboard_shows_what_changed_and_links_to_each_scorecard() {
     viewer.open(&store.folder().join("reports/run-2/index.html")).await;
     assert_eq!(viewer.texts("tbody a").await, ["a.example/X", "a.example/x", "b.example"]);
     assert_eq!(viewer.texts("tbody tr > :nth-child(5)").await, ["0.0", "-1.8", "–"]);
-    assert_eq!(viewer.ask("document.querySelectorAll('td.changes')[1].textContent").await, "sitemap 2/2 → 0/2");
+    assert_eq!(viewer.ask("document.querySelectorAll('td.cause')[1].textContent").await, "sitemap 2/2 → 0/2");
     assert_eq!(
         viewer.ask("[...document.querySelectorAll('svg')].map(e => e.ariaLabel)").await,
         json!(["100, 100", "100, 98.2"])
@@ -163,12 +162,12 @@ async fn a_long_leaderboard_sorts_and_filters_all_its_rows_and_holds_its_scoreca
     assert_eq!(viewer.texts("output").await, ["Showing 100 of 250"]);
     viewer.enter("#more").await;
     assert_eq!(viewer.texts("tbody tr").await.len(), 250);
-    viewer.enter("[data-sort=text] button").await;
+    viewer.enter("[data-sort=name] button").await;
     assert_eq!(viewer.texts("tbody a").await[..2], ["shop1.example", "shop2.example"]);
     viewer.type_in("[name=text]", "shop77").await;
     viewer.enter("tbody a").await;
     assert_eq!(viewer.texts("h1").await, ["shop77.example"]);
-    viewer.enter(".fixes a").await;
+    viewer.enter(".fixes .evidence a").await;
     assert_eq!(viewer.texts(".check li").await.len(), 1);
     viewer.enter(".back a").await;
     assert_eq!(viewer.texts("h1, output").await, ["Leaderboard", "Showing 1 of 1"]);

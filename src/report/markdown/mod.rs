@@ -1,10 +1,14 @@
 //! GitHub-flavoured Markdown, for a pull request or a job summary.
 
+mod fixes;
+mod writer;
+
+pub use fixes::{WORKSHEET_OPENING, worksheet};
 use itertools::Itertools;
+use writer::{MarkdownWriter, row, table_head};
 
 use super::Renderer;
-use super::labels::{figure, signed, title};
-use super::safe::plain;
+use super::labels::{check_name, figure, signed, title};
 use super::totals::Totals;
 use crate::judge::comparison::{Comparison, Comparisons};
 use crate::judge::{Report, Scorecard};
@@ -19,62 +23,12 @@ pub struct List {
     totals: Totals,
 }
 
-/// `text` with nothing left that makes markup, a link or a mention. It must not begin a line.
-fn escape(text: &str) -> String {
-    let text = plain(text);
-    let mut escaped = String::with_capacity(text.len());
-    for (at, character) in text.char_indices() {
-        let before = &text.as_bytes()[..at];
-        let after = &text[at + character.len_utf8()..];
-        let in_a_word =
-            before.last().is_some_and(u8::is_ascii_alphanumeric) && after.starts_with(char::is_alphanumeric);
-        let is_markup = match character {
-            '_' => !in_a_word,
-            ':' => after.starts_with("//"),
-            '.' => before[at.saturating_sub(3)..].eq_ignore_ascii_case(b"www"),
-            _ => "\\`*[]<>|~&#$".contains(character),
-        };
-        escaped.extend(is_markup.then_some('\\'));
-        escaped.push(character);
-        // GitHub finds mentions and issue numbers after it has removed backslashes. A word joiner hides them.
-        escaped.extend(matches!(character, '@' | '#').then_some('\u{2060}'));
-    }
-    escaped
-}
-
-fn row<T: AsRef<str>>(cells: impl IntoIterator<Item = T>) -> String {
-    format!("| {} |\n", cells.into_iter().map(|cell| escape(cell.as_ref())).join(" | "))
-}
-
-fn table_head(headings: &[&str]) -> String {
-    format!("{}|{}\n", row(headings), "---|".repeat(headings.len()))
-}
-
-/// Builds a page block by block. All text goes through here, and so is escaped once.
-#[derive(Default)]
-struct MarkdownWriter(String);
-
-impl MarkdownWriter {
-    /// A block that opens with `markup`.
-    fn line(&mut self, markup: &str, text: &str) {
-        self.0 += &format!("{markup} {}\n\n", escape(text));
-    }
-
-    /// A table under a heading, or nothing if it has no rows.
-    fn table(&mut self, heading: &str, headings: &[&str], rows: impl IntoIterator<Item = String>) {
-        let rows: String = rows.into_iter().collect();
-        if !rows.is_empty() {
-            self.line("###", heading);
-            self.0 += &format!("{}{rows}\n", table_head(headings));
-        }
-    }
-}
-
 impl Renderer for Card {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         let report = &card.report;
         let mut page = MarkdownWriter::default();
         page.line("##", &format!("{}: {}", report.header.name(), report.standing()));
+        page.line("**In short:**", &report.headline());
         let facts = [report.header.label.clone(), Some(report.provenance())];
         page.line("**Scored:**", &facts.into_iter().flatten().join(" · "));
         report.header.task.iter().for_each(|task| page.line("**Task:**", task));
@@ -82,11 +36,7 @@ impl Renderer for Card {
         card.caveats().iter().for_each(|caveat| page.line("> **Note:**", caveat));
         let pillars = report.rollup.pillar_scores.iter().map(|(pillar, score)| row([title(pillar), figure(*score)]));
         page.table("Pillars", &["Pillar", "Score"], pillars);
-        let fixes = report.ranked_fixes().map(|(fix, check)| {
-            let gain = [signed(Some(fix.gain))].into_iter().chain(fix.held_back()).join(", ");
-            row([&gain, check.advice(), &check.check_id])
-        });
-        page.table("Fixes", &["Gain", "Fix", "Check"], fixes);
+        fixes::in_brief(&mut page, report);
         let diagnostics = report.diagnostics.iter();
         let diagnostics = diagnostics.map(|diagnostic| {
             row([&report.place(diagnostic), &diagnostic.severity.to_string(), &diagnostic.message, &diagnostic.code])
@@ -94,9 +44,16 @@ impl Renderer for Card {
         page.table("Diagnostics", &["Place", "Severity", "Message", "Code"], diagnostics);
         panel(&mut page, report);
         let checks = report.checks.iter();
-        let checks =
-            checks.map(|check| row([&check.check_id, check.mark().word, &check.earned(), &check.evidence.summary]));
-        page.table("Checks", &["Check", "Result", "Points", "Evidence"], checks);
+        let checks = checks.map(|check| {
+            row([
+                &check_name(&check.check_id),
+                &check.check_id,
+                check.mark().word,
+                &check.earned(),
+                &check.evidence.summary,
+            ])
+        });
+        page.table("Checks", &["Check", "Id", "Result", "Points", "Evidence"], checks);
         report.cost.described().iter().for_each(|cost| page.line("**Cost:**", cost));
         Ok(page.0)
     }
@@ -129,7 +86,7 @@ impl Renderer for List {
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         self.totals.add(card);
         let report = &card.report;
-        let fix = report.ranked_fixes().next().map(|(fix, check)| format!("{:+.1}: {}", fix.gain, check.advice()));
+        let fix = report.fixes.first().map(|fix| format!("{:+.1}: {}", fix.gain, fix.title));
         let score = figure(report.rollup.overall_score);
         Ok(row([report.header.name(), &report.rollup.grade, &score, &report.remarks(), &fix.unwrap_or_default()]))
     }
