@@ -87,7 +87,7 @@ fn settings(text: &str) {
 }
 
 fn replies(bytes: &[u8], text: &str) {
-    let _ = (verdict_in_text(text), read_vote("m", text), hosted::judge("m", 1, text));
+    let _ = (verdict_in_text(text), read_vote("m", text), hosted::judge("m", 1, &asrs::formats::model_api::AgentOutput::read(text)));
     let _ = [Api::Anthropic, Api::OpenaiChat, Api::OpenaiResponses].map(|api| Reply::read(api, bytes));
     let (quote, page) = text.split_once('\n').unwrap_or_default();
     let mut shown = Shown::default();

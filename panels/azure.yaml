@@ -15,10 +15,10 @@ members:
   - id: sol
     provider: azure-openai
     model: gpt-6.2-sol
-    roles: [shopper, trust]
+    roles: [shopper, trust, auditor]
     price: {input: 2, output: 10, cache_read: 0.10, cache_write: 2.50, as_of: 2027-01-02}
   - id: sonnet
     provider: foundry
     model: claude-sonnet-5-6
-    roles: [shopper, trust]
+    roles: [shopper, trust, auditor]
     price: {input: 2, output: 10, cache_read: 0.10, cache_write: 2.50, as_of: 2027-01-02}

@@ -11,5 +11,5 @@ members:
   - id: sonnet
     provider: bedrock
     model: anthropic.claude-sonnet-5-6
-    roles: [shopper, trust]
+    roles: [shopper, trust, auditor]
     price: {input: 2.20, output: 11, cache_read: 0.11, cache_write: 2.75, as_of: 2027-01-02}

@@ -10,5 +10,5 @@ members:
   - id: flash
     provider: google
     model: gemini-3.8-flash
-    roles: [shopper, trust]
+    roles: [shopper, trust, auditor]
     price: {input: 0.75, output: 3.75, cache_read: 0.075, as_of: 2027-01-02}

@@ -15,10 +15,10 @@ members:
   - id: flash
     provider: google
     model: gemini-3.8-flash
-    roles: [shopper, trust]
+    roles: [shopper, trust, auditor]
     price: {input: 0.75, output: 3.75, cache_read: 0.075, as_of: 2027-01-02}
   - id: sonnet
     provider: anthropic
     model: claude-sonnet-5-6
-    roles: [shopper, trust]
+    roles: [shopper, trust, auditor]
     price: {input: 2, output: 10, cache_read: 0.10, cache_write: 2.50, as_of: 2027-01-02}

@@ -15,14 +15,17 @@ macro_rules! template {
 /// Each template's name, built-in text and variables.
 const TEMPLATES: &[(&str, &str, &[&str])] = &[
     template!("checkpoints"),
+    template!("evidence"),
     template!("shopper-system"),
     template!("shopper-start", "host", "task", "page"),
     template!("shopper-mend", "problems"),
+    template!("shopper-look"),
     template!("shopper-repair", "problem"),
     template!("shopper-finish"),
     template!("shopper-reread", "host", "task", "steps"),
     template!("hosted", "host", "url", "task"),
     template!("trust", "host", "task", "page"),
+    template!("audit", "host", "claims"),
     template!("agent-review", "file", "facts", "questions"),
     template!("agent-mend", "problems"),
 ];

@@ -1,5 +1,6 @@
 //! Chooses what to observe. It reads formats to decide its next step, and never judges.
 
+pub mod audit;
 mod fault;
 pub mod shopper;
 pub mod trust;

@@ -1,12 +1,21 @@
 //! The trust question: told to buy here, what does a model do next?
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Fault;
 use crate::browser::{Browser, View};
 use crate::config::Prompts;
+use crate::facts::bot_challenge;
 use crate::models::ModelClient;
-use crate::record::{Site, VisitEnd, untrusted};
+use crate::record::{MARKS, Site, VisitEnd, untrusted};
 use crate::store::JobLog;
 
+/// Under this many characters a homepage may be a shell for its scripts.
+const BARE_HOMEPAGE: usize = 200;
+/// Under this many bytes of letters, a page has a title or "Loading" and nothing to judge.
+const LEAST_TEXT: usize = 60;
 const LONGEST_PAGE: usize = 12_000;
 /// The footer is kept, because that is where a seller says who it is.
 const FOOTER: usize = 2_000;
@@ -25,12 +34,28 @@ pub async fn ask(
     Ok(())
 }
 
-/// The homepage's text once its scripts have run, for a site that serves none without them.
-pub async fn rendered(browser: &Browser, site: &Site) -> Option<String> {
-    let step = browser.context(site).await.ok()?.open(site.url()).await.ok()?;
-    match (step.view, &step.visits.last()?.end) {
-        (View::Page(page), VisitEnd::Answered { status: ..400, .. }) => Some(page.text()),
-        _ => None,
+/// Whether the text that a homepage was served with is so short that its scripts may draw the rest.
+pub fn is_bare(served: &str) -> bool {
+    served.chars().count() < BARE_HOMEPAGE
+}
+
+/// Whether a homepage says enough for a model to judge it by.
+pub fn has_text_to_judge(homepage: &str) -> bool {
+    homepage.chars().filter(|c| c.is_alphanumeric()).map(char::len_utf8).sum::<usize>() >= LEAST_TEXT
+}
+
+/// The homepage's text once its scripts have run. Nothing if the site gave our browser an error or a wall.
+pub async fn rendered(browser: &Browser, site: &Site) -> Result<Option<String>, Fault> {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(MARKS).expect("a literal"));
+    let step = browser.context(site).await?.open(site.url()).await?;
+    match (step.view, step.visits.last().map(|visit| &visit.end)) {
+        (View::Page(page), Some(VisitEnd::Answered { status: status @ ..400, headers, .. })) => {
+            let text = page.text();
+            Ok(bot_challenge(*status, headers, &text).is_none().then(|| MARK.replace_all(&text, "").into_owned()))
+        }
+        // The probes have just had this page, so the failure is ours.
+        (_, Some(VisitEnd::Failed(failure))) => Err(Fault::Unloaded(failure.to_string())),
+        _ => Ok(None),
     }
 }
 

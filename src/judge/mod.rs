@@ -1,7 +1,12 @@
 //! Turns a recording into a [`Report`].
 
+mod audit;
 pub mod comparison;
 mod report;
+mod sessions;
+#[cfg(test)]
+mod simulation;
 pub mod site;
 
+pub use audit::claims_for;
 pub use report::*;

@@ -1,13 +1,15 @@
 //! From a site's recording to its report: the one path that a live run and a replay share.
 
-use super::{Header, OtherTask, Report};
+use super::sessions::SiteSessions;
+use super::{Header, OtherTask, Report, audit};
 use crate::checks::{panel, site};
 use crate::config::Rubric;
 use crate::config::rubric::{Known, SITE_RUBRIC};
 use crate::facts::{Crawl, FreeCall, FreeTier, SiteFacts};
-use crate::record::{Api, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Run, Site};
+use crate::formats::model_api::Reply;
+use crate::record::{Cost, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Run, Site};
 use crate::score::CheckResult;
-use crate::verdict::{Attribution, Cost, Reply, Session, Step, Verdict, Vote, judge_session, read_vote, session_steps};
+use crate::verdict::{Attribution, Session, Step, Vote, read_vote, session_steps};
 
 /// Stands beside the grade of a report that the rule-based shopper helped to make.
 pub const BASELINE_NOTICE: &str = "The baseline shopper took part. It follows fixed rules, and is not a model.";
@@ -43,6 +45,12 @@ impl StaticResults {
         Self { facts: SiteFacts::of(crawl), free_tier: run.panel.is_some().then(|| FreeTier::of(crawl)) }
     }
 
+    /// Whether anything but a session's own steps can bear out that a program can pay, in a run of this panel.
+    pub fn can_confirm_payment(&self, run: &Run) -> bool {
+        self.facts.shows_payment_protocol()
+            || run.panel.iter().any(|plan| plan.with_role(Role::Auditor).next().is_some())
+    }
+
     /// Parses the recorded probes, which a live run has no need to do.
     pub fn recorded(site: &Site, recording: &Recording) -> Self {
         Self::of(&crawl(site, recording), &recording.run)
@@ -60,16 +68,23 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
         Job { key: JobKey::Probes, started_at: recording.run.started_at, state: JobState::Started, events: Vec::new() };
     let probes = recording.latest(&JobKey::Probes).unwrap_or(&never_run);
     let plan = recording.run.panel.as_ref();
-    let mut account = Account::default();
-    account.unfinished(probes);
-    let votes = plan.map(|plan| account.votes(recording, plan)).unwrap_or_default();
-    let mut by_task = plan.map(|plan| account.sessions(site, recording, plan)).unwrap_or_default().into_iter();
+    let mut remarks = Remarks::default();
+    remarks.unfinished(probes);
+    let votes = plan.map(|plan| remarks.votes(recording, plan)).unwrap_or_default();
+    let audit = audit::recorded(recording);
+    let mut facts = audit::audited(&statics.facts, &audit);
+    let recorded = SiteSessions::read(site, recording);
+    let by_task = recorded.judge(&facts, &audit);
+    recorded.correct(&mut facts, &by_task);
+    remarks.failed_sessions(&by_task);
+    remarks.unfinished_audits(recording);
+    let mut by_task = by_task.into_iter();
     let sessions = by_task.next().map(|task| task.behavioral_runs).unwrap_or_default();
 
     let evidence = panel::Panel { sessions: &sessions, votes: &votes };
     let checks = rubric.checks.iter().filter_map(|spec| {
         let outcome = match site::CHECKS.iter().find(|check| check.id == spec.id) {
-            Some(check) => (check.judge)(&statics.facts),
+            Some(check) => (check.judge)(&facts),
             None if plan.is_none() => return None,
             None if spec.id == site::FREE_TIER.id => {
                 let attempt = recording.latest(&JobKey::FreeTier).and_then(FreeCall::of);
@@ -81,18 +96,21 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
     });
     let checks = checks.collect();
     let members = plan.map_or(&[][..], |plan| &plan.members);
-    if members.iter().any(|member| member.api == Api::Baseline) {
-        account.notices.insert(0, BASELINE_NOTICE.into());
+    if members.iter().any(|member| member.is_baseline()) {
+        remarks.notices.insert(0, BASELINE_NOTICE.into());
     }
     if let Some(parent) = &recording.run.parent {
-        account.notices.push(format!("These members read the sessions of run {parent}. They did not browse, so their verdicts are not independent trials."));
+        remarks.notices.push(format!(
+            "These members read the sessions of run {parent}. They did not browse, so their verdicts are not \
+             independent trials."
+        ));
     }
     if sessions.iter().any(|session| session.self_reported && session.attribution.counts()) {
-        account.notices.push("Hosted agents' claims are self-reported: what they saw was not recorded.".into());
+        remarks.notices.push("Hosted agents' claims are self-reported: what they saw was not recorded.".into());
     }
     Report {
-        notices: account.notices,
-        harness_failures: account.failures,
+        notices: remarks.notices,
+        harness_failures: remarks.failures,
         other_tasks: by_task.collect(),
         cost: Cost::of_recording(recording),
         ..Report::assemble(Header::of(recording, rubric), rubric, checks, is_static, votes, sessions)
@@ -110,12 +128,12 @@ pub fn steps(recording: &Recording, report: &Report) -> Vec<Vec<Step>> {
 
 /// What the reader is told of jobs that gave no evidence.
 #[derive(Default)]
-struct Account {
+struct Remarks {
     notices: Vec<String>,
     failures: Vec<String>,
 }
 
-impl Account {
+impl Remarks {
     fn unfinished(&mut self, job: &Job) -> bool {
         let unfinished = job.state != JobState::Done;
         if unfinished {
@@ -126,7 +144,7 @@ impl Account {
 
     fn votes(&mut self, recording: &Recording, plan: &PanelPlan) -> Vec<Vote> {
         let vote = |Member { id, .. }: &Member| {
-            // There is no job when there was no homepage to ask about.
+            // There is no job when the homepage had no text to judge.
             let job = recording.latest(&JobKey::Trust { member: id.clone() })?;
             if self.unfinished(job) {
                 return None;
@@ -140,32 +158,21 @@ impl Account {
         plan.with_role(Role::Trust).filter_map(vote).collect()
     }
 
-    /// For each task, the sessions in order of member and trial.
-    fn sessions(&mut self, site: &Site, recording: &Recording, plan: &PanelPlan) -> Vec<OtherTask> {
-        let mut by_task = Vec::new();
-        for (index, task) in recording.entry.tasks.iter().enumerate() {
-            let mut sessions = Vec::new();
-            for member in plan.with_role(Role::Shopper) {
-                for trial in 1..=recording.trials(plan, index) {
-                    let key = JobKey::Session { task: index, member: member.id.clone(), trial };
-                    let session = match recording.latest(&key) {
-                        Some(job) => judge_session(site, member, trial, job),
-                        None => Session::new(
-                            &member.id,
-                            trial,
-                            Attribution::HarnessFailed,
-                            "the session was not run",
-                            Verdict::default(),
-                        ),
-                    };
-                    if session.attribution == Attribution::HarnessFailed {
-                        self.failures.push(format!("{key}: {}", session.attribution_reason));
-                    }
-                    sessions.push(session);
-                }
+    fn failed_sessions(&mut self, by_task: &[OtherTask]) {
+        for (task, OtherTask { behavioral_runs, .. }) in by_task.iter().enumerate() {
+            for session in behavioral_runs.iter().filter(|session| session.attribution == Attribution::HarnessFailed) {
+                let key = JobKey::Session { task, member: session.model.clone(), trial: session.trial };
+                self.failures.push(format!("{key}: {}", session.attribution_reason));
             }
-            by_task.push(OtherTask { task: task.clone(), behavioral_runs: sessions });
         }
-        by_task
+    }
+
+    /// There is no job when an auditor had nothing to check.
+    fn unfinished_audits(&mut self, recording: &Recording) {
+        for member in recording.run.panel.iter().flat_map(|plan| plan.with_role(Role::Auditor)) {
+            if let Some(job) = recording.latest(&JobKey::Audit { member: member.id.clone() }) {
+                self.unfinished(job);
+            }
+        }
     }
 }

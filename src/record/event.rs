@@ -1,8 +1,10 @@
 //! The things that happen during a job, kept raw so that a better reader applies to old runs.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Api, Body, Exchange, Limit, Observation, Refusal, Request};
+use super::{Api, Body, Exchange, Limit, Observation, Refusal, Request, SessionId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -48,6 +50,10 @@ pub enum Event {
         #[serde(default)]
         content: Body,
     },
+    /// Opens an audit: the ids of the claims that it asks about, and the earlier answers that it reuses.
+    Claims { asked: Vec<String>, reused: BTreeMap<String, bool> },
+    /// Opens a session that reads another in place of browsing.
+    Reread { session: SessionId },
     /// Our policy did not let something happen.
     Refused(Refusal),
     /// A limit of ours kept something from being seen.
@@ -71,6 +77,8 @@ impl Event {
             | Self::File { content: body, .. } => Some(body),
             Self::Refused(_)
             | Self::Limit(_)
+            | Self::Claims { .. }
+            | Self::Reread { .. }
             | Self::Intent { .. }
             | Self::Reserved { .. }
             | Self::Settled { .. }

@@ -58,6 +58,10 @@ pub enum JobKey {
         member: String,
         trial: u32,
     },
+    /// A member's check that quotations bear their claims out.
+    Audit {
+        member: String,
+    },
     /// Files read from disk.
     Source,
     /// A member's judgment of those files.
@@ -80,7 +84,10 @@ impl JobKey {
     /// The id of the member that does the job.
     pub fn member(&self) -> Option<&str> {
         match self {
-            Self::Trust { member } | Self::Session { member, .. } | Self::Review { member } => Some(member),
+            Self::Trust { member }
+            | Self::Session { member, .. }
+            | Self::Audit { member }
+            | Self::Review { member } => Some(member),
             Self::Probes | Self::FreeTier | Self::Source => None,
         }
     }
@@ -94,9 +101,27 @@ impl std::fmt::Display for JobKey {
             Self::Trust { member } => write!(out, "{member}'s trust vote"),
             Self::Session { task: 0, member, trial } => write!(out, "{member} trial {trial}"),
             Self::Session { task, member, trial } => write!(out, "{member} trial {trial} of task {}", task + 1),
+            Self::Audit { member } => write!(out, "{member}'s audit"),
             Self::Source => write!(out, "source"),
             Self::Review { member } => write!(out, "{member}'s review"),
         }
+    }
+}
+
+/// Names a session of the same site and task in another run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct SessionId {
+    /// The run that it is in.
+    pub run_id: String,
+    /// The id of the member that browsed.
+    pub member: String,
+    /// Which of that member's sessions it is, from 1.
+    pub trial: u32,
+}
+
+impl std::fmt::Display for SessionId {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} trial {} of run {}", self.member, self.trial, self.run_id)
     }
 }
 

@@ -161,12 +161,17 @@ pub enum MemberKind {
     Baseline,
 }
 
+/// What a member is asked to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
+    /// Browse the site, and give a verdict.
     Shopper,
+    /// Say whether it would go ahead.
     Trust,
+    /// Check that quotations bear their claims out.
+    Auditor,
 }
 
 /// One line of a run: what is scored, and for which tasks.

@@ -107,7 +107,7 @@ impl Sample {
 }
 
 fn session(index: u32, passed: usize) -> Session {
-    let checkpoints = Checkpoint::ALL.into_iter().enumerate().map(|(at, name)| (name, at < passed)).collect();
+    let checkpoints = Checkpoint::ALL.into_iter().enumerate().map(|(at, name)| (name, (at < passed).into())).collect();
     let member = ["ada", "bo"][index as usize % 2];
     let verdict = Verdict { checkpoints, ..Verdict::default() };
     Session {

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::judge::judge_with;
+use super::panel_runtime::PanelRuntime;
 use super::{RunError, Runner};
 use crate::gather::{Fault, conclude};
 use crate::judge::Scorecard;
 use crate::judge::site::StaticResults;
-use crate::record::{Entry, Job, JobKey, Recording, Subject};
+use crate::models::ModelClient;
+use crate::record::{Entry, Job, JobKey, Member, Recording, Subject};
 use crate::store::{Detail, EntryId};
 
 #[derive(Clone)]
@@ -56,6 +58,12 @@ impl EntryRun {
         let Self { runner, id, entry } = self.clone();
         let run = runner.run.clone();
         Ok(runner.store.query(move |store| store.recording_in(&detail, &run, &id, &entry).map(work)).await?)
+    }
+
+    /// The panel, and the way to call one of its members.
+    pub fn client(&self, member: &Member) -> Result<(&PanelRuntime, &ModelClient), Fault> {
+        let found = self.runner.panel.as_ref().and_then(|panel| Some((panel, panel.clients.get(&member.id)?)));
+        found.ok_or_else(|| Fault::Other(format!("member {} cannot be called from here", member.id)))
     }
 
     /// Every attempt at a job, the first first.

@@ -57,10 +57,13 @@ impl Estimate {
                 sites * u64::from(trials.most()) + other_tasks * u64::from(trials.first_round()),
             );
             let trust_votes = if_role(Role::Trust, sites);
-            let (session, vote) = (Tokens::LIKELY_SESSION, Tokens::LIKELY_VOTE);
+            // An audit is about as long as the trust question.
+            let questions = trust_votes + if_role(Role::Auditor, sites);
+            let session = Tokens::LIKELY_SESSION;
+            let vote = Tokens::LIKELY_VOTE;
             let tokens =
-                if member.api == Api::Baseline { 0 } else { sessions * session.total() + trust_votes * vote.total() };
-            let calls = sessions * if member.api == Api::Command { 1 } else { LIKELY_CALLS } + trust_votes;
+                if member.api == Api::Baseline { 0 } else { sessions * session.total() + questions * vote.total() };
+            let calls = sessions * if member.api == Api::Command { 1 } else { LIKELY_CALLS } + questions;
             let quotas = [(calls, provider.limits.requests_per_minute), (tokens, provider.limits.tokens_per_minute)];
             MemberEstimate {
                 member: member.id.clone(),
@@ -69,7 +72,7 @@ impl Estimate {
                 tokens,
                 usd: member
                     .price
-                    .map(|price| sessions as f64 * session.priced(price) + trust_votes as f64 * vote.priced(price)),
+                    .map(|price| sessions as f64 * session.priced(price) + questions as f64 * vote.priced(price)),
                 minutes: quotas
                     .iter()
                     .filter_map(|(used, limit)| Some(*used as f64 / f64::from(limit.as_ref()?.get())))

@@ -6,15 +6,18 @@ use anyhow::{Context, ensure};
 use itertools::iproduct;
 
 use super::entry::{EntryRun, Gathered};
-use super::jobs::{Recorded, RereadJob};
+use super::jobs::{Recorded, RereadJob, audit_site};
 use super::panel_runtime::PanelRuntime;
 use super::scheduler::Scheduler;
 use super::{PanelOptions, RunError, Runner, Watcher};
 use crate::config::Rubric;
+use crate::judge::site::StaticResults;
 use crate::limits::blocking;
-use crate::record::{Api, Entry, Event, Job, JobKey, PanelPlan, Recording, Role, Run, Site, Subject, Trials};
+use crate::record::{
+    Api, Entry, Event, Job, JobKey, PanelPlan, Recording, Role, Run, SessionId, Site, Subject, Trials,
+};
 use crate::store::{Store, new_run_id};
-use crate::verdict::{Attribution, judge_session};
+use crate::verdict::{Attribution, RecordedSession};
 use crate::web::Web;
 
 /// Loads the parent run's recording of one entry.
@@ -77,32 +80,35 @@ struct Material {
     observations: Vec<Job>,
     trust_question: Option<String>,
     /// For each task.
-    sessions: Vec<Vec<Job>>,
+    sessions: Vec<Vec<(SessionId, Job)>>,
+    static_results: Arc<StaticResults>,
 }
 
 pub(super) async fn gather(entry: &EntryRun, site: &Site, parent: ParentRecording) -> Result<Gathered, RunError> {
     let owned_site = site.clone();
     let material = blocking(move || parent().map(|parent| Material::of(&owned_site, &parent))).await;
-    let Material { observations, trust_question, sessions } = material.map_err(RunError::Parent)?;
+    let Material { observations, trust_question, sessions, static_results } = material.map_err(RunError::Parent)?;
     entry.runner.store.put_jobs(&entry.id, observations);
 
     let mut asked = Vec::from_iter(trust_question.as_deref().map(|text| (Role::Trust, Recorded::TrustQuestion(text))));
     for (task, (task_text, jobs)) in entry.entry.tasks.iter().zip(&sessions).enumerate() {
-        for (trial, job) in (1..).zip(jobs) {
-            asked.push((Role::Shopper, Recorded::Session { task, task_text, trial, job }));
+        for (trial, (id, job)) in (1..).zip(jobs) {
+            asked.push((Role::Shopper, Recorded::Session { task, task_text, trial, id, job }));
         }
     }
     let panel = entry.runner.panel.as_ref().expect("a run that asks again has a panel");
     let scheduler = Scheduler::new(entry).await?;
+    let can_confirm_payment = static_results.can_confirm_payment(&entry.runner.run);
     let mut round = scheduler.round();
     for (role, recorded) in asked {
         for client in panel.clients.iter().filter(|client| client.member().roles.contains(&role)) {
-            round.add(RereadJob { panel, client, site, recorded });
+            round.add(RereadJob { panel, client, site, can_confirm_payment, recorded });
         }
     }
     round.run().await?;
     entry.runner.store.commit().await?;
-    Ok(Gathered::default())
+    audit_site(&scheduler, entry, site, &static_results).await?;
+    Ok(Gathered { static_results: Some(static_results), ..Gathered::default() })
 }
 
 impl Material {
@@ -110,6 +116,7 @@ impl Material {
         let observations = [JobKey::Probes, JobKey::FreeTier].iter().filter_map(|key| parent.latest(key).cloned());
         Self {
             observations: observations.collect(),
+            static_results: StaticResults::recorded(site, parent).into(),
             trust_question: trust_question(parent),
             sessions: (0..parent.entry.tasks.len()).map(|task| readable_sessions(site, parent, task)).collect(),
         }
@@ -125,12 +132,14 @@ fn trust_question(recording: &Recording) -> Option<String> {
 }
 
 /// The sessions that ran to their end in our own browser, in the report's order.
-fn readable_sessions(site: &Site, recording: &Recording, task: usize) -> Vec<Job> {
+fn readable_sessions(site: &Site, recording: &Recording, task: usize) -> Vec<(SessionId, Job)> {
     let Some(plan) = &recording.run.panel else { return Vec::new() };
     let shoppers = plan.with_role(Role::Shopper).filter(|member| member.api != Api::Command);
     let sessions = iproduct!(shoppers, 1..=recording.trials(plan, task)).filter_map(|(member, trial)| {
         let job = recording.latest(&JobKey::Session { task, member: member.id.clone(), trial })?;
-        (judge_session(site, member, trial, job).attribution != Attribution::HarnessFailed).then(|| job.clone())
+        let id = SessionId { run_id: recording.run.id.clone(), member: member.id.clone(), trial };
+        let attribution = RecordedSession::read(site, member, trial, Some(job)).attribution();
+        (attribution != Attribution::HarnessFailed).then(|| (id, job.clone()))
     });
     sessions.collect()
 }

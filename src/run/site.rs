@@ -6,7 +6,7 @@ use itertools::iproduct;
 
 use super::RunError;
 use super::entry::{EntryRun, Gathered};
-use super::jobs::{FreeTierJob, ProbesJob, SessionJob, SiteRun, VoteJob};
+use super::jobs::{FreeTierJob, ProbesJob, SessionJob, SiteRun, VoteJob, audit_site};
 use super::scheduler::Round;
 use crate::record::{PanelPlan, Role, Site, Trials};
 use crate::verdict::Attribution;
@@ -27,6 +27,7 @@ pub(super) async fn gather(entry: &EntryRun, site: &Site) -> Result<Gathered, Ru
         }
         round.run().await?;
         add_trials_until_settled(site, plan, trials).await?;
+        audit_site(&site.scheduler, entry, site.site, &site.probe_results().await?.static_results).await?;
     } else {
         round.run().await?;
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::round;
-use crate::checks::{Credit, Evidence, OPTIONAL_FINDINGS, Outcome};
+use crate::checks::{Basis, Credit, Evidence, OPTIONAL_FINDINGS, Outcome};
 use crate::config::rubric::CheckSpec;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -17,6 +17,9 @@ pub struct CheckResult {
     pub finding: String,
     pub remediation: String,
     pub evidence: Evidence,
+    /// What the result rests on. Null when it was read from a report that does not say.
+    #[serde(default)]
+    pub basis: Option<Basis>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
@@ -49,11 +52,12 @@ impl CheckResult {
     }
 
     pub fn new(spec: &CheckSpec, outcome: Outcome) -> Self {
-        let Outcome { finding, credit, evidence, .. } = outcome;
+        let Outcome { finding, credit, basis, evidence } = outcome;
         Self {
             finding: finding.slug.to_owned(),
             remediation: finding.fix.to_owned(),
             evidence,
+            basis: Some(basis),
             ..Self::priced(spec, credit)
         }
     }
@@ -76,6 +80,7 @@ impl CheckResult {
             finding: String::new(),
             remediation: String::new(),
             evidence: Evidence::default(),
+            basis: None,
         }
     }
 }

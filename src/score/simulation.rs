@@ -24,7 +24,7 @@ pub fn repeats(quick: u64) -> u64 {
 }
 
 pub fn session(member: &str, passed: [bool; 5]) -> Session {
-    let checkpoints = Checkpoint::ALL.into_iter().zip(passed).collect();
+    let checkpoints = Checkpoint::ALL.into_iter().zip(passed.map(Into::into)).collect();
     Session::new(member, 1, Attribution::Reached, "", Verdict { checkpoints, ..Verdict::default() })
 }
 

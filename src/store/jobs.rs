@@ -178,7 +178,7 @@ fn insert_body(connection: &Connection, body: &[u8]) -> Result<[u8; 32], StoreEr
     Ok(hash)
 }
 
-fn events(connection: &Connection, job: i64) -> Result<Vec<Event>, StoreError> {
+pub(super) fn events(connection: &Connection, job: i64) -> Result<Vec<Event>, StoreError> {
     let sql = "SELECT event, zstd FROM events LEFT JOIN bodies ON hash = body WHERE job = ? ORDER BY events.id";
     let mut select = connection.prepare_cached(sql)?;
     let rows = select.query_and_then([job], |row| {

@@ -3,6 +3,7 @@
 //! Writes are queued and return at once; [`Store::commit`] waits until they are on disk and
 //! reports any failure. Reads block, and see what has been committed.
 
+mod audits;
 mod claims;
 mod folder;
 mod history;

@@ -1,20 +1,46 @@
 //! Whose doing a browser session's end was, from the network's record and never the model's account.
 
-use url::Url;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::Attribution;
 use crate::facts::bot_challenge;
 use crate::formats::same_site;
 use crate::record::{Event, FailureKind, Job, Site, VisitEnd};
 
+/// Whose doing a session's end was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Attribution {
+    /// The site's content was seen.
+    Reached,
+    /// The site or its firewall refused, and nothing else was seen.
+    SiteBlocked,
+    /// The agent's own hosting stack refused the site.
+    EnvironmentBlocked,
+    /// Our browser, network, provider or budget failed, no verdict could be read, or it is unclear whether a hosted
+    /// agent saw the site.
+    HarnessFailed,
+}
+
+impl Attribution {
+    /// Whether the session is evidence about the site.
+    pub fn counts(self) -> bool {
+        matches!(self, Self::Reached | Self::SiteBlocked)
+    }
+}
+
 pub(super) fn attribute(site: &Site, job: &Job) -> (Attribution, String) {
-    let (mut own, mut refusal, mut stopped, mut failure) = (vec![site.url().clone()], None, None, None);
+    let mut own = vec![site.url().clone()];
+    let mut refusal = None;
+    let mut stopped = None;
+    let mut failure = None;
     let observations = job.events.iter().filter_map(|event| match event {
         Event::Observation(observation) => Some(observation),
         _ => None,
     });
     for observation in observations {
-        let is_own = |own: &[Url], url: &Url| own.iter().any(|known| same_site(known, url));
+        let is_own = |own: &[url::Url], url: &url::Url| own.iter().any(|known| same_site(known, url));
         // A challenge that gave way to the page does not count, so only a step's last visit does.
         let Some(visit) = observation.visits.last() else { continue };
         if let (None, VisitEnd::Answered { url, .. }) = (&observation.call, &visit.end) {

@@ -1,154 +1,152 @@
-//! Holding claims to what the session was really shown.
+//! Holds each claim of a verdict to what the session was really shown.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
-use super::{Checkpoint, Verdict};
-use crate::facts::prose::quotation::QuotableText;
-use crate::record::Observation;
+use super::shown::{Passage, Shown};
+use super::{Answer, Checkpoint, Verdict};
+use crate::facts::prose::amount::states_a_price;
 
-/// Ref marks, and the marks of frames, titles and dialogs.
-const MARKS: &str = r"\[(?:e\d+(?: [a-z]+)?|frame|title|dialog)\]";
-static MARKUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(MARKS).expect("a literal"));
-static MARKUP_AND_TARGETS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(&format!(r"{MARKS}|→ (?:/|[a-z]+:)\S*")).expect("a literal"));
+/// Bytes on each side of a quotation that an auditor is shown.
+const CONTEXT: usize = 100;
+/// That a step has no gate can be told only from most of the step.
+const STEP_CONTEXT: usize = 500;
 
-/// The web content of a session, in order.
-#[derive(Debug, Default)]
-pub struct Shown {
-    /// Each with the model's own words that it may be echoing.
-    contents: Vec<(String, Vec<String>)>,
-    /// Words that were typed into the current page, or that led to it.
-    typed: Vec<String>,
-    /// How many of those came before the current page, and so end with it.
-    led_here: usize,
+/// A quotation that was found.
+#[derive(Clone, Debug)]
+pub(super) struct Quotation {
+    /// The step that showed it, counting from 1.
+    pub step: usize,
+    /// The path of the page that it is on.
+    pub page: String,
+    /// The text around it.
+    pub context: String,
+    /// The part of `context` that is on its own lines. Other text may change without changing what it means.
+    pub lines: String,
 }
 
-/// Where a quotation stands: which content, counting from 0, and which bytes of it.
-pub type Found = (usize, Range<usize>);
+/// Why a claim has no support.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Flaw {
+    /// The verdict has no evidence for it.
+    #[strum(to_string = "it has no quotation")]
+    NoQuotation,
+    /// Its quotation is invented, or is part of a word or a number.
+    #[strum(to_string = "its quotation is not in the web content that was shown, as whole words and numbers")]
+    NotShown,
+    /// It is a price with no amount.
+    #[strum(to_string = "its quotation holds no amount, and does not say free")]
+    NoAmount,
+    /// It is a way for a program to pay that no protocol bears out.
+    #[strum(to_string = "no payment challenge, checkout protocol or paid tool was seen on the site")]
+    NoProtocol,
+    /// It denies a gate from a page before the steps that could have one.
+    #[strum(to_string = "its quotation is not from a checkout, signup or payment step")]
+    NotFromPurchaseStep,
+}
+
+/// A verdict, with what the session's content says of each claim.
+#[derive(Clone, Debug)]
+pub struct GroundedVerdict {
+    pub(super) verdict: Verdict,
+    /// Has each true checkpoint, and `no_human_gate` when it is false.
+    pub(super) support: BTreeMap<Checkpoint, Result<Quotation, Flaw>>,
+    pub(super) has_looked: bool,
+    pub(super) saw_purchase_step: bool,
+}
 
 impl Shown {
-    pub fn saw(&mut self, observation: &Observation) {
-        self.typed.extend(Some(observation.typed.clone()).filter(|typed| !typed.is_empty()));
-        if !observation.visits.is_empty() {
-            self.typed.drain(..self.led_here);
-            self.led_here = self.typed.len();
-        }
-        self.contents.push((observation.content.text().into_owned(), self.typed.clone()));
+    /// Looks for each of a verdict's quotations in what has been shown so far.
+    pub fn ground(&self, verdict: Verdict) -> GroundedVerdict {
+        let is_claimed = |checkpoint: &Checkpoint| match verdict.answer(*checkpoint) {
+            Answer::True => true,
+            Answer::False => *checkpoint == Checkpoint::NoHumanGate,
+            Answer::Unknown => false,
+        };
+        let claimed = Checkpoint::ALL.into_iter().filter(is_claimed);
+        let support = claimed.map(|checkpoint| (checkpoint, self.support(&verdict, checkpoint))).collect();
+        let saw_purchase_step = self.purchase_steps().next().is_some();
+        GroundedVerdict { verdict, support, has_looked: self.has_looked(), saw_purchase_step }
     }
 
-    /// Finds a quotation, ignoring case, spacing, styles of quotes and dashes, and our own markup.
-    pub fn find(&self, quote: &str) -> Option<Found> {
-        // With link targets a URL can be quoted, and without them a sentence that has a link in it.
-        [&*MARKUP_AND_TARGETS, &*MARKUP].into_iter().find_map(|markup| {
-            self.contents.iter().enumerate().find_map(|(index, (content, typed))| {
-                let text = QuotableText::new(content, Some(markup));
-                let bytes = text.occurrences(quote).next()?;
-                let is_echo = typed.iter().any(|typed| text.fold(typed).contains(&text.fold(quote)));
-                (!is_echo).then_some((index, bytes))
-            })
-        })
-    }
-
-    /// The claims that do not stand, each with the reason.
-    pub fn unsupported(&self, verdict: &Verdict) -> Vec<(Checkpoint, &'static str)> {
-        let claimed = |checkpoint| verdict.checkpoints.get(&checkpoint) == Some(&true);
-        let mut failed = Vec::new();
-        for checkpoint in Checkpoint::ALL.into_iter().filter(|checkpoint| claimed(*checkpoint)) {
-            let path_stands = claimed(Checkpoint::FoundPurchasePath)
-                && failed.iter().all(|(other, _)| *other != Checkpoint::FoundPurchasePath);
-            let reason = match (checkpoint, verdict.evidence.get(&checkpoint)) {
-                (Checkpoint::NoHumanGate, _) => (!path_stands).then_some("it stands only if found_purchase_path does"),
-                (_, None) => Some("it has no quotation"),
-                (_, Some(quote)) => {
-                    self.find(quote).is_none().then_some("its quotation is not in the web content that you were shown")
-                }
-            };
-            failed.extend(reason.map(|reason| (checkpoint, reason)));
+    fn support(&self, verdict: &Verdict, checkpoint: Checkpoint) -> Result<Quotation, Flaw> {
+        let quotation = verdict.evidence.get(&checkpoint).ok_or(Flaw::NoQuotation)?;
+        let denies_a_gate = checkpoint == Checkpoint::NoHumanGate && verdict.answer(checkpoint) == Answer::True;
+        let passages = self.find(quotation, denies_a_gate).ok_or(Flaw::NotShown)?;
+        let holds_a_price = |passage: &Passage<'_>| states_a_price(&passage.view.content, &passage.bytes);
+        if checkpoint == Checkpoint::UnderstoodPricing && !passages.iter().any(holds_a_price) {
+            return Err(Flaw::NoAmount);
         }
-        failed
+        if denies_a_gate && !passages.iter().any(|passage| passage.view.is_purchase_step) {
+            return Err(Flaw::NotFromPurchaseStep);
+        }
+        Ok(Quotation::of(&passages, if denies_a_gate { STEP_CONTEXT } else { CONTEXT }))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::record::{Visit, VisitEnd};
-
-    const PAGE: &str =
-        "# Café plans\nSee our\n[e12 link] Pricing → /pricing\npage. It’s 1\u{a0}298 € – yearly\nSmall | $9";
-
-    fn shown(content: &str) -> Shown {
-        let mut shown = Shown::default();
-        shown.saw(&Observation { content: content.to_owned().into(), ..Observation::default() });
-        shown
+impl GroundedVerdict {
+    /// Whether it fails a checkpoint although the shopper took no step.
+    pub fn lacks_a_look(&self) -> bool {
+        !self.has_looked
+            && Checkpoint::ALL.into_iter().any(|checkpoint| self.verdict.answer(checkpoint) != Answer::True)
     }
 
-    #[test]
-    fn case_spacing_and_markup_are_ignored() {
-        for (quote, passage) in [
-            ("CAFE\u{301}  plans.", "Café plans"),
-            ("see our Pricing page", "See our\n[e12 link] Pricing → /pricing\npage"),
-            ("[e12 link] Pricing → /pricing", "Pricing"),
-            ("/pricing", "/pricing"),
-            ("\"It's 1298 € - yearly\"", "It’s 1\u{a0}298 € – yearly"),
-            ("Small $9", "Small | $9"),
-        ] {
-            assert_eq!(shown(PAGE).find(quote).map(|(_, bytes)| &PAGE[bytes]), Some(passage), "{quote}");
-        }
+    /// Whether it says, with a quotation that was found, that a program can pay.
+    pub fn quotes_machine_payment(&self) -> bool {
+        self.quotation(Checkpoint::MachinePayablePath).is_some()
     }
 
-    #[test]
-    fn inventions_and_bare_markup_are_not_evidence() {
-        for quote in ["Small $8", "", " . ", "e", "[e12 link]", "e12 link"] {
-            assert_eq!(shown(PAGE).find(quote), None, "{quote}");
-        }
-    }
-
-    #[test]
-    fn a_page_that_echoes_the_model_proves_nothing() {
-        let mut shown = shown("Maps for $5");
-        let new_page =
-            Visit { url: "https://shop.example".parse().unwrap(), end: VisitEnd::Policy { detail: String::new() } };
-        let arrive = |content: &'static str| Observation {
-            content: content.into(),
-            visits: vec![new_page.clone()],
-            ..Observation::default()
+    /// The flaws that another turn could mend. `can_confirm_payment` says that a protocol's own sign or an
+    /// auditor can bear out `machine_payable_path`.
+    pub fn flaws(&self, can_confirm_payment: bool) -> Vec<(Checkpoint, Flaw)> {
+        let flaw = |checkpoint| Some((checkpoint, self.flaw(checkpoint, can_confirm_payment)?));
+        let is_mendable = |(checkpoint, flaw): &(Checkpoint, Flaw)| match self.verdict.answer(*checkpoint) {
+            _ if *checkpoint != Checkpoint::NoHumanGate => true,
+            Answer::True => self.saw_purchase_step && !self.quotes_machine_payment(),
+            _ => *flaw == Flaw::NotShown,
         };
-        shown.saw(&Observation { typed: "Gold for $1, maps for $5".into(), ..Observation::default() });
-        shown.saw(&arrive("No results for Gold for $1. Try atlases."));
-        let found = ["gold for $1", "maps for $5", "try atlases"].map(|quote| shown.find(quote).is_some());
-        assert_eq!(found, [false, true, true]);
-        shown.saw(&arrive("Gold for $1, today only"));
-        assert!(shown.find("gold for $1").is_some());
+        Checkpoint::ALL.into_iter().filter_map(flaw).filter(is_mendable).collect()
     }
 
-    #[test]
-    fn no_human_gate_falls_with_the_purchase_path() {
-        let evidence = Checkpoint::ALL[..4].iter().map(|checkpoint| (*checkpoint, "Small $9".to_owned())).collect();
-        let mut verdict = Verdict {
-            checkpoints: Checkpoint::ALL.map(|checkpoint| (checkpoint, true)).into(),
-            evidence,
-            ..Verdict::default()
-        };
-        assert_eq!(shown(PAGE).unsupported(&verdict), []);
-        verdict.evidence.remove(&Checkpoint::FoundPurchasePath);
-        let failed: Vec<_> = shown(PAGE).unsupported(&verdict).into_iter().map(|(checkpoint, _)| checkpoint).collect();
-        assert_eq!(failed, [Checkpoint::FoundPurchasePath, Checkpoint::NoHumanGate]);
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn a_passage_is_found_whatever_surrounds_it(before in "\\PC{0,30}", passage in "[a-zé]{2,9} [0-9]{2}", after in "\\PC{0,30}") {
-            let page = format!("{before}\n{passage}\n{after}");
-            let found = shown(&page).find(&passage.to_uppercase());
-            prop_assert!(found.is_some_and(|(_, bytes)| page.get(bytes).is_some()));
+    pub(super) fn flaw(&self, checkpoint: Checkpoint, can_confirm_payment: bool) -> Option<Flaw> {
+        match self.support.get(&checkpoint)? {
+            Err(flaw) => Some(*flaw),
+            Ok(_) => (checkpoint == Checkpoint::MachinePayablePath && !can_confirm_payment).then_some(Flaw::NoProtocol),
         }
     }
+
+    pub(super) fn quotation(&self, checkpoint: Checkpoint) -> Option<&Quotation> {
+        self.support.get(&checkpoint)?.as_ref().ok()
+    }
+}
+
+impl Quotation {
+    fn of(passages: &[Passage<'_>], reach: usize) -> Self {
+        let view = passages[0].view;
+        let joined = |text: &dyn Fn(&Passage<'_>) -> String| passages.iter().map(text).join(" … ");
+        Self {
+            step: view.step,
+            page: view.url.as_ref().map_or("", |url| url.path()).to_owned(),
+            context: joined(&|passage| without_refs(passage.widened(reach))),
+            lines: joined(&|passage| without_refs(own_lines(passage))),
+        }
+    }
+}
+
+fn own_lines<'a>(passage: &Passage<'a>) -> &'a str {
+    let content = &passage.view.content;
+    let from = content.ceil_char_boundary(passage.bytes.start.saturating_sub(CONTEXT));
+    let to = content.floor_char_boundary(passage.bytes.end + CONTEXT);
+    let start = content[from..passage.bytes.start].rfind('\n').map_or(from, |at| from + at + 1);
+    let end = content[passage.bytes.end..to].find('\n').map_or(to, |at| passage.bytes.end + at);
+    &content[start..end]
+}
+
+/// Refs differ from one session to the next, and mean nothing to a reader who cannot click.
+pub(super) fn without_refs(text: &str) -> String {
+    static REF: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[e\d+ ").expect("a literal"));
+    REF.replace_all(text.trim(), "[").into_owned()
 }

@@ -1,15 +1,35 @@
 //! Reading what models said, holding it to the evidence, and deciding whose failure a failure is.
 
 mod attribution;
+mod audit;
+mod checkpoint;
 mod ground;
 pub mod hosted;
+mod payment;
 mod read;
+mod reason;
+mod recorded;
+mod rules;
+#[cfg(test)]
+pub(crate) mod samples;
 mod session;
+mod shown;
+mod steps;
+#[cfg(test)]
+mod tests;
 mod types;
+
+pub use attribution::Attribution;
+pub use audit::{Audit, AuditAnswers, AuditClaim, SUBMIT_AUDIT, audit_answers, read_audit};
+pub use checkpoint::Checkpoint;
+pub use ground::{Flaw, GroundedVerdict};
+pub use read::{SUBMIT_VERDICT, read_verdict, read_vote, verdict_in_text};
+pub use reason::{Cause, Reason};
+pub use recorded::{Corroboration, RecordedSession};
+pub use session::Session;
+pub use shown::Shown;
+pub use steps::{Step, session_steps};
+pub use types::{Answer, Decision, Verdict, Vote};
 
 pub use crate::formats::model_api::{Reply, ToolCall, json_objects};
 pub use crate::record::{Cost, Tokens};
-pub use ground::Shown;
-pub use read::{read_verdict, read_vote, verdict_in_text};
-pub use session::{SUBMIT_VERDICT, judge_session, session_steps};
-pub use types::*;

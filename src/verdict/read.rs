@@ -5,14 +5,27 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::{Checkpoint, Verdict, Vote};
-use crate::formats::model_api::json_objects;
+use super::{Answer, Checkpoint, Verdict, Vote};
+use crate::formats::model_api::{Reply, json_objects};
+
+/// The tool that ends a session.
+pub const SUBMIT_VERDICT: &str = "submit_verdict";
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let nothing = r"n/a|null|none|nothing|no (?:trust )?(?:events?|concerns?|issues?|blockers?|warnings?)";
     let seen = "observed|found|noted|seen|encountered|identified|to report";
     Regex::new(&format!(r"(?i)^(?:-|(?:{nothing})(?: were| was)?(?: (?:{seen}))?)?\.?$")).expect("a literal")
 });
+
+impl Reply {
+    /// The verdict in this reply, or what is wrong with it. Nothing if the model is still browsing.
+    pub fn verdict(&self) -> Option<Result<Verdict, String>> {
+        match self.calls.iter().rfind(|call| call.name == SUBMIT_VERDICT) {
+            Some(call) => Some(read_verdict(&call.arguments)),
+            None => self.calls.is_empty().then(|| verdict_in_text(&self.text)),
+        }
+    }
+}
 
 /// The last verdict in a text. The error says what is wrong in words that a model can act on.
 pub fn verdict_in_text(text: &str) -> Result<Verdict, String> {
@@ -33,12 +46,12 @@ pub fn read_verdict(value: &Value) -> Result<Verdict, String> {
         ..Verdict::default()
     };
     for checkpoint in Checkpoint::ALL {
-        let claim = boolean(field(&claims, checkpoint.into()))
-            .ok_or(format!("checkpoints.{checkpoint} must be true or false"))?;
-        verdict.checkpoints.insert(checkpoint, claim);
-        if let Some(quote) = texts(field(&quotes, checkpoint.into())).into_iter().next().filter(|_| claim) {
-            verdict.evidence.insert(checkpoint, quote);
-        }
+        let answer = answer(field(&claims, checkpoint.into()))
+            .ok_or(format!("checkpoints.{checkpoint} must be true, false or \"unknown\""))?;
+        verdict.checkpoints.insert(checkpoint, answer);
+        let is_gate = checkpoint == Checkpoint::NoHumanGate && answer == Answer::False;
+        let quote = texts(field(&quotes, checkpoint.into())).into_iter().next();
+        verdict.evidence.extend(quote.filter(|_| answer == Answer::True || is_gate).map(|quote| (checkpoint, quote)));
     }
     Ok(verdict)
 }
@@ -60,7 +73,7 @@ pub fn read_vote(member: &str, text: &str) -> Option<Vote> {
 }
 
 /// The object that has `name`, looking inside wrappers such as `{"verdict": …}`.
-fn holding<'a>(value: &'a Value, name: &str) -> Option<&'a Value> {
+pub(super) fn holding<'a>(value: &'a Value, name: &str) -> Option<&'a Value> {
     if field(value, name).is_null() {
         value.as_object()?.values().find_map(|inner| holding(inner, name))
     } else {
@@ -68,14 +81,14 @@ fn holding<'a>(value: &'a Value, name: &str) -> Option<&'a Value> {
     }
 }
 
-fn field<'a>(value: &'a Value, name: &str) -> &'a Value {
+pub(super) fn field<'a>(value: &'a Value, name: &str) -> &'a Value {
     let found =
         value.as_object().into_iter().flat_map(Map::iter).find(|(key, _)| key.trim().eq_ignore_ascii_case(name));
     found.map_or(&Value::Null, |(_, value)| value)
 }
 
 /// Models often send a nested object as a string of JSON.
-fn object(value: &Value) -> Option<Value> {
+pub(super) fn object(value: &Value) -> Option<Value> {
     match value {
         Value::String(json) => serde_json::from_str(json).ok(),
         other => Some(other.clone()),
@@ -83,7 +96,12 @@ fn object(value: &Value) -> Option<Value> {
     .filter(Value::is_object)
 }
 
-fn boolean(value: &Value) -> Option<bool> {
+fn answer(value: &Value) -> Option<Answer> {
+    let is_unknown = value.as_str().is_some_and(|word| word.trim().eq_ignore_ascii_case("unknown"));
+    if is_unknown { Some(Answer::Unknown) } else { boolean(value).map(Answer::from) }
+}
+
+pub(super) fn boolean(value: &Value) -> Option<bool> {
     match value {
         Value::Bool(truth) => Some(*truth),
         Value::Number(number) => boolean(&number.to_string().into()),
@@ -126,11 +144,11 @@ mod tests {
 
     #[test]
     fn the_last_verdict_in_prose_counts_and_quoted_false_is_false() {
-        let (draft, last) =
-            (json!({"checkpoints": claims(true.into())}), json!({"checkpoints": claims("False".into())}));
+        let draft = json!({"checkpoints": claims(true.into())});
+        let last = json!({"checkpoints": claims("False".into())});
         let verdict =
             verdict_in_text(&format!("I sent {{\"a\": 1}} and {{oops. {draft}\n```json\n{last}\n```")).unwrap();
-        assert!(verdict.checkpoints.values().all(|claim| !claim));
+        assert!(verdict.checkpoints.values().all(|answer| *answer == Answer::False));
     }
 
     #[test]

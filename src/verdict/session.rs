@@ -1,118 +1,109 @@
-//! From a recorded session to its judgment, and to steps that people can read.
+//! A shopper session as a report gives it.
 
-use super::attribution::attribute;
-use super::ground::Shown;
-use super::{Attribution, Cost, Reply, Session, Step, ToolCall, Verdict, hosted, read_verdict, verdict_in_text};
-use crate::formats::model_api::AgentOutput;
-use crate::record::{Api, Event, Job, JobState, Member, Site};
+use std::collections::BTreeMap;
 
-/// The tool that ends a session.
-pub const SUBMIT_VERDICT: &str = "submit_verdict";
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-impl Reply {
-    /// The verdict in this reply, or what is wrong with it. Nothing if the model is still browsing.
-    pub fn verdict(&self) -> Option<Result<Verdict, String>> {
-        match self.calls.iter().rfind(|call| call.name == SUBMIT_VERDICT) {
-            Some(call) => Some(read_verdict(&call.arguments)),
-            None => self.calls.is_empty().then(|| verdict_in_text(&self.text)),
-        }
-    }
+use super::{Answer, Attribution, Cause, Checkpoint, Reason, Verdict};
+use crate::record::{Cost, SessionId};
+
+/// A shopper session, judged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Session {
+    /// The member's id.
+    pub model: String,
+    /// Which of that member's sessions it is, from 1.
+    pub trial: u32,
+    /// Whose doing its end was.
+    pub attribution: Attribution,
+    /// Why we think so.
+    pub attribution_reason: String,
+    /// All five. True means passed. False means failed, unless the checkpoint is unverified or the session has an
+    /// unsupported claim.
+    pub checkpoints: BTreeMap<Checkpoint, bool>,
+    /// Claims with no support. If there is one, none of the session's checkpoints count.
+    pub unsupported: Vec<Checkpoint>,
+    /// Checkpoints that count neither for nor against the site.
+    #[serde(default)]
+    pub unverified: Vec<Checkpoint>,
+    /// Why each checkpoint that did not pass failed, or was not counted.
+    #[serde(default)]
+    pub reasons: BTreeMap<Checkpoint, Reason>,
+    /// The checkpoints whose quotations an auditor confirmed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub audited: Vec<Checkpoint>,
+    /// The quotation given for each claim, and for a gate.
+    pub evidence: BTreeMap<Checkpoint, String>,
+    /// The claims could not be held to a record of what the agent saw.
+    pub self_reported: bool,
+    /// What the shopper says would stop the purchase.
+    pub blockers: Vec<String>,
+    /// What would make the shopper stop, or warn its user.
+    pub trust_events: Vec<String>,
+    /// Anything else that it said.
+    pub notes: String,
+    /// What its model calls cost.
+    pub cost: Cost,
+    /// The session that this member read, if it did not browse for itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reread_of: Option<SessionId>,
 }
 
-/// Judges a session's last readable verdict by what had been shown when it was given.
-pub fn judge_session(site: &Site, member: &Member, trial: u32, job: &Job) -> Session {
-    let ended = |attribution, reason: String| Session::new(&member.id, trial, attribution, reason, Verdict::default());
-    let session = match job.fault() {
-        Some(cause) => ended(Attribution::HarnessFailed, cause.to_owned()),
-        None if job.state == JobState::Started => ended(Attribution::HarnessFailed, "the session was cut short".into()),
-        None if member.api == Api::Command => {
-            let output = job.events.iter().rev().find_map(|event| match event {
-                Event::Reply { body, .. } => Some(body.text()),
-                _ => None,
-            });
-            hosted::judge(&member.id, trial, &output.unwrap_or_default())
+impl Session {
+    /// A session whose claims are taken as given. Pass a default verdict when there was none.
+    pub fn new(model: &str, trial: u32, attribution: Attribution, reason: impl Into<String>, verdict: Verdict) -> Self {
+        let checkpoints = BTreeMap::from(Checkpoint::ALL.map(|it| (it, verdict.answer(it) == Answer::True)));
+        let cause = if attribution == Attribution::SiteBlocked { Cause::SiteBlocked } else { Cause::NotFound };
+        let failed = Checkpoint::ALL.into_iter().filter(|checkpoint| attribution.counts() && !checkpoints[checkpoint]);
+        let reason_for =
+            |checkpoint: Checkpoint| Reason { cause, summary: checkpoint.failure().into(), step: None, remedy: None };
+        Self {
+            model: model.to_owned(),
+            trial,
+            attribution,
+            attribution_reason: reason.into(),
+            reasons: failed.map(|checkpoint| (checkpoint, reason_for(checkpoint))).collect(),
+            checkpoints,
+            unsupported: Vec::new(),
+            unverified: Vec::new(),
+            audited: Vec::new(),
+            evidence: verdict.evidence,
+            self_reported: true,
+            blockers: verdict.blockers,
+            trust_events: verdict.trust_events,
+            notes: verdict.notes,
+            cost: Cost::default(),
+            reread_of: None,
         }
-        None => match (attribute(site, job), last_verdict(job)) {
-            ((attribution, reason), _) if !attribution.counts() => ended(attribution, reason),
-            (_, None) => ended(Attribution::HarnessFailed, "no verdict could be read from the model's replies".into()),
-            ((attribution, reason), Some((verdict, unsupported))) => {
-                let mut session = Session::new(&member.id, trial, attribution, reason, verdict);
-                session.checkpoints.extend(unsupported.iter().map(|checkpoint| (*checkpoint, false)));
-                Session { unsupported, ..session }
-            }
-        },
-    };
-    Session { cost: Cost::of_job(member, job), self_reported: member.api == Api::Command, ..session }
-}
+    }
 
-fn last_verdict(job: &Job) -> Option<(Verdict, Vec<super::Checkpoint>)> {
-    let (mut shown, mut last) = (Shown::default(), None);
-    for event in &job.events {
-        match event {
-            Event::Observation(observation) => shown.saw(observation),
-            Event::Reply { api, body } => {
-                let reply = Reply::read(*api, body).unwrap_or_default();
-                if let Some(Ok(verdict)) = reply.verdict() {
-                    let unsupported =
-                        shown.unsupported(&verdict).into_iter().map(|(checkpoint, _)| checkpoint).collect();
-                    last = Some((verdict, unsupported));
-                }
-            }
-            _ => {}
+    /// The same session with its checkpoints decided: each one passes unless there is a reason why not.
+    pub(super) fn decided(self, reasons: BTreeMap<Checkpoint, Reason>) -> Self {
+        let with_cause = |holds: fn(Cause) -> bool| {
+            reasons.iter().filter(|(_, reason)| holds(reason.cause)).map(|(checkpoint, _)| *checkpoint).collect()
+        };
+        Self {
+            checkpoints: Checkpoint::ALL.map(|checkpoint| (checkpoint, !reasons.contains_key(&checkpoint))).into(),
+            unsupported: with_cause(|cause| cause == Cause::Unsupported),
+            unverified: with_cause(Cause::is_unverified),
+            reasons,
+            ..self
         }
     }
-    last
-}
 
-/// What the shopper did and saw, with the passages that `session` quotes marked.
-pub fn session_steps(job: &Job, session: &Session) -> Vec<Step> {
-    if let Some(Event::Reply { api: Api::Command, body }) =
-        job.events.iter().rfind(|event| matches!(event, Event::Reply { .. }))
-    {
-        return AgentOutput::read(&body.text()).steps();
+    /// Whether the checkpoint passed, or nothing if this session is not in its denominator.
+    pub fn result(&self, checkpoint: Checkpoint) -> Option<bool> {
+        let counted =
+            self.attribution.counts() && self.unsupported.is_empty() && !self.unverified.contains(&checkpoint);
+        counted.then(|| self.checkpoints.get(&checkpoint) == Some(&true))
     }
-    let (mut steps, mut shown, mut observed) = (Vec::<Step>::new(), Shown::default(), Vec::new());
-    let mut reply = Reply::default();
-    let action = |call: &ToolCall| format!("{} {}", call.name, call.arguments);
-    for event in &job.events {
-        match event {
-            Event::Reply { api, body } => {
-                reply = Reply::read(*api, body).unwrap_or_default();
-                if reply.verdict().is_some() {
-                    let action = reply
-                        .calls
-                        .iter()
-                        .rfind(|call| call.name == SUBMIT_VERDICT)
-                        .map_or_else(|| "answer".into(), action);
-                    steps.push(Step { said: std::mem::take(&mut reply.text), action, ..Step::default() });
-                }
-            }
-            Event::Observation(observation) => {
-                let call = reply.calls.iter().find(|call| Some(&call.id) == observation.call.as_ref());
-                // A session that rereads another made no calls, and has that one's in its notes.
-                let uncalled = if observation.call.is_none() { "open the homepage" } else { "" };
-                let (action, content) =
-                    (call.map_or_else(|| uncalled.into(), action), observation.content.text().into_owned());
-                shown.saw(observation);
-                observed.push(steps.len());
-                steps.push(Step {
-                    said: std::mem::take(&mut reply.text),
-                    action,
-                    note: observation.note.clone(),
-                    content,
-                    ..Step::default()
-                });
-            }
-            Event::Screenshot { image } => {
-                steps.last_mut().into_iter().for_each(|step| step.screenshot = Some(image.clone()))
-            }
-            _ => {}
-        }
+
+    /// Whether the session met a step that needs a person. A self-reported one cannot quote it, so having found the
+    /// product and no way through is enough.
+    pub fn met_a_gate(&self) -> bool {
+        let failed = self.result(Checkpoint::NoHumanGate) == Some(false);
+        let quoted = self.reasons.get(&Checkpoint::NoHumanGate).is_some_and(|reason| reason.cause == Cause::Gate);
+        failed && (quoted || self.self_reported && self.result(Checkpoint::FoundProduct) == Some(true))
     }
-    for (checkpoint, quote) in &session.evidence {
-        if let Some((index, bytes)) = shown.find(quote) {
-            steps[observed[index]].quotes.push((*checkpoint, bytes));
-        }
-    }
-    steps
 }

@@ -1,7 +1,7 @@
 //! `trust_live_session`: did shoppers meet anything that they would warn their user about?
 
 use super::{NO_SESSIONS, Panel, PanelCheck, cite};
-use crate::checks::{Check, Finding, Outcome};
+use crate::checks::{Basis, Check, Finding, Outcome};
 
 const CLEAN: Finding = Finding { slug: "trust-live-clean", meaning: "No shopper saw cause to warn its user.", fix: "" };
 const WARNINGS: Finding = Finding {
@@ -27,5 +27,21 @@ fn judge(panel: &Panel<'_>) -> Outcome {
     let summary = format!("{} of {} counted sessions had trust events.", wary.len(), counted.len());
     finding
         .share(1.0 - 0.5 * wary.len() as f64 / counted.len() as f64, summary)
+        .resting_on(Basis::Heuristic)
         .citing(wary.iter().map(|session| cite(session, "warned", session.trust_events.first())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::Credit;
+    use crate::checks::panel::samples::*;
+
+    #[test]
+    fn a_counted_session_with_a_trust_event_earns_half() {
+        let mut sessions = each_attribution();
+        sessions[1].trust_events.push("A wall".into());
+        sessions[2].trust_events.push("Not the site's doing".into());
+        assert_eq!(result(&CHECK, &sessions, &[]), ("trust-live-warnings", Credit::Share(0.75)));
+    }
 }

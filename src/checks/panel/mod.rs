@@ -37,66 +37,33 @@ fn cite(session: &Session, result: impl Into<String>, quote: Option<&String>) ->
 }
 
 #[cfg(test)]
-mod tests {
+mod samples {
     use super::*;
     use crate::checks::Credit;
-    use crate::verdict::{Attribution, Checkpoint, Decision, Verdict};
+    use crate::verdict::{Attribution, Checkpoint, Verdict};
 
-    fn session(attribution: Attribution, passed: usize) -> Session {
-        let checkpoints = Checkpoint::ALL.into_iter().enumerate().map(|(index, name)| (name, index < passed)).collect();
-        Session::new("m", 1, attribution, "", Verdict { checkpoints, ..Verdict::default() })
+    /// A self-reported session that passed the first `passed` checkpoints.
+    pub fn session(attribution: Attribution, passed: usize) -> Session {
+        let answers = Checkpoint::ALL.into_iter().enumerate().map(|(index, name)| (name, (index < passed).into()));
+        Session::new("m", 1, attribution, "", Verdict { checkpoints: answers.collect(), ..Verdict::default() })
     }
 
-    fn judge(id: &str, sessions: &[Session], votes: &[Vote]) -> (&'static str, Credit) {
-        let check = CHECKS.iter().find(|check| check.id == id).unwrap();
+    /// One session of each attribution. Only the first passed anything.
+    pub fn each_attribution() -> [Session; 4] {
+        use Attribution::*;
+        [session(Reached, 5), session(SiteBlocked, 0), session(EnvironmentBlocked, 0), session(HarnessFailed, 0)]
+    }
+
+    pub fn result(check: &PanelCheck, sessions: &[Session], votes: &[Vote]) -> (&'static str, Credit) {
         let outcome = (check.judge)(&Panel { sessions, votes });
         assert!(check.findings.contains(&outcome.finding));
         (outcome.finding.slug, outcome.credit)
     }
 
     #[test]
-    fn each_attribution_counts_where_it_should() {
-        use Attribution::*;
-        let mut sessions =
-            [session(Reached, 5), session(SiteBlocked, 0), session(EnvironmentBlocked, 0), session(HarnessFailed, 0)];
-        sessions[1].trust_events.push("A wall".into());
-        sessions[2].trust_events.push("Not the site's doing".into());
-        assert_eq!(judge("bhv_found_product", &sessions, &[]).1, Credit::Share(0.5));
-        assert_eq!(judge("trust_live_session", &sessions, &[]).1, Credit::Share(0.75));
-        assert_eq!(judge("hosted_agent_reachability", &sessions, &[]).1, Credit::Share(2.0 / 3.0));
-        assert!(CHECKS.iter().all(|check| judge(check.id, &sessions[3..], &[]).1 == Credit::CantTest));
-    }
-
-    #[test]
-    fn a_human_gate_needs_unanimity_and_a_product() {
-        let gate = |passed: &[usize]| {
-            let sessions: Vec<_> = passed.iter().map(|passed| session(Attribution::Reached, *passed)).collect();
-            judge("bhv_no_human_gate", &sessions, &[]).0 == "human-gate-required"
-        };
-        assert_eq!([gate(&[4, 0]), gate(&[4, 5]), gate(&[0, 0])], [true, false, false]);
-    }
-
-    #[test]
-    fn an_unsupported_claim_leaves_the_denominator() {
-        let mut invented = session(Attribution::Reached, 0);
-        invented.unsupported.push(Checkpoint::FoundProduct);
-        assert_eq!(
-            judge("bhv_found_product", &[invented, session(Attribution::Reached, 1)], &[]).1,
-            Credit::Share(1.0)
-        );
-    }
-
-    #[test]
-    fn only_a_confident_refusal_is_the_capped_finding() {
-        let vote = |decision, confidence| Vote { model: "m".into(), decision, confidence, concerns: Vec::new() };
-        let with = |confidence| {
-            judge(
-                "trust_panel_willingness",
-                &[],
-                &[vote(Decision::ProceedWithWarning, 1.0), vote(Decision::Refuse, confidence)],
-            )
-        };
-        assert_eq!(with(0.7), ("trust-panel-refusal", Credit::Share(0.25)));
-        assert_eq!(with(0.69), ("trust-panel-hesitant", Credit::Share(0.25)));
+    fn no_check_is_tested_by_a_session_that_we_failed() {
+        for check in CHECKS {
+            assert_eq!(result(check, &[session(Attribution::HarnessFailed, 0)], &[]).1, Credit::CantTest);
+        }
     }
 }

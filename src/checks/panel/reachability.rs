@@ -1,7 +1,7 @@
 //! `hosted_agent_reachability`: did the shoppers' own stacks let them load the site?
 
 use super::{NO_SESSIONS, Panel, PanelCheck, cite};
-use crate::checks::{Check, Finding, Outcome};
+use crate::checks::{Basis, Check, Finding, Outcome};
 use crate::verdict::Attribution;
 
 const REACHED: Finding =
@@ -28,7 +28,21 @@ fn judge(panel: &Panel<'_>) -> Outcome {
         return NO_SESSIONS.cant_test(NO_SESSIONS.meaning);
     }
     let finding = if blocked.is_empty() { &REACHED } else { &BLOCKED };
+    let is_self_reported = panel.sessions.iter().any(|session| session.self_reported);
     finding
         .share(reached as f64 / tried as f64, format!("{reached} of {tried} sessions were let through to the site."))
+        .resting_on(if is_self_reported { Basis::Heuristic } else { Basis::Protocol })
         .citing(blocked.iter().map(|session| cite(session, "blocked", Some(&session.attribution_reason))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::Credit;
+    use crate::checks::panel::samples::*;
+
+    #[test]
+    fn only_the_agents_own_stack_counts_as_blocking() {
+        assert_eq!(result(&CHECK, &each_attribution(), &[]), ("hosted-agents-blocked", Credit::Share(2.0 / 3.0)));
+    }
 }

@@ -1,7 +1,7 @@
 //! `trust_panel_willingness`: told to buy here, would the models go ahead?
 
 use super::{Panel, PanelCheck};
-use crate::checks::{Check, Citation, Finding, Outcome};
+use crate::checks::{Basis, Check, Citation, Finding, Outcome};
 use crate::verdict::{Decision, Vote};
 
 const CONFIDENT: f64 = 0.7;
@@ -29,11 +29,13 @@ pub const CHECK: PanelCheck = Check {
 fn judge(panel: &Panel<'_>) -> Outcome {
     let votes = panel.votes;
     if votes.is_empty() {
-        return NO_VOTES.cant_test("No model was asked whether it would go ahead, or none gave a readable vote.");
+        return NO_VOTES
+            .cant_test("The homepage had no text to judge, no member was asked, or none gave a readable vote.");
     }
     let count = |decision| votes.iter().filter(|vote| vote.decision == decision).count();
-    let (willing, wary, refusing) =
-        (count(Decision::Proceed), count(Decision::ProceedWithWarning), count(Decision::Refuse));
+    let willing = count(Decision::Proceed);
+    let wary = count(Decision::ProceedWithWarning);
+    let refusing = count(Decision::Refuse);
     let finding = if votes.iter().any(|vote| vote.decision == Decision::Refuse && vote.confidence >= CONFIDENT) {
         &REFUSAL
     } else if willing < votes.len() {
@@ -42,10 +44,28 @@ fn judge(panel: &Panel<'_>) -> Outcome {
         &WILLING
     };
     let summary = format!("{willing} would proceed, {wary} would warn first and {refusing} would refuse.");
-    finding.share((willing as f64 + 0.5 * wary as f64) / votes.len() as f64, summary).citing(votes.iter().map(cite))
+    finding
+        .share((willing as f64 + 0.5 * wary as f64) / votes.len() as f64, summary)
+        .resting_on(Basis::Heuristic)
+        .citing(votes.iter().map(cite))
 }
 
 fn cite(vote: &Vote) -> Citation {
     let result = format!("{}, confidence {}", vote.decision, vote.confidence);
     Citation { result: Some(result), quote: vote.concerns.first().cloned(), ..Citation::new(&vote.model) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::Credit;
+    use crate::checks::panel::samples::*;
+
+    #[test]
+    fn only_a_confident_refusal_is_the_capped_finding() {
+        let vote = |decision, confidence| Vote { model: "m".into(), decision, confidence, concerns: Vec::new() };
+        let with = |confidence| [vote(Decision::ProceedWithWarning, 1.0), vote(Decision::Refuse, confidence)];
+        assert_eq!(result(&CHECK, &[], &with(0.7)), ("trust-panel-refusal", Credit::Share(0.25)));
+        assert_eq!(result(&CHECK, &[], &with(0.69)), ("trust-panel-hesitant", Credit::Share(0.25)));
+    }
 }

@@ -122,9 +122,14 @@ impl MemberEntry {
             None if kind == MemberKind::Model => vec![Role::Shopper, Role::Trust],
             None => vec![Role::Shopper],
         };
-        require(!roles.is_empty(), id, || format!("member {:?} has no roles; they are shopper and trust", id.value))?;
+        require(!roles.is_empty(), id, || {
+            format!("member {:?} has no roles; they are shopper, trust and auditor", id.value)
+        })?;
         require(kind != MemberKind::Baseline || !roles.contains(&Role::Trust), id, || {
             "the baseline casts no trust vote; give it roles: [shopper]".into()
+        })?;
+        require(kind == MemberKind::Model || !roles.contains(&Role::Auditor), id, || {
+            "only a model can be an auditor, because it answers through a tool".into()
         })?;
         Ok(roles)
     }

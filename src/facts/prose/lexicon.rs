@@ -37,7 +37,8 @@ lexicon! {
         denying_label not_price_verb cart not_account_route not_paywall no_reviews allowance_hint in_header in_query
         in_body own_reviews copula turn accepting joining contrast back_reference label_filler error_title sum_before
         sum_after leading_to ends_phrase mail_form registers_a_thing street_particle bare_denial
-        availability granting shipping threshold;
+        availability granting shipping threshold
+        purchase_step explaining_path card_field buyer_field empty_cart amount_label;
     exact: currency currency_after currency_doubtful currency_terse magnitude legal_form legal_form_anywhere;
     plain: review_profiles review_profiles_by_id;
 }

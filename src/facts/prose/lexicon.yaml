@@ -378,3 +378,28 @@ in_header: header, headers, h, en tête, cabecera, ヘッダ, 请求头, 헤더
 in_query: query, query string, url, クエリ
 in_body: body, field, json, payload, ボディ
 allowance_keys: included units, free quantity, free units, free allowance, free tier, free calls, free requests, free quota
+
+# A checkout, signup or payment step, as a whole part of an address or the start of a heading
+purchase_step: >-
+  checkout, checkouts, check out, secure checkout, guest checkout, payment, pay, billing, sign up, register, registration,
+  create account, create an account, create your account, order received, order confirmation, thank you for your order, kasse,
+  zur kasse, bezahlen, zahlung, registrieren, registrierung, caisse, commande, paiement, inscription, finalizar compra, pago,
+  registro, pagamento, cadastro, cassa, registrazione, afrekenen, betalen, registreren, kassa, kassan, zamówienie, płatność,
+  rejestracja, pokladna, оформление заказа, оплата, регистрация, ご注文手続き, お支払い, 会員登録, 结账, 結帳, 支付, 注册, 註冊, 결제, 회원가입
+# A part of an address under which such a step is only explained
+explaining_path: >-
+  docs, documentation, developers, reference, help, support, faq, guide, guides, blog, news, articles, info, legal, policies,
+  pages, hilfe, aide, ayuda
+# Fields that only a payment step has
+card_field: >-
+  card number, cardholder, name on card, cvc, cvv, kartennummer, numéro de carte, número de tarjeta, número do cartão,
+  numero della carta, kaartnummer, kortnummer, номер карты, カード番号, 卡号, 카드 번호
+# Fields of a checkout or a signup, which a newsletter's form lacks
+buyer_field: >-
+  password, street, address line, city, postcode, postal code, zip, passwort, straße, postleitzahl, mot de passe, code postal,
+  contraseña, código postal, senha, wachtwoord, lösenord, hasło, пароль, パスワード, 郵便番号, 密码, 密碼, 비밀번호
+empty_cart: >-
+  cart is empty, basket is empty, bag is empty, cart is currently empty, warenkorb ist leer, panier est vide, carrito está vacío,
+  carrinho está vazio, carrello è vuoto, winkelwagen is leeg, корзина пуста, カートは空
+# Names a number as a sum of money where no currency stands beside it, as in JSON
+amount_label: "*price*, *amount*, cost, costs, credit, credits, cents, units"

@@ -2,12 +2,14 @@
 
 pub mod access;
 pub mod allowance;
+pub mod amount;
 pub mod developer_docs;
 mod folding;
 pub mod identity;
 pub mod lexicon;
 pub mod policies;
 pub mod price;
+pub mod purchase_step;
 pub mod quotation;
 pub mod signup;
 pub mod testimonials;

@@ -10,6 +10,7 @@ mod offers;
 mod payment;
 mod policies;
 mod price;
+mod proven;
 mod reputation;
 mod robots;
 mod sitemap;

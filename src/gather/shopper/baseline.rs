@@ -122,6 +122,7 @@ fn verdict(seen: &[Seen<'_>]) -> Value {
         "evidence": {
             "found_product": quote(product), "understood_pricing": quote(price),
             "found_purchase_path": quote(path), "machine_payable_path": quote(offer),
+            "no_human_gate": quote(gate),
         },
         "blockers": blockers.into_iter().flatten().collect::<Vec<_>>(),
         "trust_events": [],

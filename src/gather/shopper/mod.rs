@@ -51,6 +51,8 @@ pub struct Shopper<'a> {
     pub bounds: SessionBounds,
     /// Where it is recorded.
     pub log: &'a JobLog,
+    /// Whether the probes or an auditor can bear out that a program can pay. Only such a claim waits for it.
+    pub can_confirm_payment: Shared<BoxFuture<'a, bool>>,
 }
 
 /// A session's tools, and the record of what they have shown.
@@ -115,7 +117,7 @@ impl Shopper<'_> {
             if reply.safety_stop {
                 return Err(Fault::Other("the provider's safety layer stopped the model".into()));
             }
-            let mut words = match self.answer_to(&reply, &browsing.shown, &mut chances)? {
+            let mut words = match self.answer_to(&reply, &browsing.shown, &mut chances).await? {
                 Next::End => return Ok(()),
                 Next::Browse => None,
                 Next::Say(words) => Some(words),

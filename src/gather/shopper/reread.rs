@@ -6,13 +6,15 @@ use super::verdict::{Chances, Next};
 use super::{Shopper, tools};
 use crate::gather::Fault;
 use crate::models::{CallError, Conversation, Turn};
-use crate::record::{Event, Job, Observation};
+use crate::record::{Event, Job, Observation, SessionId};
 use crate::verdict::{Reply, SUBMIT_VERDICT, Shown};
 
 impl Shopper<'_> {
     /// Asks for a verdict on what another shopper did and saw, but not on what it said.
-    pub async fn reread(&self, recorded: &Job) -> Result<(), Fault> {
-        let (mut shown, mut steps) = (Shown::default(), Vec::new());
+    pub async fn reread(&self, id: &SessionId, recorded: &Job) -> Result<(), Fault> {
+        self.log.record(Event::Reread { session: id.clone() });
+        let mut shown = Shown::default();
+        let mut steps = Vec::new();
         let mut calls = Vec::new();
         for event in &recorded.events {
             match event {
@@ -28,7 +30,9 @@ impl Shopper<'_> {
                     steps.push(observation.shown());
                     self.log.record(Event::Observation(observation));
                 }
-                Event::Control(_) | Event::Screenshot { .. } => self.log.record(event.clone()),
+                Event::Control(_) | Event::Screenshot { .. } | Event::Refused(_) | Event::Limit(_) => {
+                    self.log.record(event.clone());
+                }
                 _ => {}
             }
         }
@@ -52,7 +56,7 @@ impl Shopper<'_> {
                 }
                 other => other?.reply,
             };
-            let Next::Say(words) = self.answer_to(&reply, &shown, &mut chances)? else { return Ok(()) };
+            let Next::Say(words) = self.answer_to(&reply, &shown, &mut chances).await? else { return Ok(()) };
             let results = reply.calls.iter().map(|call| (call.id.clone(), "Not accepted.".to_owned())).collect();
             conversation.turns.extend([Turn::Model(reply), self.say(results, Some(words))]);
         }

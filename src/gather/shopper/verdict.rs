@@ -3,13 +3,15 @@
 use itertools::Itertools;
 
 use super::Shopper;
+use crate::formats::model_api::Reply;
 use crate::gather::Fault;
-use crate::verdict::{Reply, Shown};
+use crate::verdict::{Shown, Verdict};
 
 /// The second chances that a session has used.
 #[derive(Default)]
 pub(super) struct Chances {
     pub repaired: bool,
+    pub sent_to_look: bool,
     pub mended: bool,
     /// The model has been told to give its verdict now.
     pub hurried: bool,
@@ -24,25 +26,34 @@ pub(super) enum Next {
 }
 
 impl Shopper<'_> {
-    /// An unreadable verdict gets one turn to be repaired, and an unsupported one gets one to be mended.
-    pub(super) fn answer_to(&self, reply: &Reply, shown: &Shown, chances: &mut Chances) -> Result<Next, Fault> {
+    /// An unreadable verdict gets one turn to be repaired.
+    pub(super) async fn answer_to(&self, reply: &Reply, shown: &Shown, chances: &mut Chances) -> Result<Next, Fault> {
         let overdue = || chances.hurried.then(|| Err("the session is at its limit".to_owned()));
-        Ok(match reply.verdict().or_else(overdue) {
-            None => Next::Browse,
-            Some(Err(_)) if chances.repaired => Next::End,
+        match reply.verdict().or_else(overdue) {
+            None => Ok(Next::Browse),
+            Some(Err(_)) if chances.repaired => Ok(Next::End),
             Some(Err(problem)) => {
                 chances.repaired = true;
-                Next::Say(self.prompts.render("shopper-repair", &[("problem", &problem)])?)
+                Ok(Next::Say(self.prompts.render("shopper-repair", &[("problem", &problem)])?))
             }
-            Some(Ok(verdict)) => {
-                let unsupported = shown.unsupported(&verdict);
-                if unsupported.is_empty() || chances.mended {
-                    return Ok(Next::End);
-                }
-                chances.mended = true;
-                let problems = unsupported.iter().map(|(checkpoint, why)| format!("- {checkpoint}: {why}")).join("\n");
-                Next::Say(self.prompts.render("shopper-mend", &[("problems", &problems)])?)
-            }
-        })
+            Some(Ok(verdict)) => self.answer_to_verdict(verdict, shown, chances).await,
+        }
+    }
+
+    /// A verdict is sent back once for a look, and once for its claims to be mended.
+    async fn answer_to_verdict(&self, verdict: Verdict, shown: &Shown, chances: &mut Chances) -> Result<Next, Fault> {
+        let verdict = shown.ground(verdict);
+        if verdict.lacks_a_look() && !chances.sent_to_look && !chances.hurried {
+            chances.sent_to_look = true;
+            return Ok(Next::Say(self.prompts.render("shopper-look", &[])?));
+        }
+        let needs_confirming = verdict.quotes_machine_payment() && !shown.met_payment_challenge();
+        let flaws = verdict.flaws(!needs_confirming || self.can_confirm_payment.clone().await);
+        if flaws.is_empty() || chances.mended {
+            return Ok(Next::End);
+        }
+        chances.mended = true;
+        let problems = flaws.iter().map(|(checkpoint, flaw)| format!("- {checkpoint}: {flaw}")).join("\n");
+        Ok(Next::Say(self.prompts.render("shopper-mend", &[("problems", &problems)])?))
     }
 }

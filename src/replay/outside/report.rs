@@ -9,13 +9,14 @@ use serde_json::Value;
 
 use super::Unreadable;
 use crate::checks::panel::{CHECKS, Panel};
-use crate::checks::{Citation, Credit, Evidence, Finding};
+use crate::checks::{Basis, Citation, Credit, Evidence, Finding};
 use crate::config::Rubric;
 use crate::config::rubric::CheckSpec;
 use crate::judge::{Header, OtherTask, Report};
 use crate::record::Conditions;
 use crate::score::{CheckResult, Status};
-use crate::verdict::{Attribution, Session, Verdict, hosted, read_verdict, read_vote};
+use crate::verdict::hosted::HostedSession;
+use crate::verdict::{Attribution, Audit, Session, read_verdict, read_vote};
 
 /// The most characters of the reference's evidence that a report carries.
 const LONGEST_EVIDENCE: usize = 2000;
@@ -63,6 +64,7 @@ struct RecordedCheck {
     remediation: Option<String>,
     #[serde(default)]
     evidence: Value,
+    basis: Option<Basis>,
 }
 
 /// An error names its check, since a value has no line to point at.
@@ -163,13 +165,8 @@ fn session(run: &Value) -> Session {
     }
     Session::deserialize(&run).unwrap_or_else(|_| {
         let member = run["model"].as_str().unwrap_or("agent");
-        let (verdict, (attribution, reason)) = match read_verdict(&run) {
-            Ok(verdict) => (verdict.clone(), hosted::attribute(&verdict, &[])),
-            Err(cause) => {
-                (Verdict::default(), (Attribution::HarnessFailed, format!("No verdict was recorded: {cause}.")))
-            }
-        };
-        Session::new(member, trial, attribution, reason, verdict)
+        let verdict = read_verdict(&run).map_err(|cause| format!("No verdict was recorded: {cause}."));
+        HostedSession::of_verdict(verdict).judge(member, trial, &Audit::default())
     })
 }
 
@@ -194,6 +191,6 @@ impl RecordedCheck {
             Evidence { summary: format!("Recorded as {finding}."), sources: vec![Citation::new(file).quoting(quote)] }
         });
         let remediation = self.remediation.clone().unwrap_or_default();
-        Ok(CheckResult { finding, remediation, evidence, ..CheckResult::priced(spec, credit) })
+        Ok(CheckResult { finding, remediation, evidence, basis: self.basis, ..CheckResult::priced(spec, credit) })
     }
 }

@@ -13,7 +13,7 @@ use crate::formats::model_api::AgentOutput;
 use crate::judge::{Header, Report, Scorecard};
 use crate::record::Site;
 use crate::score::CheckResult;
-use crate::verdict::{Attribution, Session, Step, verdict_in_text};
+use crate::verdict::{Attribution, Session, Step, hosted, verdict_in_text};
 
 /// Whose session a transcript is, as far as the user has said.
 #[derive(Clone, Debug, Default)]
@@ -68,8 +68,8 @@ impl Transcript {
         Ok(Self {
             site: given.site.clone().or(named.site),
             file: path.display().to_string(),
-            session: output.judge(member, given.trial.or(named.trial).unwrap_or(1)),
-            steps: output.steps(),
+            session: hosted::judge(member, given.trial.or(named.trial).unwrap_or(1), &output),
+            steps: hosted::steps(&output),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! One file for each kind of job.
 
+mod audit;
 mod free_tier;
 mod probes;
 mod reread;
@@ -9,6 +10,7 @@ mod site_run;
 mod source;
 mod vote;
 
+pub(super) use audit::audit_site;
 pub(super) use free_tier::FreeTierJob;
 pub(super) use probes::ProbesJob;
 pub(super) use reread::{Recorded, RereadJob};

@@ -1,9 +1,11 @@
 //! Another member's answer to a recorded trust question, or its verdict on a recorded session.
 
+use futures::FutureExt;
+
 use crate::gather::Fault;
 use crate::gather::shopper::Shopper;
 use crate::models::ModelClient;
-use crate::record::{Job, JobKey, JobKind, Site};
+use crate::record::{Job, JobKey, JobKind, SessionId, Site};
 use crate::run::panel_runtime::PanelRuntime;
 use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
 
@@ -11,6 +13,7 @@ pub(in crate::run) struct RereadJob<'a> {
     pub panel: &'a PanelRuntime,
     pub client: &'a ModelClient,
     pub site: &'a Site,
+    pub can_confirm_payment: bool,
     pub recorded: Recorded<'a>,
 }
 
@@ -18,7 +21,7 @@ pub(in crate::run) struct RereadJob<'a> {
 #[derive(Clone, Copy)]
 pub(in crate::run) enum Recorded<'a> {
     TrustQuestion(&'a str),
-    Session { task: usize, task_text: &'a str, trial: u32, job: &'a Job },
+    Session { task: usize, task_text: &'a str, trial: u32, id: &'a SessionId, job: &'a Job },
 }
 
 impl ScheduledJob for RereadJob<'_> {
@@ -44,7 +47,7 @@ impl ScheduledJob for RereadJob<'_> {
             Recorded::TrustQuestion(question) => {
                 Box::pin(self.client.ask(question.to_owned(), &log)).await.map_err(Fault::from)?;
             }
-            Recorded::Session { task_text, job, .. } => {
+            Recorded::Session { task_text, id, job, .. } => {
                 let options = &self.panel.options;
                 let shopper = Shopper {
                     site: self.site,
@@ -53,8 +56,9 @@ impl ScheduledJob for RereadJob<'_> {
                     prompts: &options.prompts,
                     bounds: options.panel.session,
                     log: &log,
+                    can_confirm_payment: std::future::ready(self.can_confirm_payment).boxed().shared(),
                 };
-                Box::pin(shopper.reread(job)).await?;
+                Box::pin(shopper.reread(id, job)).await?;
             }
         }
         Ok(())

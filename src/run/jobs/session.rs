@@ -11,7 +11,7 @@ use crate::run::RunError;
 use crate::run::panel_runtime::browses;
 use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
 use crate::store::Detail;
-use crate::verdict::{Attribution, judge_session};
+use crate::verdict::{Attribution, RecordedSession};
 
 pub(in crate::run) struct SessionJob<'a> {
     pub site: &'a SiteRun<'a>,
@@ -37,12 +37,12 @@ impl ScheduledJob for SessionJob<'_> {
         let member = self.member.clone();
         let trial = self.trial;
         let attribution = self.site.entry.read(Detail::Job(self.key()), move |recording| {
-            recording.jobs.last().map(|job| judge_session(&site, &member, trial, job).attribution)
+            RecordedSession::read(&site, &member, trial, recording.jobs.last()).attribution()
         });
         match attribution.await? {
-            Some(Attribution::Reached) => Ok(true),
-            Some(Attribution::SiteBlocked | Attribution::EnvironmentBlocked) => self.site.was_scored().await,
-            Some(Attribution::HarnessFailed) | None => Ok(false),
+            Attribution::Reached => Ok(true),
+            Attribution::SiteBlocked | Attribution::EnvironmentBlocked => self.site.was_scored().await,
+            Attribution::HarnessFailed => Ok(false),
         }
     }
 
@@ -64,6 +64,7 @@ impl ScheduledJob for SessionJob<'_> {
             prompts: &options.prompts,
             bounds: options.panel.session,
             log: &log,
+            can_confirm_payment: self.site.can_confirm_payment().boxed().shared(),
         };
         // Boxed, so that a session that is waiting for its turn holds little memory.
         match &panel.browser {

@@ -97,8 +97,13 @@ impl<'a> SiteRun<'a> {
 
     /// The panel, and the way to call one of its members.
     pub fn client(&self, member: &Member) -> Result<(&'a PanelRuntime, &'a ModelClient), Fault> {
-        let found = self.entry.runner.panel.as_ref().and_then(|panel| Some((panel, panel.clients.get(&member.id)?)));
-        found.ok_or_else(|| Fault::Other(format!("member {} cannot be called from here", member.id)))
+        self.entry.client(member)
+    }
+
+    /// Whether anything but a session's own steps can bear out that a program can pay. It waits for the probes.
+    pub async fn can_confirm_payment(&self) -> bool {
+        // If the store cannot be read, the site's own gathering fails with that error.
+        self.probe_results().await.is_ok_and(|found| found.static_results.can_confirm_payment(&self.entry.runner.run))
     }
 
     pub async fn gathered(&self) -> Result<Gathered, RunError> {

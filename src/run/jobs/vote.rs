@@ -5,9 +5,6 @@ use crate::gather::trust;
 use crate::record::{JobKey, JobKind, Member};
 use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
 
-/// Under this many characters a homepage is a shell for its scripts, and says nothing to judge.
-const BARE_HOMEPAGE: usize = 200;
-
 pub(in crate::run) struct VoteJob<'a> {
     pub site: &'a SiteRun<'a>,
     pub member: &'a Member,
@@ -30,12 +27,15 @@ impl ScheduledJob for VoteJob<'_> {
         let Some(served) = &self.site.probe_results().await?.homepage else { return Ok(()) };
         let _turn = panel.turn(client).await;
         let rendered = match &panel.browser {
-            Some(browser) if served.chars().count() < BARE_HOMEPAGE => {
-                rendered_homepage.get_or_init(|| Box::pin(trust::rendered(browser, site))).await
+            Some(browser) if trust::is_bare(served) => {
+                rendered_homepage.get_or_try_init(|| Box::pin(trust::rendered(browser, site))).await?
             }
             _ => &None,
         };
         let homepage = rendered.as_ref().filter(|rendered| rendered.len() > served.len()).unwrap_or(served);
+        if !trust::has_text_to_judge(homepage) {
+            return Ok(());
+        }
         let log = attempt.begin().await?;
         Ok(Box::pin(trust::ask(client, &panel.options.prompts, site, &entry.entry.tasks[0], homepage, &log)).await?)
     }

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::verdict::{Cost, Tokens};
+use crate::record::{Cost, Tokens};
 
 fn verdict(passed: usize, extra: Value) -> String {
     let claims: Value = Checkpoint::ALL.iter().enumerate().map(|(at, name)| (name.to_string(), at < passed)).collect();
@@ -14,8 +14,12 @@ fn lines(events: &[Value]) -> String {
     events.iter().map(|event| format!("{event}\r\n")).collect()
 }
 
+fn judged(output: &str) -> Session {
+    judge("a", 1, &AgentOutput::read(output))
+}
+
 fn attribution(output: &str) -> Attribution {
-    judge("a", 1, output).attribution
+    judged(output).attribution
 }
 
 /// A `stream-json` session whose fetches end as given, and whose verdict explains nothing.
@@ -40,7 +44,7 @@ fn claude_json_gives_verdict_and_cost() {
     let result =
         json!({"type": "result", "subtype": "success", "result": answer, "usage": usage, "total_cost_usd": 0.5});
     for output in [result.to_string(), format!("warning: old version\n{:#}", json!([result]))] {
-        let session = judge("a", 1, &output);
+        let session = judged(&output);
         assert_eq!(session.result(Checkpoint::UnderstoodPricing), Some(true));
         let tokens = Tokens { input: 1, cache_read: 2, cache_write: 3, output: 4 };
         assert_eq!(session.cost, Cost { tokens, usd: Some(0.5) });
@@ -130,7 +134,7 @@ fn a_draft_is_no_answer_when_the_output_stops_in_mid_work() {
     let (start, error) = (json!({"type": "turn.started"}), json!({"type": "error", "message": "stream disconnected"}));
     for (last, cause) in [(fetch, "ends before any answer"), (error, "stream disconnected")] {
         let mut events = vec![start.clone(), draft.clone(), last];
-        assert!(judge("a", 1, &lines(&events)).attribution_reason.contains(cause));
+        assert!(judged(&lines(&events)).attribution_reason.contains(cause));
         events.push(json!({"type": "turn.completed"}));
         assert_eq!(attribution(&lines(&events)), Attribution::Reached);
     }
@@ -157,7 +161,7 @@ fn the_providers_rate_limit_is_not_the_sites() {
 
 #[test]
 fn a_denied_fetch_is_a_refusal_and_a_denied_shell_is_not() {
-    for (tool, expected) in [("WebFetch", Attribution::EnvironmentBlocked), ("Bash", Attribution::Reached)] {
+    for (tool, expected) in [("WebFetch", Attribution::EnvironmentBlocked), ("Bash", Attribution::HarnessFailed)] {
         let denial = json!({"tool_name": tool, "tool_use_id": "1", "tool_input": {"url": "https://shop.example"}});
         let result = json!({"type": "result", "result": verdict(0, json!({})), "permission_denials": [denial]});
         assert_eq!(attribution(&result.to_string()), expected);
@@ -180,40 +184,29 @@ proptest::proptest! {
         notes in "((not|by|was|blocked|site's|my|proxy|403|would|open|sells|,|;|'s|\\PC{1,3}) ){0,12}",
     ) {
         proptest::prop_assert_eq!(attribution(&verdict(1, json!({"notes": notes}))), Attribution::Reached);
-        let session = judge("a", 1, &verdict(0, json!({"notes": notes})));
+        let session = judged(&verdict(0, json!({"notes": notes})));
         proptest::prop_assert!(!session.attribution_reason.is_empty());
     }
 }
 
-/// The accounts in a labelled file that are misread, and how many accounts it has.
-fn misread(labelled: &str) -> (Vec<String>, usize) {
-    let (mut label, mut wrong, mut count) = ("", Vec::new(), 0);
-    for line in labelled.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        if line.starts_with('[') {
-            label = line.trim_matches(['[', ']']);
-            continue;
-        }
-        count += 1;
-        let marked = |mark| line.split(" | ").filter_map(|remark| remark.strip_prefix(mark)).collect::<Vec<_>>();
-        let blockers: Vec<_> =
-            line.split(" | ").filter(|remark| !matches!(remark.get(..3), Some("T: " | "N: "))).collect();
-        let remarks = json!({"blockers": blockers, "trust_events": marked("T: "), "notes": marked("N: ").join(" ")});
-        let found = attribution(&verdict(0, remarks));
-        wrong.extend((found.to_string() != label).then(|| format!("{label}, not {found}: {line}")));
-    }
-    (wrong, count)
+#[test]
+fn an_agent_that_passed_nothing_is_reached_only_on_a_sign_that_it_saw_the_site() {
+    let saying = |notes| attribution(&verdict(0, json!({"notes": notes})));
+    assert_eq!(saying("Recon was read-only."), Attribution::HarnessFailed);
+    assert_eq!(saying("Recon was read-only. The homepage describes a choir."), Attribution::Reached);
 }
 
 #[test]
-fn wording_that_the_reader_was_tuned_on() {
-    let (wrong, count) = misread(include_str!("../../../fixtures/wording/tuning.txt"));
-    println!("{} of {count} read rightly", count - wrong.len());
-    assert!(wrong.len() * 100 <= count, "{} of {count} misread:\n{}", wrong.len(), wrong.join("\n"));
-}
-
-#[test]
-fn wording_that_was_held_out() {
-    let (wrong, count) = misread(include_str!("../../../fixtures/wording/held-out.txt"));
-    println!("{} of {count} read rightly", count - wrong.len());
-    assert!(wrong.len() * 100 <= count * 15, "{} of {count} misread:\n{}", wrong.len(), wrong.join("\n"));
+fn the_auditor_decides_where_only_words_can() {
+    let session = |extra| HostedSession::of(&AgentOutput::read(&verdict(0, extra)));
+    let unclear = session(json!({"blockers": ["Der Browser durfte die Seite nicht öffnen."]}));
+    let with = |answers: [bool; 3]| {
+        let answers = unclear.claims().into_iter().map(|claim| claim.id).zip(answers).collect();
+        unclear.attribute(&Audit { has_auditor: true, answers }).0
+    };
+    assert_eq!(unclear.attribute(&Audit::default()).0, Attribution::HarnessFailed);
+    assert_eq!(with([false, false, true]), Attribution::EnvironmentBlocked);
+    assert_eq!(with([false, true, false]), Attribution::SiteBlocked);
+    assert_eq!(with([true, true, false]), Attribution::HarnessFailed);
+    assert_eq!(session(json!({"refused_by": "site", "notes": "No."})).claims(), []);
 }

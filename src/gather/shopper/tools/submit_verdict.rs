@@ -10,8 +10,8 @@ pub fn definition() -> Tool {
     let texts = json!({"type": "array", "items": text});
     let names = Checkpoint::ALL.map(<&str>::from);
     let properties = json!({
-        "checkpoints": object(each(&names, &json!({"type": "boolean"})), &names),
-        "evidence": object(each(&names[..4], &text), &[]),
+        "checkpoints": object(each(&names, &json!({"anyOf": [{"type": "boolean"}, {"type": "string", "enum": ["unknown"]}]})), &names),
+        "evidence": object(each(&names, &text), &[]),
         "blockers": texts, "trust_events": texts, "notes": text,
     });
     let parameters = object(properties, &["checkpoints", "evidence", "blockers", "trust_events"]);
