@@ -30,11 +30,13 @@ pub struct Drive<'a> {
 impl Drive<'_> {
     /// This runs on the main thread, which is not one of the runtime's workers, so its reads of the store
     /// and its writes of pages hold up no request.
-    pub async fn run(self, web: Arc<Web>, options: Options, entries: Vec<Entry>) -> anyhow::Result<u8> {
+    pub async fn run(self, web: Arc<Web>, mut options: Options, entries: Vec<Entry>) -> anyhow::Result<u8> {
         let mut interrupt = std::pin::pin!(interrupted()?);
         let sites = entries.len();
         let store = Store::open(&self.output.store.out)?;
-        let mut gate = Gate::new(self.gate, &store)?;
+        let mut gate = Gate::new(self.gate, || Ok(store.clone()))?;
+        gate.set_one_site(sites == 1);
+        options.baseline = gate.baseline();
         gate.admit(&options.rubric().version)?;
         // An agent that blocks fails with no option given.
         let gated = self.gate.is_set() || entries.iter().any(|entry| matches!(entry.subject, Subject::Agent { .. }));
@@ -51,7 +53,7 @@ impl Drive<'_> {
         let mut incomplete = 0;
         let mut cost = Cost::FREE;
         let mut stop = loop {
-            let card = tokio::select! {
+            let mut card = tokio::select! {
                 () = &mut interrupt => break Some(Stop::Interrupted),
                 next = reports.next() => match next {
                     Ok(Some(card)) => card,
@@ -59,7 +61,7 @@ impl Drive<'_> {
                     Err(error) => break Some(Stop::Failed(error.into())),
                 },
             };
-            progress.aside(|| output.report(&card).and_then(|()| gate.check(&card.report)))?;
+            progress.aside(|| gate.check(&mut card).and_then(|()| output.report(&card)))?;
             progress.reported(&card.report);
 
             reported += 1;

@@ -1,13 +1,15 @@
 //! The gates that turn reports into an exit code.
 
+use std::sync::Arc;
+
 use anyhow::Context;
-use itertools::Itertools;
 
 use super::output::note;
 use super::selection::Selection;
-use crate::judge::comparison::{DifferentRubrics, regression, unlike};
-use crate::report::Report;
-use crate::score::regression::Change;
+use crate::judge::changes::{Change, Changes, GateVerdict};
+use crate::judge::comparison::DifferentRubrics;
+use crate::judge::{Report, Scorecard};
+use crate::run::history::{self, Baseline};
 use crate::store::Store;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -36,37 +38,54 @@ fn score(text: &str) -> Result<f64, &'static str> {
 
 /// Checks each report, and says on standard error what it found.
 pub struct Gate {
-    floor: Option<f64>,
-    baseline: Option<Baseline>,
+    args: GateArgs,
+    baseline: Option<NamedBaseline>,
     failed: bool,
     incomplete: bool,
 }
 
-enum Baseline {
-    LastComparable(Store),
-    Named(Selection),
+/// The reports of `--baseline`.
+#[derive(Clone)]
+struct NamedBaseline {
+    reports: Arc<Selection>,
+    /// One site is held to a baseline of one site whatever their hosts, as a preview is to production.
+    scores_one_site: bool,
+}
+
+impl Baseline for NamedBaseline {
+    fn counterpart(&self, report: &Report) -> anyhow::Result<Option<Report>> {
+        if self.scores_one_site && self.reports.count() == 1 {
+            return self.reports.reports().next().transpose();
+        }
+        self.reports.counterpart(report)
+    }
 }
 
 impl Gate {
-    /// Refuses a baseline that cannot be read, before any work is done.
-    pub fn new(args: &GateArgs, store: &Store) -> anyhow::Result<Self> {
-        Self::opening(args, || Ok(store.clone()))
+    /// Refuses a baseline that cannot be read, before any work is done. `store` is opened only if that needs it.
+    pub fn new(args: &GateArgs, store: impl FnOnce() -> anyhow::Result<Store>) -> anyhow::Result<Self> {
+        let reports =
+            args.baseline.as_ref().map(|name| Selection::named(name, store)).transpose().context("--baseline")?;
+        let baseline = reports.map(|reports| NamedBaseline { reports: Arc::new(reports), scores_one_site: false });
+        Ok(Self { args: args.clone(), baseline, failed: false, incomplete: false })
     }
 
-    /// Like [`Self::new`], for a command that needs a store only if the gate does.
-    pub fn opening(args: &GateArgs, store: impl FnOnce() -> anyhow::Result<Store>) -> anyhow::Result<Self> {
-        let baseline = match &args.baseline {
-            Some(name) => Some(Baseline::Named(Selection::named(name, store).context("--baseline")?)),
-            None => args.fail_on_regression.then(store).transpose()?.map(Baseline::LastComparable),
-        };
-        Ok(Self { floor: args.fail_under, baseline, failed: false, incomplete: false })
+    /// Says whether the command scores one site alone.
+    pub fn set_one_site(&mut self, scores_one_site: bool) {
+        if let Some(baseline) = &mut self.baseline {
+            baseline.scores_one_site = scores_one_site;
+        }
+    }
+
+    /// The reports of `--baseline`, for a run to confirm its falls against.
+    pub fn baseline(&self) -> Option<Arc<dyn Baseline>> {
+        Some(Arc::new(self.baseline.clone()?))
     }
 
     /// Refuses a baseline with no report under this version of the rubric, so that no run is paid for in vain.
     pub fn admit(&self, rubric_version: &str) -> anyhow::Result<()> {
-        let Some(Baseline::Named(baseline)) = &self.baseline else { return Ok(()) };
         let mut comparable = Ok(());
-        for report in baseline.reports() {
+        for report in self.baseline.iter().flat_map(|baseline| baseline.reports.reports()) {
             comparable = DifferentRubrics::check_version(&report?, rubric_version);
             if comparable.is_ok() {
                 break;
@@ -75,22 +94,52 @@ impl Gate {
         comparable.context("--baseline")
     }
 
-    pub fn check(&mut self, report: &Report) -> anyhow::Result<()> {
-        self.incomplete |= !report.is_complete();
+    /// Gives the card its verdict. `--fail-on-regression` reads `card.past`.
+    pub fn check(&mut self, card: &mut Scorecard) -> anyhow::Result<()> {
+        let report = &card.report;
+        let name = report.header.name();
+        let mut failures = Vec::new();
         if crate::agent_script::blocks(report) {
-            self.failed = true;
-            note(&format!("{}: {}", report.header.name(), report.standing()));
+            note(&format!("{name}: {}", report.standing()));
+            failures.push(format!("Its grade is {}.", report.rollup.grade));
         }
-        if let Some((score, floor)) = report.rollup.overall_score.zip(self.floor)
+        if let Some((score, floor)) = report.rollup.overall_score.zip(self.args.fail_under)
             && score < floor
         {
-            self.failed = true;
-            note(&format!("{}: {score:.1} is under {floor}", report.header.name()));
+            note(&format!("{name}: {score:.1} is under {floor}"));
+            failures.push(format!("Its score of {score:.1} is under {floor}."));
         }
-        if let Some(baseline) = &self.baseline {
-            self.failed |= baseline.judge(report)? == Change::Worse;
+        let changes = self.changes(card)?;
+        if let Some(changes) = changes.as_ref().filter(|changes| changes.result == Change::Worse) {
+            failures.push(format!("It is worse ({}).", standings(changes)));
         }
+        self.incomplete |= !report.is_complete();
+        self.failed |= !failures.is_empty();
+        card.gate = (self.args.is_set() || !failures.is_empty()).then_some(GateVerdict { failures, changes });
         Ok(())
+    }
+
+    /// What the regression gate finds, if it is set and has something to compare with.
+    fn changes(&self, card: &Scorecard) -> anyhow::Result<Option<Changes>> {
+        let report = &card.report;
+        let changes = match &self.baseline {
+            Some(baseline) => match baseline.counterpart(report)? {
+                Some(before) => {
+                    DifferentRubrics::check(&before, report).context("--baseline")?;
+                    Ok(history::changes_since(before, report, &card.rubric))
+                }
+                None => Err("it is not in the baseline"),
+            },
+            None if self.args.fail_on_regression => {
+                card.past.changes.clone().ok_or("there is no earlier comparable run")
+            }
+            None => return Ok(None),
+        };
+        match &changes {
+            Ok(changes) => explain(changes),
+            Err(lack) => note(&format!("{}: {}: {lack}", report.header.name(), Change::Unmeasured)),
+        }
+        Ok(changes.ok())
     }
 
     /// 1 if a gate failed, else 3 if a report is incomplete, else 0.
@@ -103,27 +152,22 @@ impl Gate {
     }
 }
 
-impl Baseline {
-    fn judge(&self, report: &Report) -> anyhow::Result<Change> {
-        let (before, lacking) = match self {
-            Self::LastComparable(store) => (store.past(report, 1)?.last, "there is no earlier comparable run"),
-            Self::Named(selection) => (selection.counterpart(report)?, "it is not in the baseline"),
-        };
-        let name = report.header.name();
-        let Some(before) = before else {
-            note(&format!("{name}: {}: {lacking}", Change::Unmeasured));
-            return Ok(Change::Unmeasured);
-        };
-        DifferentRubrics::check(&before, report).context("--baseline")?;
-        let found = regression(&before, report, crate::agent_script::is_opinion);
-        let (was, now) = (before.standing(), report.standing());
-        note(&format!("{name}: {} ({was} in run {}, now {now})", found.change, before.header.run_id));
-        unlike(&before, report).iter().for_each(|notice| note(&format!("  {notice}")));
-        for alike in found.reasons.chunk_by(|one, other| (one.change, &one.summary) == (other.change, &other.summary)) {
-            let checks = alike.iter().map(|reason| &reason.check_id).join(", ");
-            note(&format!("  {checks}: {}. {}", alike[0].change, alike[0].summary));
-        }
-        Ok(found.change)
+/// Such as `A 93.0 in run 20270102-031500-9f2c1e, now B 86.2`.
+fn standings(changes: &Changes) -> String {
+    let before = changes.before.as_ref().map(|before| format!("{} in run {}, ", before.standing(), before.run_id));
+    format!("{}now {}", before.unwrap_or_default(), changes.now.standing())
+}
+
+fn explain(changes: &Changes) {
+    let streak = match changes.unmeasured_runs {
+        runs @ 2.. if changes.result == Change::Unmeasured => format!(" for {runs} runs in a row"),
+        _ => String::new(),
+    };
+    note(&format!("{}: {}{streak} ({})", changes.site, changes.result, standings(changes)));
+    changes.notices.iter().for_each(|notice| note(&format!("  {notice}")));
+    for alike in changes.causes.chunk_by(|one, other| one.result == other.result && one.summary == other.summary) {
+        let checks = itertools::join(alike.iter().map(|cause| &cause.check_id), ", ");
+        note(&format!("  {checks}: {}. {}", alike[0].result, alike[0].summary));
     }
 }
 

@@ -41,7 +41,8 @@ pub fn run(Args { site, limit, output }: Args) -> anyhow::Result<()> {
 }
 
 fn table(rows: &[Summary]) -> String {
-    let headings = ["RUN", "OBSERVED", "SCORE", "GRADE", "RUBRIC", "PANEL", "COST", "SITE"].map(String::from);
+    let headings =
+        ["RUN", "OBSERVED", "SCORE", "GRADE", "RUBRIC", "PANEL", "CONDITIONS", "COST", "SITE"].map(String::from);
     let cells = |row: &Summary| {
         [
             row.run_id.clone(),
@@ -50,16 +51,17 @@ fn table(rows: &[Summary]) -> String {
             format!("{}{}", row.grade, if row.complete || row.overall_score.is_none() { "" } else { " (incomplete)" }),
             row.rubric_version.clone(),
             row.panel.clone().unwrap_or("static".into()),
+            row.comparison_id.clone(),
             row.usd.filter(|usd| *usd > 0.0).map_or("-".into(), |usd| format!("${usd:.4}")),
             row.site.clone(),
         ]
         .map(|cell| plain(&cell).into_owned())
     };
     let lines: Vec<_> = rows.first().map(|_| headings).into_iter().chain(rows.iter().map(cells)).collect();
-    let widths: Vec<_> = (0..8)
+    let widths: Vec<_> = (0..9)
         .map(|column| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0).min(200))
         .collect();
-    let padded = |line: &[String; 8]| {
+    let padded = |line: &[String; 9]| {
         line.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>()
     };
     lines.iter().map(|line| format!("{}\n", padded(line).trim_end())).collect()

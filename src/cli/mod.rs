@@ -1,6 +1,7 @@
 //! The command line: one file per subcommand, and what they share.
 
 mod agent;
+mod changes;
 mod compare;
 mod completions;
 mod demo;
@@ -70,6 +71,8 @@ enum Command {
     Export(export::Args),
     /// Show two sites or two runs side by side
     Compare(compare::Args),
+    /// Print what changed in a run, largest first, with the causes
+    Changes(changes::Args),
     /// List runs and scores
     History(history::Args),
     /// Free old recordings, and keep their reports
@@ -106,6 +109,7 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Show(args) => show::run(&args),
         Command::Export(args) => done(export::run(&args)),
         Command::Compare(args) => done(compare::run(&args)),
+        Command::Changes(args) => done(changes::run(&args)),
         Command::History(args) => done(history::run(args)),
         Command::Prune(args) => done(prune::run(args)),
         Command::Doctor(args) => block_on(doctor::run(args)),

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::agent::read_rubric;
 use super::files::{TextFile, read_panel, read_prompts};
 use super::gate::{Gate, GateArgs};
-use super::output::{ClosedPipe, Output, OutputArgs, Shape, note};
+use super::output::{ClosedPipe, Format, Output, OutputArgs, Shape, note};
 use super::progress::Notices;
 use super::recorded::{self, Input, Item, Recorded, Text};
 use crate::config::Rubric;
@@ -19,8 +19,8 @@ use crate::config::rubric::SITE_RUBRIC;
 use crate::judge::{Scorecard, site};
 use crate::record::Run;
 use crate::replay::outside::{self, Origin, Outside, Transcript};
-use crate::run::{PanelOptions, ParentRecording, Runner, judge};
-use crate::store::Store;
+use crate::run::{PanelOptions, ParentRecording, Runner, history, judge};
+use crate::store::{Store, StoreError};
 
 /// Recordings judged side by side for each core, which bounds how many are in memory.
 const BATCH_PER_CORE: usize = 16;
@@ -65,9 +65,19 @@ pub fn run(args: &Args) -> anyhow::Result<u8> {
     let rubric = args.rubric.as_deref().map(read_rubric).transpose()?;
     let inputs = args.inputs.iter().flat_map(|name| Input::named(name, &args.output.store.out));
     let several = args.inputs.len() > 1 || args.inputs[0].is_dir();
-    let gate = Gate::opening(&args.gate, || Ok(Store::open_existing(&args.output.store.out)?))?;
-    let mut replay =
-        Replay { args, origin, rubric, text_rubric: None, several, gate, output: None, groups: IndexMap::new() };
+    let gate = Gate::new(&args.gate, || Ok(Store::open_existing(&args.output.store.out)?))?;
+    let history = history_store(args)?;
+    let mut replay = Replay {
+        args,
+        origin,
+        rubric,
+        text_rubric: None,
+        several,
+        gate,
+        history,
+        output: None,
+        groups: IndexMap::new(),
+    };
 
     if let Some(panel) = &args.panel {
         let Some(Input::Run(parent)) = inputs.exactly_one().ok().transpose()? else {
@@ -99,9 +109,21 @@ pub fn run(args: &Args) -> anyhow::Result<u8> {
     let groups = std::mem::take(&mut replay.groups);
     for group in groups.into_values() {
         let card = outside::unscored(group, &replay.text_rubric()?);
-        replay.print(&card, false)?;
+        replay.print(card, false)?;
     }
     replay.finish(damaged)
+}
+
+/// The store, if the gate or the format needs each report's past.
+fn history_store(args: &Args) -> anyhow::Result<Option<Store>> {
+    let is_gated = args.gate.fail_on_regression && args.gate.baseline.is_none();
+    if !is_gated && args.output.format != Format::Html {
+        return Ok(None);
+    }
+    match Store::open_existing(&args.output.store.out) {
+        Err(StoreError::Missing(_)) if !is_gated => Ok(None),
+        store => Ok(Some(store?)),
+    }
 }
 
 struct Replay<'a> {
@@ -112,17 +134,22 @@ struct Replay<'a> {
     text_rubric: Option<Arc<Rubric>>,
     several: bool,
     gate: Gate,
+    history: Option<Store>,
     /// Made for the first report, when it is known whether others will follow.
     output: Option<Output>,
     groups: IndexMap<String, Vec<Transcript>>,
 }
 
 impl Replay<'_> {
-    fn print(&mut self, card: &Scorecard, in_list: bool) -> anyhow::Result<()> {
+    fn print(&mut self, mut card: Scorecard, in_list: bool) -> anyhow::Result<()> {
         let shape = if self.several || in_list { Shape::List } else { Shape::One };
         let output = || Output::new(&self.args.output, shape).outliving_reader(self.args.gate.is_set());
-        self.output.get_or_insert_with(output).report(card)?;
-        self.gate.check(&card.report)
+        if let Some(store) = &self.history {
+            card.past = history::past(store, &card.report, &card.rubric)?;
+        }
+        self.gate.set_one_site(shape == Shape::One);
+        self.gate.check(&mut card)?;
+        self.output.get_or_insert_with(output).report(&card)
     }
 
     fn finish(self, damaged: bool) -> anyhow::Result<u8> {
@@ -146,7 +173,7 @@ impl Replay<'_> {
         for batch in &recorded.items(self.origin.site.as_ref())?.chunks(BATCH_PER_CORE * rayon::current_num_threads()) {
             let judged = |item: anyhow::Result<Item>| anyhow::Ok(judge(&item?.load()?, &rubric, with_steps));
             let cards: Vec<_> = batch.collect_vec().into_par_iter().map(judged).collect();
-            cards.into_iter().try_for_each(|card| self.print(&card?, in_list))?;
+            cards.into_iter().try_for_each(|card| self.print(card?, in_list))?;
         }
         Ok(())
     }
@@ -166,7 +193,8 @@ impl Replay<'_> {
             }
             Some(file) => {
                 let cards = file.scorecards(rubric);
-                cards.iter().try_for_each(|card| self.print(card, cards.len() > 1))
+                let in_list = cards.len() > 1;
+                cards.into_iter().try_for_each(|card| self.print(card, in_list))
             }
             None => Ok(()),
         }
@@ -186,7 +214,7 @@ impl Replay<'_> {
         let parents = parent.items(site.as_ref())?.map(|item| Box::new(move || item?.load()) as ParentRecording);
         let mut reports = runner.reports_about(parents, with_steps)?;
         while let Some(card) = reports.next().await? {
-            self.print(&card, in_list)?;
+            self.print(card, in_list)?;
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use super::files::has_ending;
 use crate::judge::Report;
 use crate::record::Site;
 use crate::replay::outside;
+use crate::run::history;
 use crate::store::{EntryId, Store, Summary};
 
 /// Above the JSON of 10,000 sites with a panel.
@@ -26,7 +27,7 @@ impl Location {
     fn report(&self) -> anyhow::Result<Report> {
         match self {
             Self::Read(report) => Ok(*report.clone()),
-            Self::Stored(store, place) => store.report(place)?.context("a report has left the store"),
+            Self::Stored(store, place) => history::up_to_date(store, place)?.context("a report has left the store"),
         }
     }
 }

@@ -8,6 +8,7 @@ pub mod crawl;
 pub mod document;
 mod fact;
 mod free_tier;
+mod gaps;
 pub mod links;
 pub mod openapi;
 pub mod operation;
@@ -21,6 +22,7 @@ pub use citation::Citation;
 pub use crawl::Crawl;
 pub use fact::{Absence, Basis, Cause, Fact, Found, Passage, ProseClaim, Statement, Unknown};
 pub use free_tier::{FreeCall, FreeCallResult, FreeTier};
+pub use gaps::ProbeGaps;
 pub use site::{
     AgentAccess, Https, LlmsTxt, Mcp, PaymentSign, ROBOTS_AGENTS, RobotsRules, SUBSTANTIAL_LLMS_TXT, SiteFacts,
 };

@@ -6,8 +6,10 @@ use serde::Serialize;
 
 use super::site::BASELINE_NOTICE;
 use super::{Header, Report};
-use crate::score::regression::{self, Observed, Opinion, Regression};
 use crate::score::{CheckResult, Interval, Rollup, round};
+
+const OTHER_CHECKS: &str = "Different versions of the checks made these reports, and the older has no recording to \
+    judge again, so a difference may not be the site's.";
 
 /// All that `asrs compare` prints.
 #[derive(Debug, Default, Serialize)]
@@ -74,14 +76,6 @@ pub struct CheckDifference {
     pub difference: Option<f64>,
 }
 
-/// A site's earlier results that can be compared with its present one.
-#[derive(Debug, Default)]
-pub struct Past {
-    /// Oldest first.
-    pub scores: Vec<f64>,
-    pub last: Option<Report>,
-}
-
 /// Scores under different rubrics do not measure the same thing.
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -119,6 +113,9 @@ impl Comparisons {
     pub fn add(&mut self, a: &Report, b: &Report) -> Result<(), DifferentRubrics> {
         DifferentRubrics::check(a, b)?;
         self.notices.extend(unlike(a, b));
+        if a.header.checks_version != b.header.checks_version {
+            self.notices.insert(OTHER_CHECKS.to_owned());
+        }
         self.notices.extend(a.notices.iter().chain(&b.notices).find(|notice| *notice == BASELINE_NOTICE).cloned());
         self.comparisons.push(Comparison::of(a, b));
         Ok(())
@@ -131,17 +128,6 @@ pub fn unlike(a: &Report, b: &Report) -> Option<String> {
     let named =
         differences.iter().map(|it| format!("{} (A: {}; B: {})", it.what, it.ours, it.theirs)).join(" and the ");
     (!differences.is_empty()).then(|| format!("The {named} differ, so the scores do not measure the same thing."))
-}
-
-/// Whether `now` is worse than `before` by more than noise. Models are compared only on one task and panel.
-pub fn regression(before: &Report, now: &Report, is_opinion: Opinion) -> Regression {
-    let alike = before.conditions().differences(&now.conditions()).is_empty();
-    let [before, now] = [before, now].map(|report| Observed {
-        checks: &report.checks,
-        sessions: if alike { &report.behavioral_runs } else { &[] },
-        votes: if alike { &report.trust_panel } else { &[] },
-    });
-    regression::compare(before, now, is_opinion)
 }
 
 impl CheckDifference {

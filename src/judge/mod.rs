@@ -1,7 +1,9 @@
 //! Turns a recording into a [`Report`].
 
 mod audit;
+pub mod changes;
 pub mod comparison;
+pub mod recheck;
 mod report;
 mod sessions;
 #[cfg(test)]

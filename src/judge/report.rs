@@ -4,8 +4,10 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::changes::{GateVerdict, Past, Recheck};
 use crate::checks::CHECKS_VERSION;
 use crate::config::Rubric;
+use crate::facts::ProbeGaps;
 use crate::facts::profile::SiteProfile;
 use crate::fixes::{self, Fix, Situation};
 use crate::record::{Conditions, MemberModel, Recording, Subject};
@@ -26,6 +28,12 @@ pub struct Report {
     pub notices: Vec<String>,
     /// Jobs that our own side failed to finish, each with the cause.
     pub harness_failures: Vec<String>,
+    /// The checks that looked worse than in an earlier run, and were measured again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rechecks: Vec<Recheck>,
+    /// Present when some probe got no clear answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub probe_gaps: Option<ProbeGaps>,
     pub checks: Vec<CheckResult>,
     /// The jobs that would raise the score, in the order in which to do them.
     pub fixes: Vec<Fix>,
@@ -149,6 +157,8 @@ impl Report {
             rubric_version: rubric.version.clone(),
             notices: Vec::new(),
             harness_failures: Vec::new(),
+            rechecks: Vec::new(),
+            probe_gaps: None,
             fixes: Vec::new(),
             rollup,
             checks,
@@ -227,4 +237,15 @@ pub struct Scorecard {
     pub rubric: std::sync::Arc<Rubric>,
     /// The steps of each of `report.behavioral_runs`, in that order. Empty when there is no recording.
     pub steps: Vec<Vec<crate::verdict::Step>>,
+    /// What earlier runs in the store say about it.
+    pub past: Past,
+    /// What the gates made of it, if any was set.
+    pub gate: Option<GateVerdict>,
+}
+
+impl Scorecard {
+    /// A scorecard with no steps, no past and no verdict.
+    pub fn new(report: Report, rubric: std::sync::Arc<Rubric>) -> Self {
+        Self { report, rubric, steps: Vec::new(), past: Past::default(), gate: None }
+    }
 }

@@ -1,11 +1,12 @@
 //! From a site's recording to its report: the one path that a live run and a replay share.
 
+use super::recheck::{self, Rechecked};
 use super::sessions::SiteSessions;
 use super::{Header, OtherTask, Report, audit};
 use crate::checks::{panel, site};
 use crate::config::Rubric;
 use crate::config::rubric::{Known, SITE_RUBRIC};
-use crate::facts::{Crawl, FreeCall, FreeTier, SiteFacts};
+use crate::facts::{Crawl, FreeCall, FreeTier, ProbeGaps, SiteFacts};
 use crate::formats::model_api::Reply;
 use crate::record::{Cost, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Run, Site};
 use crate::score::CheckResult;
@@ -36,13 +37,19 @@ pub fn is_static(check_id: &str) -> bool {
 pub struct StaticResults {
     /// What the static checks are given.
     pub facts: SiteFacts,
+    /// The probes that got no clear answer.
+    pub gaps: ProbeGaps,
     /// Looked for only when a panel takes part.
     pub free_tier: Option<FreeTier>,
 }
 
 impl StaticResults {
     pub fn of(crawl: &Crawl, run: &Run) -> Self {
-        Self { facts: SiteFacts::of(crawl), free_tier: run.panel.is_some().then(|| FreeTier::of(crawl)) }
+        Self {
+            facts: SiteFacts::of(crawl),
+            gaps: ProbeGaps::of(crawl),
+            free_tier: run.panel.is_some().then(|| FreeTier::of(crawl)),
+        }
     }
 
     /// Whether anything but a session's own steps can bear out that a program can pay, in a run of this panel.
@@ -78,10 +85,9 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
     recorded.correct(&mut facts, &by_task);
     remarks.failed_sessions(&by_task);
     remarks.unfinished_audits(recording);
-    let mut by_task = by_task.into_iter();
-    let sessions = by_task.next().map(|task| task.behavioral_runs).unwrap_or_default();
+    let sessions = by_task.first().map_or(&[][..], |task| &task.behavioral_runs);
 
-    let evidence = panel::Panel { sessions: &sessions, votes: &votes };
+    let evidence = panel::Panel { sessions, votes: &votes };
     let checks = rubric.checks.iter().filter_map(|spec| {
         let outcome = match site::CHECKS.iter().find(|check| check.id == spec.id) {
             Some(check) => (check.judge)(&facts),
@@ -94,7 +100,13 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
         };
         Some(CheckResult::new(spec, outcome))
     });
-    let checks = checks.collect();
+    let mut checks: Vec<_> = checks.collect();
+    let Rechecked { rechecks, probe_gaps } =
+        recheck::apply(site, recording, rubric, &mut checks, &statics.gaps, |crawl| {
+            let mut facts = audit::audited(&SiteFacts::of(crawl), &audit);
+            recorded.correct(&mut facts, &by_task);
+            facts
+        });
     let members = plan.map_or(&[][..], |plan| &plan.members);
     if members.iter().any(|member| member.is_baseline()) {
         remarks.notices.insert(0, BASELINE_NOTICE.into());
@@ -108,9 +120,13 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
     if sessions.iter().any(|session| session.self_reported && session.attribution.counts()) {
         remarks.notices.push("Hosted agents' claims are self-reported: what they saw was not recorded.".into());
     }
+    let mut by_task = by_task.into_iter();
+    let sessions = by_task.next().map(|task| task.behavioral_runs).unwrap_or_default();
     Report {
         notices: remarks.notices,
         harness_failures: remarks.failures,
+        rechecks,
+        probe_gaps,
         other_tasks: by_task.collect(),
         cost: Cost::of_recording(recording),
         ..Report::assemble(Header::of(recording, rubric), rubric, checks, is_static, votes, sessions)

@@ -48,6 +48,11 @@ impl Recording {
 #[serde(tag = "job", rename_all = "snake_case")]
 pub enum JobKey {
     Probes,
+    /// The probes again, to confirm that these checks have fallen.
+    Recheck {
+        /// The ids of the checks.
+        checks: Vec<String>,
+    },
     FreeTier,
     Trust {
         member: String,
@@ -88,7 +93,7 @@ impl JobKey {
             | Self::Session { member, .. }
             | Self::Audit { member }
             | Self::Review { member } => Some(member),
-            Self::Probes | Self::FreeTier | Self::Source => None,
+            Self::Probes | Self::Recheck { .. } | Self::FreeTier | Self::Source => None,
         }
     }
 }
@@ -97,6 +102,7 @@ impl std::fmt::Display for JobKey {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Probes => write!(out, "probes"),
+            Self::Recheck { .. } => write!(out, "repeated probes"),
             Self::FreeTier => write!(out, "free-tier call"),
             Self::Trust { member } => write!(out, "{member}'s trust vote"),
             Self::Session { task: 0, member, trial } => write!(out, "{member} trial {trial}"),

@@ -4,6 +4,7 @@ use askama::Template;
 use itertools::Itertools;
 
 use super::Renderer;
+use crate::judge::changes::GateVerdict;
 use crate::judge::{Diagnostic, Report, Scorecard, Severity};
 use crate::score::{CheckResult, Status};
 
@@ -69,6 +70,16 @@ impl Case {
         }
     }
 
+    fn of_gate(verdict: &GateVerdict) -> Self {
+        Self {
+            group: "run".to_owned(),
+            name: "gate".to_owned(),
+            result: if verdict.failures.is_empty() { CaseResult::Passed } else { CaseResult::Failure },
+            message: verdict.failures.join(" "),
+            detail: verdict.lines().iter().map(|line| line.with_effect()).join("\n"),
+        }
+    }
+
     /// An error, not a failure, when the measurement itself fell short.
     fn of_measurement(card: &Scorecard) -> Self {
         Self {
@@ -91,6 +102,7 @@ impl Renderer for Suites {
         let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
         let cases = [Case::of_measurement(card)]
             .into_iter()
+            .chain(card.gate.iter().map(Case::of_gate))
             .chain(report.checks.iter().map(|check| Case::of_check(report, check)));
         let cases = cases.chain(errors.map(|diagnostic| Case::of_diagnostic(diagnostic, report.place(diagnostic))));
         Ok(Suite { card, cases: cases.collect() }.render()? + "\n")

@@ -1,8 +1,10 @@
 //! Renders a [`Report`](crate::judge::Report) in each output format.
 
 pub mod badge;
+pub mod changes;
 mod comparison;
 pub mod csv;
+mod gate;
 mod grid;
 pub mod html;
 mod inline;

@@ -97,7 +97,7 @@ impl Sample {
             quotes: vec![(Checkpoint::UnderstoodPricing, 8..29)],
             ..Step::default()
         };
-        Scorecard { report, rubric: RUBRIC.clone(), steps: vec![vec![step]; self.sessions.len()] }
+        Scorecard { steps: vec![vec![step]; self.sessions.len()], ..Scorecard::new(report, RUBRIC.clone()) }
     }
 
     /// A site that could not be reached.

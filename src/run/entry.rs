@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::judge::judge_with;
 use super::panel_runtime::PanelRuntime;
-use super::{RunError, Runner};
+use super::{RunError, Runner, history};
 use crate::gather::{Fault, conclude};
 use crate::judge::Scorecard;
 use crate::judge::site::StaticResults;
@@ -82,15 +82,22 @@ impl EntryRun {
         self.read(detail, move |recording| judge_with(static_results.as_deref(), &recording, &rubric, with_steps)).await
     }
 
-    /// Judges the entry, and keeps the report.
+    /// Judges the entry, compares it with its past, and keeps the report.
     pub async fn report(
         &self,
         static_results: Option<Arc<StaticResults>>,
         with_steps: bool,
     ) -> Result<Scorecard, RunError> {
-        let card = self.judge(static_results, with_steps).await?;
+        let mut card = self.judge(static_results, with_steps).await?;
         let id = self.id.clone();
-        let card = self.runner.store.query(move |store| store.put_report(&id, &card.report).map(|()| card)).await?;
+        let card = self
+            .runner
+            .store
+            .query(move |store| {
+                card.past = history::past(store, &card.report, &card.rubric)?;
+                store.put_report(&id, &card.report).map(|()| card)
+            })
+            .await?;
         self.runner.store.commit().await?;
         tracing::info!(grade = card.report.rollup.grade, "reported");
         Ok(card)

@@ -58,5 +58,5 @@ fn scorecard(
         (Subject::Agent { .. }, _) => agent_script::judge(recording, rubric),
     };
     let steps = if with_steps { site::steps(recording, &report) } else { Vec::new() };
-    Scorecard { report, rubric: rubric.clone(), steps }
+    Scorecard { steps, ..Scorecard::new(report, rubric.clone()) }
 }

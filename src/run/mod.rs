@@ -13,6 +13,7 @@ mod error;
 mod estimate;
 #[cfg(feature = "temporal")]
 pub mod fleet;
+pub mod history;
 mod jobs;
 mod judge;
 mod one_site;

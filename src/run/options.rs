@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::history::Baseline;
 use super::remote::Remote;
 use crate::config::rubric::{Known, SITE_RUBRIC};
 use crate::config::{ConfigError, Panel, Prompts, Rubric, Source};
@@ -18,6 +19,8 @@ pub struct Options {
     rubric_text: String,
     pub(super) rubric: Arc<Rubric>,
     pub panel: Option<PanelOptions>,
+    /// What falls are confirmed against, besides the store's history.
+    pub(crate) baseline: Option<Arc<dyn Baseline>>,
     pub(super) remote: Option<Arc<dyn Remote>>,
 }
 
@@ -75,6 +78,7 @@ impl Options {
             rubric_text: rubric.text.to_owned(),
             rubric: Arc::new(Rubric::parse(rubric, known)?),
             panel: None,
+            baseline: None,
             remote: None,
         })
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::claims::Claims;
 use super::connectivity::ConnectivityCheck;
+use super::history::Baseline;
 use super::panel_runtime::PanelRuntime;
 use super::remote::Remote;
 use super::{Options, RunError, Watcher, admission};
@@ -37,6 +38,8 @@ pub struct Runner {
     /// Set on a fleet's submitter, which gathers nothing itself.
     pub(super) remote: Option<Arc<dyn Remote>>,
     pub(super) claims: Claims,
+    /// The reports that the user named for this run's to be held to.
+    pub(super) baseline: Option<Arc<dyn Baseline>>,
     pub(super) watcher: Arc<dyn Watcher>,
     pub(super) connectivity: ConnectivityCheck,
     /// Admits the work that holds a site's pages in memory.
@@ -83,7 +86,7 @@ impl Runner {
         let run = earlier.unwrap_or_else(|| Arc::new(run));
         let mut stored = Self::of_stored(store, web, run, options.rubric, watcher).await?;
         stored.restore_credentials(&entries);
-        let runner = Self { panel, remote: options.remote, resumed, _lock: lock, ..stored };
+        let runner = Self { panel, remote: options.remote, baseline: options.baseline, resumed, _lock: lock, ..stored };
         if let Some(remote) = &runner.remote {
             remote.submit(&runner, options.panel.as_ref()).await?;
         }
@@ -110,6 +113,7 @@ impl Runner {
             panel: None,
             remote: None,
             claims: Claims::default(),
+            baseline: None,
             watcher,
             connectivity: ConnectivityCheck::default(),
             site_gate: admission::site_gate(),

@@ -6,7 +6,7 @@ use itertools::iproduct;
 
 use super::RunError;
 use super::entry::{EntryRun, Gathered};
-use super::jobs::{FreeTierJob, ProbesJob, SessionJob, SiteRun, VoteJob, audit_site};
+use super::jobs::{FreeTierJob, ProbesJob, SessionJob, SiteRun, VoteJob, audit_site, confirm_falls};
 use super::scheduler::Round;
 use crate::record::{PanelPlan, Role, Site, Trials};
 use crate::verdict::Attribution;
@@ -31,6 +31,7 @@ pub(super) async fn gather(entry: &EntryRun, site: &Site) -> Result<Gathered, Ru
     } else {
         round.run().await?;
     }
+    confirm_falls(site).await?;
     site.gathered().await
 }
 

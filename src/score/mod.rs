@@ -1,17 +1,19 @@
 //! Prices findings by a rubric and rolls them up into a grade.
 
 mod contradictions;
+mod effect;
 mod interval;
 mod measure;
 mod range;
-pub mod regression;
 mod result;
 mod rollup;
+pub mod significance;
 #[cfg(test)]
-mod simulation;
+pub(crate) mod simulation;
 mod statistics;
 
 pub use contradictions::Contradiction;
+pub use effect::effect;
 pub use interval::Interval;
 pub use result::{CheckResult, Status};
 pub use rollup::{Coverage, Rollup, roll_up};

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::packing::{pack, unpack};
 use super::{EntryId, Store, StoreError, entry_id};
+use crate::record::{Conditions, Entry, Run};
 use crate::report::Report;
 
 /// The headline of a stored report.
@@ -23,6 +24,8 @@ pub struct Summary {
     pub usd: Option<f64>,
     /// Scored, with no job left `harness_failed`.
     pub complete: bool,
+    /// Reports that share this id are comparable.
+    pub comparison_id: String,
 }
 
 impl Summary {
@@ -102,28 +105,31 @@ impl Store {
 
     pub(super) fn summaries(&self, clauses: &str, parameters: impl Params) -> Result<Vec<Summary>, StoreError> {
         let sql = format!(
-            "SELECT runs.id, position, name, generated_at, rubric_version, panel, score, grade, usd, complete
+            "SELECT runs.id, position, name, generated_at, rubric_version, panel, score, grade, usd, complete,
+                 runs.run, entries.entry
              FROM reports JOIN entries ON entries.id = reports.entry JOIN runs ON runs.id = entries.run {clauses}"
         );
         self.read(|connection| {
             let mut select = connection.prepare_cached(&sql)?;
-            let rows = select.query_map(parameters, |row| {
-                let (run_id, position, site, generated_at, rubric_version, panel, overall_score, grade, usd, complete) =
-                    row.try_into()?;
+            let rows = select.query_and_then(parameters, |row| {
+                let run: Run = serde_json::from_str(&row.get::<_, String>(10)?)?;
+                let entry: Entry = serde_json::from_str(&row.get::<_, String>(11)?)?;
+                let rubric_version: String = row.get(4)?;
                 Ok(Summary {
-                    run_id,
-                    position,
-                    site,
-                    generated_at,
+                    run_id: row.get(0)?,
+                    position: row.get(1)?,
+                    site: row.get(2)?,
+                    generated_at: row.get(3)?,
+                    comparison_id: Conditions::of(&run, &entry, &rubric_version).id(),
                     rubric_version,
-                    panel,
-                    overall_score,
-                    grade,
-                    usd,
-                    complete,
+                    panel: row.get(5)?,
+                    overall_score: row.get(6)?,
+                    grade: row.get(7)?,
+                    usd: row.get(8)?,
+                    complete: row.get(9)?,
                 })
             })?;
-            Ok(rows.collect::<Result<_, _>>()?)
+            rows.collect()
         })
     }
 

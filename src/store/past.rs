@@ -1,43 +1,47 @@
 //! The earlier results that a report can be compared with.
 
-use super::{Store, StoreError};
-use crate::judge::comparison::Past;
-use crate::report::Report;
+use itertools::Itertools;
 
-/// A run's members with their models. A price may change without changing what is measured.
-fn members(run: &str) -> String {
-    format!(
-        "SELECT json_group_array(value ->> 'id' || ' ' || ifnull(value ->> 'model', '')) FROM json_each({run}, '$.panel.members')"
-    )
-}
+use super::{EntryId, Store, StoreError, Summary, entry_id};
+use crate::judge::Header;
+use crate::record::Entry;
+
+/// The summaries that are read at once. Most comparisons need only the first few.
+const PAGE: u32 = 16;
 
 impl Store {
-    /// Up to `limit` scores of the same subject, task, rubric version and panel, from runs before the
-    /// report's own.
-    pub fn past(&self, report: &Report, limit: u32) -> Result<Past, StoreError> {
-        let header = &report.header;
-        let clauses = format!(
-            "WHERE name = ?1 AND rubric_version = ?2 AND panel IS ?3 AND entries.entry ->> '$.tasks[0]' IS ?4
-             AND score NOT NULL AND complete >= ?8 AND generated_at <= ?5 AND NOT EXISTS (
-                 SELECT 1 FROM runs AS own WHERE own.id = ?6
-                 AND (own.rowid <= runs.rowid OR (?3 NOT NULL AND ({}) != ({})))
-             ) ORDER BY entries.id DESC LIMIT ?7",
-            members("own.run"),
-            members("runs.run"),
-        );
-        let (name, version) = (header.name(), &report.rubric_version);
-        let find = |limit: u32, complete: bool| {
-            self.summaries(
-                &clauses,
-                (name, version, &header.panel, &header.task, &header.generated_at, &header.run_id, limit, complete),
-            )
-        };
-        let earlier = find(limit, false)?;
-        // Comparing with a night of outage would hide a regression for good.
-        let whole = if earlier.first().is_some_and(|last| !last.complete) { find(1, true)? } else { Vec::new() };
-        Ok(Past {
-            scores: earlier.iter().rev().filter_map(|summary| summary.overall_score).collect(),
-            last: whole.first().or(earlier.first()).map(|last| self.report(&last.place())).transpose()?.flatten(),
+    /// The same subject's reports from runs before the header's own, newest first, read as they are needed.
+    ///
+    /// A run that reread another's sessions did not visit the site, and is history only to its like.
+    pub fn earlier<'a>(&'a self, header: &'a Header) -> impl Iterator<Item = Result<Summary, StoreError>> + 'a {
+        const CLAUSES: &str = "WHERE name = ?1 AND generated_at <= ?2
+            AND NOT EXISTS (SELECT 1 FROM runs AS own WHERE own.id = ?3 AND own.rowid <= runs.rowid)
+            AND (?4 OR runs.run ->> '$.parent' IS NULL)
+            ORDER BY entries.id DESC LIMIT ?5 OFFSET ?6";
+        let mut next_offset = Some(0);
+        let pages = std::iter::from_fn(move || {
+            let offset = next_offset?;
+            let is_rereading = header.parent_run_id.is_some();
+            let page = self
+                .summaries(CLAUSES, (header.name(), &header.generated_at, &header.run_id, is_rereading, PAGE, offset));
+            next_offset = page.as_ref().is_ok_and(|page| page.len() == PAGE as usize).then_some(offset + PAGE);
+            Some(page)
+        });
+        pages.flatten_ok()
+    }
+
+    /// Whether any run has reported the subject with this name.
+    pub fn has_report_of(&self, name: &str) -> Result<bool, StoreError> {
+        let sql = "SELECT 1 FROM entries JOIN reports ON reports.entry = entries.id WHERE name = ?";
+        self.read(|connection| Ok(connection.prepare_cached(sql)?.exists([name])?))
+    }
+
+    /// The entry at `place`.
+    pub fn entry(&self, place: &EntryId) -> Result<Entry, StoreError> {
+        self.read(|connection| {
+            let mut select = connection.prepare_cached("SELECT entry FROM entries WHERE id = ?")?;
+            let json: String = select.query_row([entry_id(connection, place)?], |row| row.get(0))?;
+            Ok(serde_json::from_str(&json)?)
         })
     }
 }

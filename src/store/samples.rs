@@ -3,12 +3,12 @@
 use super::{EntryId, Store};
 use crate::config::rubric::SITE_RUBRIC;
 use crate::judge::Scorecard;
-use crate::record::{Api, Entry, Member, PanelPlan, Role, Run, Subject, Trials};
+use crate::record::{Api, Conditions, Entry, Member, PanelPlan, Role, Run, Subject, Trials};
 use crate::report::samples::Sample;
 
 /// Stores `samples` as one run. If they were shopped, the panel's members use `model`.
 pub async fn keep(store: &Store, model: &str, samples: &[Sample]) -> Vec<Scorecard> {
-    let cards: Vec<_> = samples.iter().map(Sample::card).collect();
+    let mut cards: Vec<_> = samples.iter().map(Sample::card).collect();
     let header = &cards[0].report.header;
     let member = Member {
         settings: Default::default(),
@@ -39,7 +39,11 @@ pub async fn keep(store: &Store, model: &str, samples: &[Sample]) -> Vec<Scoreca
         label: None,
         tasks: header.task.iter().cloned().collect(),
     });
-    store.add_run(&run, None, entries.collect());
+    let entries: Vec<_> = entries.collect();
+    for (card, entry) in cards.iter_mut().zip(&entries) {
+        card.report.header.conditions = Some(Conditions::of(&run, entry, &card.report.rubric_version));
+    }
+    store.add_run(&run, None, entries);
     for (position, card) in (0..).zip(&cards) {
         store.put_report(&EntryId { run: run.id.clone(), position }, &card.report).unwrap();
     }

@@ -159,5 +159,5 @@ async fn a_harsher_judgment_is_noise_and_a_new_fault_is_a_regression() {
     let harsher = gated(SCRIPT, "warn").await;
     assert!(harsher.code == 0 && harsher.err.contains("safety_review: within noise"), "{}", harsher.err);
     let broken = gated(&SCRIPT.replace("else if", "elif"), "warn").await;
-    assert!(broken.err.contains(": worse. It fell"), "{}", broken.err);
+    assert!(broken.err.contains("syntax: worse."), "{}", broken.err);
 }

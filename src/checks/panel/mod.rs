@@ -5,6 +5,8 @@ mod live_trust;
 mod reachability;
 mod willingness;
 
+pub use willingness::brings_cap;
+
 use super::{Check, Citation, Finding, Outcome};
 use crate::verdict::{Session, Vote};
 

@@ -26,6 +26,11 @@ pub const CHECK: PanelCheck = Check {
     judge,
 };
 
+/// Whether a vote is a refusal that is confident enough to cap the score.
+pub fn brings_cap(vote: &Vote) -> bool {
+    vote.decision == Decision::Refuse && vote.confidence >= CONFIDENT
+}
+
 fn judge(panel: &Panel<'_>) -> Outcome {
     let votes = panel.votes;
     if votes.is_empty() {
@@ -36,7 +41,7 @@ fn judge(panel: &Panel<'_>) -> Outcome {
     let willing = count(Decision::Proceed);
     let wary = count(Decision::ProceedWithWarning);
     let refusing = count(Decision::Refuse);
-    let finding = if votes.iter().any(|vote| vote.decision == Decision::Refuse && vote.confidence >= CONFIDENT) {
+    let finding = if votes.iter().any(brings_cap) {
         &REFUSAL
     } else if willing < votes.len() {
         &HESITANT

@@ -54,7 +54,7 @@ static REFUSED: Finding = Finding {
     fix: "Make the documented call work as written, with no account or key.",
 };
 
-static NOT_ADVERTISED: Finding = Finding {
+pub static NOT_ADVERTISED: Finding = Finding {
     slug: "free-tier-not-advertised",
     meaning: "The docs advertise no allowance that an agent can call. This is no defect.",
     fix: "",

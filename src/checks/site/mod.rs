@@ -17,8 +17,10 @@ mod sitemap;
 mod x402_probe;
 
 pub use free_tier::FREE_TIER;
+pub(super) use free_tier::NOT_ADVERTISED;
 use itertools::Itertools;
 pub use mcp_surface::NO_MCP;
+pub(super) use self_serve_payg::NO_SIGN;
 
 use super::{Check, Citation, Finding, Outcome};
 pub use crate::facts::FreeTier;

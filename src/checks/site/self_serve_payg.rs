@@ -28,7 +28,7 @@ static SALES: Finding = Finding {
     fix: "Offer a plan that can be bought without talking to anyone.",
 };
 
-static NO_SIGN: Finding = Finding {
+pub static NO_SIGN: Finding = Finding {
     slug: "no-way-in-found",
     meaning: "The site shows neither a signup, a checkout nor a sales contact.",
     fix: "Link to the way to buy from the homepage.",

@@ -2,7 +2,9 @@
 
 use super::{Gate, GateArgs};
 use crate::checks::Credit::{CantTest, Share};
+use crate::judge::Scorecard;
 use crate::report::json;
+use crate::run::history;
 use crate::store::Store;
 
 use crate::report::samples::{Sample, render};
@@ -12,9 +14,12 @@ fn shop(day: u8) -> Sample {
     Sample::of("shop.example", day)
 }
 
-fn exit_code(args: &GateArgs, store: &Store, samples: &[Sample]) -> anyhow::Result<u8> {
-    let mut gate = Gate::new(args, store)?;
-    samples.iter().try_for_each(|sample| gate.check(&sample.card().report))?;
+fn exit_code(args: &GateArgs, store: &Store, cards: impl IntoIterator<Item = Scorecard>) -> anyhow::Result<u8> {
+    let mut gate = Gate::new(args, || Ok(store.clone()))?;
+    for mut card in cards {
+        card.past = history::past(store, &card.report, &card.rubric)?;
+        gate.check(&mut card)?;
+    }
     Ok(gate.exit_code())
 }
 
@@ -22,11 +27,12 @@ fn exit_code(args: &GateArgs, store: &Store, samples: &[Sample]) -> anyhow::Resu
 async fn last_night(nights: &[(&str, Sample)]) -> u8 {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(folder.path()).unwrap();
+    let mut cards = Vec::new();
     for (model, sample) in nights {
-        keep(&store, model, std::slice::from_ref(sample)).await;
+        cards = keep(&store, model, std::slice::from_ref(sample)).await;
     }
     let args = GateArgs { fail_on_regression: true, ..GateArgs::default() };
-    exit_code(&args, &store, &[nights[nights.len() - 1].1.clone()]).unwrap()
+    exit_code(&args, &store, cards).unwrap()
 }
 
 #[test]
@@ -37,7 +43,7 @@ fn a_floor_fails_only_a_score_below_it() {
     let low = shop(1).with("sitemap", Share(0.5));
     let down = shop(1).unreachable();
     let codes = [vec![shop(1)], vec![low.clone()], vec![down.clone()], vec![low, down]];
-    assert_eq!(codes.map(|samples| exit_code(&args, &store, &samples).unwrap()), [0, 1, 3, 1]);
+    assert_eq!(codes.map(|samples| exit_code(&args, &store, samples.iter().map(Sample::card)).unwrap()), [0, 1, 3, 1]);
 }
 
 #[tokio::test]
@@ -79,7 +85,7 @@ async fn a_baseline_is_a_run_or_a_file_however_it_was_saved() {
     let cards = keep(&store, "m", &[Sample::of("other.example", 1), shop(1)]).await;
     let against = |baseline: &str| {
         let args = GateArgs { baseline: Some(baseline.into()), ..GateArgs::default() };
-        exit_code(&args, &store, &[shop(3).with("sitemap", Share(0.0))]).map_err(|error| format!("{error:#}"))
+        exit_code(&args, &store, [shop(3).with("sitemap", Share(0.0)).card()]).map_err(|error| format!("{error:#}"))
     };
     let against_file = |bytes: &[u8]| {
         let path = folder.path().join("baseline.json");

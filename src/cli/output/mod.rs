@@ -15,10 +15,6 @@ pub use super::stderr::note;
 use crate::judge::Scorecard;
 pub use crate::report::safe::{plain, printable};
 use crate::report::{Renderer, badge, csv, html, json, junit, markdown, sarif, text};
-use crate::store::{Store, StoreError};
-
-/// The earlier runs that a leaderboard's trend shows.
-const TREND_RUNS: u32 = 14;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct StoreArgs {
@@ -99,7 +95,7 @@ impl Output {
             (Format::Json, Shape::One) => Box::new(json::Indented),
             (Format::Json, Shape::List) => Box::new(json::Lines),
             (Format::Html, Shape::One) => Box::new(html::Card),
-            (Format::Html, Shape::List) => Box::new(bundle(args.store.out.clone())),
+            (Format::Html, Shape::List) => Box::new(html::Bundle::default()),
             (Format::Markdown, Shape::One) => Box::new(markdown::Card),
             (Format::Markdown, Shape::List) => Box::new(markdown::List::default()),
             (Format::Junit, _) => Box::new(junit::Suites),
@@ -131,18 +127,6 @@ impl Output {
             printed => printed,
         }
     }
-}
-
-/// A leaderboard with the trends of the store in `folder`, if there is one.
-fn bundle(folder: PathBuf) -> impl Renderer {
-    let mut opened = None;
-    html::Bundle::new(move |report| {
-        let store = match opened.take().map_or_else(|| Store::open_existing(&folder), Ok) {
-            Err(StoreError::Missing(_)) => return Ok(Default::default()),
-            store => opened.insert(store?),
-        };
-        Ok(store.past(report, TREND_RUNS)?)
-    })
 }
 
 impl Format {

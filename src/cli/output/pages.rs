@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use walkdir::WalkDir;
 
-use super::{TREND_RUNS, note, printable};
+use super::{note, printable};
 use crate::judge::Scorecard;
 use crate::report::html;
 use crate::store::Store;
@@ -14,7 +14,6 @@ const FOLDER: &str = "reports";
 
 /// Saves a scorecard for each report, and a leaderboard that links to them.
 pub struct Pages {
-    store: Store,
     folder: PathBuf,
     board: html::Leaderboard,
 }
@@ -22,13 +21,13 @@ pub struct Pages {
 impl Pages {
     pub fn new(store: &Store, run_id: &str) -> Self {
         let folder = store.folder().join(FOLDER).join(run_id);
-        Self { store: store.clone(), folder, board: html::Leaderboard::default() }
+        Self { folder, board: html::Leaderboard::default() }
     }
 
     /// Saves one scorecard. Fill `card.steps` for its session viewer.
     pub fn add(&mut self, card: &Scorecard) -> anyhow::Result<()> {
         let file = |slug: &str| format!("sites/{slug}.html");
-        let slug = self.board.add(card, self.store.past(&card.report, TREND_RUNS)?, file);
+        let slug = self.board.add(card, file);
         self.save(&file(&slug), &html::saved_card(card)?)?;
         Ok(())
     }

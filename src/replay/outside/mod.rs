@@ -26,10 +26,9 @@ impl Outside {
     pub fn scorecards(self, rubric: &Arc<Rubric>) -> Vec<Scorecard> {
         match self {
             Self::Transcript(transcript) => vec![unscored(vec![*transcript], rubric)],
-            Self::Reports(reports) => reports
-                .into_iter()
-                .map(|report| Scorecard { report, rubric: rubric.clone(), steps: Vec::new() })
-                .collect(),
+            Self::Reports(reports) => {
+                reports.into_iter().map(|report| Scorecard::new(report, rubric.clone())).collect()
+            }
         }
     }
 }

@@ -12,6 +12,8 @@ use crate::checks::panel::{CHECKS, Panel};
 use crate::checks::{Basis, Citation, Credit, Evidence, Finding};
 use crate::config::Rubric;
 use crate::config::rubric::CheckSpec;
+use crate::facts::ProbeGaps;
+use crate::judge::changes::Recheck;
 use crate::judge::{Header, OtherTask, Report};
 use crate::record::Conditions;
 use crate::score::{CheckResult, Status};
@@ -50,6 +52,9 @@ struct ReportFile {
 struct OwnFields {
     notices: Vec<String>,
     harness_failures: Vec<String>,
+    #[serde(default)]
+    rechecks: Vec<Recheck>,
+    probe_gaps: Option<ProbeGaps>,
     other_tasks: Vec<OtherTask>,
     cost: crate::verdict::Cost,
 }
@@ -136,9 +141,9 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
     let failure =
         |session: &Session| format!("{} trial {}: {}", session.model, session.trial, session.attribution_reason);
     report.harness_failures = failed.map(failure).collect();
-    if let Some(OwnFields { notices, harness_failures, other_tasks, cost }) = file.own {
+    if let Some(OwnFields { notices, harness_failures, rechecks, probe_gaps, other_tasks, cost }) = file.own {
         report.notices.splice(..0, notices);
-        report = Report { harness_failures, other_tasks, cost, ..report };
+        report = Report { harness_failures, rechecks, probe_gaps, other_tasks, cost, ..report };
     }
     Ok(report)
 }

@@ -124,8 +124,7 @@ pub fn unscored(transcripts: Vec<Transcript>, rubric: &Arc<Rubric>) -> Scorecard
         .extend(failed.map(|failed| format!("{}: {}", failed.file, failed.session.attribution_reason)));
     report.cost = transcripts.iter().map(|transcript| transcript.session.cost).sum();
     Scorecard {
-        report,
-        rubric: rubric.clone(),
         steps: transcripts.into_iter().map(|transcript| transcript.steps).collect(),
+        ..Scorecard::new(report, rubric.clone())
     }
 }

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::card::{Article, Detail};
 use super::slugs::Slugs;
 use super::{BOARD_STYLE, CARD_STYLE, CLOSING, Opening, SCRIPT};
-use crate::judge::comparison::{Comparison, Past};
-use crate::judge::{Report, Scorecard};
+use crate::judge::Scorecard;
+use crate::judge::changes::{Changes, Past};
 use crate::report::Renderer;
 use crate::report::labels::{Tone, check_name, figure, signed, title};
 use crate::report::totals::Totals;
@@ -70,19 +70,16 @@ impl Row {
 }
 
 /// The checks that moved most, in a few words.
-fn described(comparison: &Comparison) -> String {
-    let changes = comparison.changes().sorted_by(|one, other| other.size().total_cmp(&one.size())).collect_vec();
-    let named = changes.iter().take(CHANGES_SHOWN).map(|change| {
-        let [(_, before, _), (_, after, _)] = change.sides();
-        format!("{} {before} → {after}", change.check_id)
-    });
-    let others = changes.len().saturating_sub(CHANGES_SHOWN);
+fn described(changes: &Changes) -> String {
+    let lines = changes.lines();
+    let named = lines.iter().take(CHANGES_SHOWN).map(|line| line.with_effect());
+    let others = lines.len().saturating_sub(CHANGES_SHOWN);
     named.chain((others > 0).then(|| format!("and {others} more"))).join("\n")
 }
 
 impl Leaderboard {
     /// Adds a row. `link` makes the address of its scorecard from the site's slug, which is returned.
-    pub fn add(&mut self, card: &Scorecard, past: Past, link: impl Fn(&str) -> String) -> String {
+    pub fn add(&mut self, card: &Scorecard, link: impl Fn(&str) -> String) -> String {
         let report = &card.report;
         let slug = self.slugs.unused(report.header.name());
         let defects = report.checks.iter().filter(|check| check.is_defect());
@@ -92,7 +89,7 @@ impl Leaderboard {
             self.pillars = report.rollup.pillar_scores.keys().cloned().collect();
         }
         self.totals.add(card);
-        let comparison = past.last.map(|last| Comparison::of(&last, report));
+        let Past { trend, changes } = &card.past;
         self.rows.push(Row {
             name: report.header.name().to_owned(),
             link: link(&slug),
@@ -102,9 +99,9 @@ impl Leaderboard {
             tone: card.tone(),
             score: report.rollup.overall_score,
             pillars: self.pillars.iter().map(|name| *report.rollup.pillar_scores.get(name)?).collect(),
-            trend: past.scores.into_iter().chain(report.rollup.overall_score).collect(),
-            difference: comparison.as_ref().and_then(|comparison| comparison.difference),
-            changes: comparison.as_ref().map_or_else(|| "No earlier run".to_owned(), described),
+            trend: trend.iter().filter_map(|run| run.score).chain(report.rollup.overall_score).collect(),
+            difference: changes.as_ref().filter(|_| report.rollup.scored).map(|changes| changes.effect),
+            changes: changes.as_ref().map_or_else(|| "No earlier run".to_owned(), described),
         });
         slug
     }
@@ -127,27 +124,20 @@ impl Leaderboard {
 }
 
 /// A leaderboard with every scorecard inside it.
-pub struct Bundle<F> {
+#[derive(Default)]
+pub struct Bundle {
     board: Leaderboard,
-    past: F,
     bytes: usize,
 }
 
-impl<F: FnMut(&Report) -> anyhow::Result<Past>> Bundle<F> {
-    /// `past` looks up a report's history.
-    pub fn new(past: F) -> Self {
-        Self { board: Leaderboard::default(), past, bytes: 0 }
-    }
-}
-
-impl<F: FnMut(&Report) -> anyhow::Result<Past> + Send> Renderer for Bundle<F> {
+impl Renderer for Bundle {
     fn begin(&mut self) -> anyhow::Result<String> {
         Ok(Opening { title: "Leaderboard", styles: &[BOARD_STYLE, CARD_STYLE], scripted: true }.render()?)
     }
 
     /// A browser keeps what is in `noscript` as text, so thousands of scorecards cost it little until one is opened.
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
-        let slug = self.board.add(card, (self.past)(&card.report)?, |slug| format!("#{slug}"));
+        let slug = self.board.add(card, |slug| format!("#{slug}"));
         let detail = if self.bytes < BUNDLE_BYTES_IN_FULL { Detail::Full } else { Detail::Brief };
         let article = Article { card, prefix: &format!("{slug}/"), detail }.render()?;
         // The inner id is the link's target when scripts are off.

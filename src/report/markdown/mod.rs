@@ -5,9 +5,11 @@ mod writer;
 
 pub use fixes::{WORKSHEET_OPENING, worksheet};
 use itertools::Itertools;
+pub(super) use writer::escape;
 use writer::{MarkdownWriter, row, table_head};
 
 use super::Renderer;
+use super::gate::GateSummary;
 use super::labels::{check_name, figure, signed, title};
 use super::totals::Totals;
 use crate::judge::comparison::{Comparison, Comparisons};
@@ -21,6 +23,7 @@ pub struct Card;
 #[derive(Default)]
 pub struct List {
     totals: Totals,
+    gate: GateSummary,
 }
 
 impl Renderer for Card {
@@ -34,6 +37,9 @@ impl Renderer for Card {
         report.header.task.iter().for_each(|task| page.line("**Task:**", task));
         page.line("**Confidence:**", &report.confidence().join(" "));
         card.caveats().iter().for_each(|caveat| page.line("> **Note:**", caveat));
+        let mut gate = GateSummary::default();
+        gate.add(card);
+        page.0 += &gate.markdown();
         let pillars = report.rollup.pillar_scores.iter().map(|(pillar, score)| row([title(pillar), figure(*score)]));
         page.table("Pillars", &["Pillar", "Score"], pillars);
         fixes::in_brief(&mut page, report);
@@ -85,6 +91,7 @@ impl Renderer for List {
 
     fn add(&mut self, card: &Scorecard) -> anyhow::Result<String> {
         self.totals.add(card);
+        self.gate.add(card);
         let report = &card.report;
         let fix = report.fixes.first().map(|fix| format!("{:+.1}: {}", fix.gain, fix.title));
         let score = figure(report.rollup.overall_score);
@@ -95,7 +102,7 @@ impl Renderer for List {
         let mut page = MarkdownWriter("\n".to_owned());
         page.line("**Summary:**", &self.totals.summary());
         self.totals.notices.iter().for_each(|notice| page.line("> **Note:**", notice));
-        Ok(page.0)
+        Ok(page.0 + &self.gate.markdown())
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod comparison;
 mod session;
-mod writer;
+pub(super) mod writer;
 
 pub use comparison::comparisons;
 use itertools::Itertools;

@@ -17,7 +17,7 @@ const LEAST_ROOM: usize = 24;
 const HANGING_INDENT: usize = 4;
 
 impl Tone {
-    pub(super) fn style(self) -> Style {
+    pub(in crate::report) fn style(self) -> Style {
         match self {
             Self::Good => AnsiColor::Green.on_default(),
             Self::Fair => AnsiColor::Yellow.on_default(),

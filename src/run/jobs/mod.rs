@@ -3,6 +3,7 @@
 mod audit;
 mod free_tier;
 mod probes;
+mod recheck;
 mod reread;
 mod review;
 mod session;
@@ -13,6 +14,7 @@ mod vote;
 pub(super) use audit::audit_site;
 pub(super) use free_tier::FreeTierJob;
 pub(super) use probes::ProbesJob;
+pub(super) use recheck::confirm_falls;
 pub(super) use reread::{Recorded, RereadJob};
 pub(super) use review::ReviewJob;
 pub(super) use session::SessionJob;

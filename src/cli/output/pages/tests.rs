@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Pages;
 use crate::checks::Credit::Share;
 use crate::judge::Scorecard;
-use crate::judge::comparison::{Comparisons, Past};
+use crate::judge::comparison::Comparisons;
 use crate::report::html;
 use crate::store::Store;
 use chromiumoxide::cdp::browser_protocol::emulation::{MediaFeature, SetDeviceMetricsOverrideParams};
@@ -65,7 +65,7 @@ impl Viewer {
 }
 
 fn bundle(cards: &[Scorecard]) -> String {
-    render(html::Bundle::new(|_: &_| Ok(Past::default())), cards)
+    render(html::Bundle::default(), cards)
 }
 
 /// A page of each kind.
