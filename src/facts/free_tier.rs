@@ -8,8 +8,8 @@ use super::prose::fold;
 use super::prose::lexicon::WORDS;
 use super::site::closed;
 use super::{Basis, Citation, Crawl, Fact};
+use crate::facts::zero_offer::{Unsigned, ZeroOffer};
 use crate::formats::challenge::{Challenge, from_base64};
-use crate::formats::zero::{Unsigned, ZeroOffer};
 use crate::formats::{decode, excerpt};
 use crate::record::{Cut, Event, Exchange, Job, Response};
 

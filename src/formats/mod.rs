@@ -13,7 +13,6 @@ pub mod model_api;
 pub mod robots;
 pub mod sse;
 pub mod xml;
-pub mod zero;
 
 pub use charset::decode;
 pub use hosts::same_site;

@@ -3,8 +3,10 @@
 //! The ways out take a permit, and only this module can make one. Each file here holds the rules for one kind
 //! of sender, and answers with a permit or with a [`Refusal`](crate::record::Refusal) for the caller to record.
 
+mod free_tier;
 mod permit;
 mod protocol;
 mod shopper_request;
+mod signer;
 
 pub use permit::{Permit, Sending};

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::FILE_NAME;
 
 /// The folders that are made beside the database.
-const FOLDERS: [&str; 2] = ["locks", "pages"];
+const FOLDERS: [&str; 2] = ["locks", "reports"];
 
 /// Makes the folder and an empty database that only their owner can read, and keeps them out of Git.
 pub(super) fn prepare(folder: &Path) -> io::Result<()> {

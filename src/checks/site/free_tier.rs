@@ -89,17 +89,18 @@ fn judge(tier: &FreeTier, attempt: Option<&FreeCall>) -> Outcome {
         |call| match (call, attempt) {
             (Err(reason), _) => NO_CALL.cant_test(format!("An allowance is advertised, but {reason}.")),
             (Ok(_), None) => NOT_TRIED.cant_test("An allowance is advertised, but this run did not transact."),
-            (Ok(call), Some(attempt)) => by_result(&attempt.result, call.is_guess),
+            (Ok(call), Some(attempt)) => by_result(&attempt.result, call.is_guess, call.inquiry.is_some()),
         },
         not_advertised,
     );
     outcome.citing(attempt.into_iter().flat_map(|attempt| attempt.sources.clone()))
 }
 
-fn by_result(result: &FreeCallResult, is_guess: bool) -> Outcome {
+fn by_result(result: &FreeCallResult, is_guess: bool, is_inquiry: bool) -> Outcome {
     use FreeCallResult::*;
     match result {
         NoReply => NO_REPLY.cant_test("No reply to the free call was recorded."),
+        Served if is_inquiry => NO_CALL.cant_test("The docs do not say which operation the allowance covers."),
         Served => DELIVERED.full("The documented free call returned content with no challenge."),
         Refused | NotZero(_) if is_guess => {
             NO_CALL.cant_test("The docs do not say how to claim the allowance, and an ordinary call did not get it.")

@@ -1,5 +1,6 @@
 //! A free allowance in a site's own docs, and the call that would use it.
 
+mod coverage;
 mod opt_in;
 
 use std::collections::HashMap;
@@ -8,6 +9,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
+use self::coverage::is_count;
 use self::opt_in::{OptIn, Place};
 use crate::facts::crawl::{Crawl, Document};
 use crate::facts::links::Role;
@@ -21,6 +23,9 @@ use crate::record::{Method, Request};
 
 /// How many mentions of something free are read in one document.
 const MOST_MENTIONS: usize = 40;
+/// How many paid operations are weighed as the one that an allowance covers.
+const MOST_CANDIDATES: usize = 200;
+const NO_OPERATION: &str = "the docs do not say which operation it covers";
 /// A site's docs can never make us send a header whose name begins with one of these.
 const FORBIDDEN_HEADERS: [&str; 21] = [
     "authorization",
@@ -53,12 +58,19 @@ pub struct Allowance<'a> {
     pub quote: String,
     /// The call that uses it, or why that cannot be worked out.
     pub call: Result<Call, &'static str>,
+    /// Whether an ordinary call draws on it, so that a probe could use it up.
+    pub needs_no_opt_in: bool,
 }
 
+/// The call that uses an allowance.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
+    /// The documented request, with its opt-in.
     pub request: Request,
-    /// The docs name neither an opt-in nor the operation, so a priced answer may be our own mistake.
+    /// The same with an empty body, when the docs do not say that the allowance covers this operation. It is
+    /// sent first, and `request` follows only if the site answers that the price is zero.
+    pub inquiry: Option<Request>,
+    /// The docs leave the opt-in or the operation open, so a priced answer may be our own mistake.
     pub is_guess: bool,
 }
 
@@ -93,7 +105,9 @@ impl<'a> Allowance<'a> {
             opt_in,
             slugs: values.filter(|slug| slug.len() > 2).take(MOST_MENTIONS).collect(),
         };
-        Some(Self { source, quote, call: terms.call(crawl, &operations) })
+        let call = terms.call(crawl, &operations);
+        let needs_no_opt_in = terms.opt_in.is_none() && !call.as_ref().is_ok_and(|call| opts_in(&call.request.url));
+        Some(Self { source, quote, call, needs_no_opt_in })
     }
 }
 
@@ -109,13 +123,15 @@ fn adverts(document: &Document, is_for_agents: bool) -> impl Iterator<Item = Adv
     };
     let hints = text.claims(&WORDS.free).chain(text.claims(&WORDS.allowance_hint)).filter(in_prose).take(MOST_MENTIONS);
     claims.map(|claim| (claim, false)).chain(hints.map(|hint| (hint, true))).filter_map(move |(claim, is_hint)| {
-        let (sentence, line) = (text.sentence(&claim), text.line(&claim));
+        let sentence = text.sentence(&claim);
+        let line = text.line(&claim);
         let reach = text.widen(&line, 0, 500).end;
         let end = text.as_str()[line.end..reach].find("\n#").map_or(reach, |heading| line.end + heading);
         let advert = Advert { document, passage: line.start..end, claim };
         // A heading says little by itself.
         let scope = if line.len() < 60 && sentence.end >= line.end { advert.passage.clone() } else { line.clone() };
-        let (needs_no_one, has_opt_in) = (text.has(scope.clone(), &WORDS.no_human), advert.opt_in().is_some());
+        let needs_no_one = text.has(scope.clone(), &WORDS.no_human);
+        let has_opt_in = advert.opt_in().is_some();
         let is_gated =
             |range: &Range<usize>| text.claims_in(range.clone(), &WORDS.human_gate).any(|gate| !is_waived(text, &gate));
         let is_unclear = is_hint || text.has(sentence.clone(), &WORDS.not_allowance);
@@ -142,11 +158,7 @@ fn is_counted(text: &Text, free: &Range<usize>) -> bool {
     let before = text.folded()[sentence.start..free.start].split_whitespace().rev().take(7);
     let mut near = before.chain(text.folded()[free.end..sentence.end].split_whitespace().skip(1).take(4));
     // "Ad-free" is not about cost.
-    !text.as_str()[..free.start].ends_with('-')
-        && near.any(|word| {
-            WORDS.count.include(word)
-                || word != "402" && word.replace(',', "").parse::<u32>().is_ok_and(|count| count > 0)
-        })
+    !text.as_str()[..free.start].ends_with('-') && near.any(is_count)
 }
 
 /// The entry of a manifest that has free units, and the words that say so.
@@ -199,12 +211,52 @@ struct Terms<'a> {
 impl Terms<'_> {
     fn call(&self, crawl: &Crawl, operations: &[Operation]) -> Result<Call, &'static str> {
         let named = self.named(crawl, operations)?;
-        let described = self.described(named, operations).ok_or("the docs do not say which operation it covers")?;
-        let mut target = named
-            .filter(|named| named.path != described.path || named.url.query().is_some())
-            .unwrap_or(described)
-            .clone();
-        let mut body = self.body(named, described);
+        let described = self.described(crawl, named, operations).ok_or(NO_OPERATION)?;
+        let target = named.filter(|named| named.path != described.path || named.url.query().is_some());
+        let target = target.unwrap_or(described);
+        let method = target.method.or(described.method).unwrap_or(Method::Get);
+        let request = self.request(target, method, self.body(named, described))?;
+        let is_offered = named.is_some_and(|named| self.offers_by_name(named))
+            || self.is_about(crawl, described)
+            || self.adverts.iter().any(Advert::covers_any_call);
+        if is_offered {
+            return Ok(Call { request, inquiry: None, is_guess: self.opt_in.is_none() && named.is_none() });
+        }
+        if self.opt_in.is_none() || described.cost != Cost::Paid {
+            return Err(NO_OPERATION);
+        }
+        Ok(Call { request, inquiry: Some(self.request(target, method, Map::new())?), is_guess: true })
+    }
+
+    /// Whether an advert that mentions a call says that this call is free.
+    fn offers_by_name(&self, call: &Operation) -> bool {
+        let is_in_claim = |advert: &Advert| {
+            let sentence = advert.document.text.sentence(&advert.claim);
+            advert.mentions().any(|mention| mention == call)
+                && sentence.start < call.at.end
+                && call.at.start < sentence.end
+        };
+        self.opt_in.is_some() || call.cost == Cost::Free || self.adverts.iter().any(is_in_claim)
+    }
+
+    /// Whether the route, a manifest's meter or the words of an advert tie the allowance to a call.
+    fn is_about(&self, crawl: &Crawl, call: &Operation) -> bool {
+        let path = fold(&call.path);
+        let mut choices = call.choices.iter().flat_map(|(_, values)| values).map(|value| fold(value));
+        let is_metered =
+            self.slugs.iter().any(|slug| path.contains(slug)) || choices.any(|choice| self.slugs.contains(&choice));
+        let describes =
+            |document: &&Document| document.operations.iter().any(|own| own.at == call.at && own.path == call.path);
+        let account = crawl.guides().find(describes).and_then(|document| document.text.folded().get(call.at.clone()));
+        let summary = account.unwrap_or_default().lines().take(2).join(" ");
+        opts_in(&call.url)
+            || is_metered
+            || self.adverts.iter().take(MOST_MENTIONS).any(|advert| advert.is_about(&path, &summary))
+    }
+
+    /// A call as a request, with the opt-in in its place.
+    fn request(&self, call: &Operation, method: Method, mut body: Map<String, Value>) -> Result<Request, &'static str> {
+        let mut target = call.clone();
         match &self.opt_in {
             Some(OptIn { place: Place::Body, name, value }) => {
                 body.insert(name.clone(), value.parse().map_or_else(|_| json!(value), Value::Bool));
@@ -215,8 +267,7 @@ impl Terms<'_> {
             }
             _ => {}
         }
-        let mut request =
-            target.request(target.method.or(described.method).unwrap_or(Method::Get), &Value::Object(body).to_string());
+        let mut request = target.request(method, &Value::Object(body).to_string());
         if let Some(OptIn { place: Place::Header, name, value }) = &self.opt_in {
             let name = &name.to_ascii_lowercase();
             if FORBIDDEN_HEADERS.iter().any(|forbidden| name.replace('_', "-").starts_with(forbidden)) {
@@ -224,7 +275,7 @@ impl Terms<'_> {
             }
             request = request.header(name, value);
         }
-        Ok(Call { request, is_guess: self.opt_in.is_none() && named.is_none() })
+        Ok(request)
     }
 
     /// The call that an advert names: best a free route, then one that is otherwise paid for.
@@ -235,7 +286,8 @@ impl Terms<'_> {
         let mentions =
             || self.adverts.iter().flat_map(|advert| advert.mentions().map(|call| (call, advert.is_beside(call))));
         let usable = mentions().filter(|(call, _)| crawl.is_own(&call.url)).filter_map(|(call, is_beside)| {
-            let (is_free_route, is_sold) = (opts_in(&call.url), *costs.get(call.path.as_str())? <= Cost::Implied);
+            let is_free_route = opts_in(&call.url);
+            let is_sold = *costs.get(call.path.as_str())? <= Cost::Implied;
             (is_free_route || is_sold || is_beside || !sells).then_some((call, (!is_free_route, !is_sold, !is_beside)))
         });
         match usable.min_by_key(|(_, rank)| *rank) {
@@ -247,13 +299,17 @@ impl Terms<'_> {
     }
 
     /// The fullest account of the call: an API description has its body, and a gateway its host.
-    fn described<'o>(&self, named: Option<&'o Operation>, operations: &'o [Operation]) -> Option<&'o Operation> {
+    fn described<'o>(
+        &self,
+        crawl: &Crawl,
+        named: Option<&'o Operation>,
+        operations: &'o [Operation],
+    ) -> Option<&'o Operation> {
         let Some(named) = named else {
             let covered = operations.iter().filter(|call| call.cost <= Cost::Implied || opts_in(&call.url));
-            return covered.min_by_key(|call| {
-                let path = fold(&call.path);
-                let is_metered = self.slugs.iter().any(|slug| path.contains(slug));
-                (!opts_in(&call.url), !is_metered, !path.rsplit('/').next().is_some_and(|last| self.advertises(last)))
+            return covered.take(MOST_CANDIDATES).min_by_key(|call| {
+                let is_metered = self.slugs.iter().any(|slug| fold(&call.path).contains(slug));
+                (!opts_in(&call.url), !is_metered, !self.is_about(crawl, call))
             });
         };
         let alike = operations.iter().filter(|call| {
@@ -283,11 +339,7 @@ impl Terms<'_> {
 
     /// Whether a folded word is in a sentence that advertises the allowance.
     fn advertises(&self, word: &str) -> bool {
-        let mut claims = self
-            .adverts
-            .iter()
-            .take(MOST_MENTIONS)
-            .map(|advert| &advert.document.text.folded()[advert.document.text.sentence(&advert.claim)]);
+        let mut claims = self.adverts.iter().take(MOST_MENTIONS).map(Advert::sentence);
         word.len() > 2 && claims.any(|claim| claim.split(|c: char| !c.is_alphanumeric()).any(|own| own == word))
     }
 }

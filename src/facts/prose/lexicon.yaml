@@ -361,6 +361,14 @@ allowance: >-
 # These, and a bare "free", advertise an allowance only beside an opt-in.
 allowance_hint: trial, allowance, on the house, without paying, without payment, for $0, included units, opt in
 count: first, one, two, three, four, five, ten, twenty, fifty, hundred, erste*, premier*, première*, primer*
+# What an allowance counts when it is for any operation, what ends the name of that, and words that name none.
+any_call: >-
+  api, call*, request*, credit*, unit*, use, uses, usage, try, tries, quer*, aufruf*, anfrage*, appel*, requête*,
+  llamada*, solicitud*, chiamat*, richiest*
+ends_unit: are, a, an, come, comes, cost, costs, sind, sont, son, sono
+names_nothing: >-
+  the, our, we, you, your, it, there, have, has, get, gets, offer, new, agent, agents, tier, allowance, quota, mode,
+  any, all, endpoint*, operation*, available, no, signup, account, key, needs, needed, header, body, query, parameter
 not_allowance: >-
   free shipping, free delivery, free returns, ships free, font awesome, toll free, royalty free, feel free,
   free software, free plan, free support, free consultation, failed, errors, cached, open source

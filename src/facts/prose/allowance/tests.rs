@@ -20,7 +20,7 @@ fn planned(site: &Shop) -> String {
         None => "none".to_owned(),
         Some(Err(_)) => "unclear".to_owned(),
         Some(Ok(call)) => {
-            let Request { url, headers, body, .. } = call.request;
+            let Request { url, headers, body, .. } = call.inquiry.unwrap_or(call.request);
             let opt_in: String = headers.0.iter().skip(2).map(|(name, value)| format!(" {name}: {value}")).collect();
             format!("{}{opt_in} {}", url.as_str().replace(HOME, "/"), body.unwrap_or_default())
         }
@@ -40,7 +40,11 @@ fn the_call_is_worked_out_from_the_docs() {
         ("Free tier: send the `Authorization: free` header.", "unclear"),
         ("Free tier: send the `Cookie: trial=1` header.", "unclear"),
         ("3 free calls with `x-trial: on` at `POST https://other.example/v1/fire`.", "unclear"),
-        ("Newcomers get 2 trial pots with the `x-taste: free` header.", r#"/v1/fire x-taste: free {"clay":"red"}"#),
+        ("Newcomers get 2 trial pots with the `x-taste: free` header.", "/v1/fire x-taste: free {}"),
+        ("Agents get a free tier of 10 glaze look-ups, with no signup.", "unclear"),
+        ("Agents get 10 free glaze look-up calls. `POST /v1/fire` is paid with x402.", "unclear"),
+        ("Glaze look-ups have a free tier for agents.", "unclear"),
+        ("Agents get 10 free API calls a day.", r#"/v1/fire {"clay":"red"}"#),
         ("Firing is free to try. Header: x-trial: on", r#"/v1/fire x-trial: on {"clay":"red"}"#),
         ("2 firings are free, failed ones aside. Use header x-trial=on.", r#"/v1/fire x-trial: on {"clay":"red"}"#),
         ("Free tier: set the `mode` query parameter to `trial`.", r#"/v1/fire?mode=trial {"clay":"red"}"#),
@@ -93,7 +97,7 @@ fn a_manifest_picks_the_free_meter() {
 fn a_manifest_may_name_the_opt_in() {
     for opt_in in [json!({"header": "x-trial: on"}), json!({"header": "x-trial", "value": "on"})] {
         let site = advertising("").on("/manifest.json", data(200, json!({"freeUnits": 2, "optIn": opt_in})));
-        assert_eq!(planned(&site), r#"/v1/fire x-trial: on {"clay":"red"}"#);
+        assert_eq!(planned(&site), "/v1/fire x-trial: on {}");
     }
 }
 

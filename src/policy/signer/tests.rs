@@ -2,12 +2,12 @@ use base64::prelude::*;
 use proptest::prelude::*;
 
 use super::*;
+use crate::facts::zero_offer::Unsigned;
 use crate::formats::challenge::Challenge;
 use crate::formats::eip3009::from_hex;
-use crate::formats::zero::Unsigned;
 use crate::record::Response;
 
-const VECTORS: &str = include_str!("../../../../fixtures/x402-vectors.json");
+const VECTORS: &str = include_str!("../../../fixtures/x402-vectors.json");
 
 fn pick(headers: &[&str], body: &str) -> Result<ZeroOffer, Unsigned> {
     let headers = headers.iter().map(|terms| ("payment-required", BASE64_STANDARD.encode(terms))).collect();

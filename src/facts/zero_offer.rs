@@ -7,7 +7,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::challenge::{Challenge, Terms, amounts};
+use crate::formats::challenge::{Challenge, Terms, amounts};
 use crate::formats::eip3009::Address;
 use crate::formats::excerpt;
 

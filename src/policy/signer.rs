@@ -4,8 +4,8 @@ use k256::ecdsa::SigningKey;
 use k256::elliptic_curve::rand_core::{OsRng, RngCore};
 use serde_json::{Value, json};
 
+use crate::facts::zero_offer::ZeroOffer;
 use crate::formats::eip3009::{Address, TokenDomain, ZeroTransfer};
-use crate::formats::zero::ZeroOffer;
 
 /// An x402 payment of zero, from a key that is made for it and wiped when this returns.
 pub fn authorize(offer: &ZeroOffer) -> Value {
