@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use super::output::{Format, ListingArgs, Pages};
+use super::scoring::age;
 use crate::store::{Pruned, Store};
 
 #[derive(Debug, clap::Args)]
@@ -12,10 +13,6 @@ pub struct Args {
     older_than: Duration,
     #[command(flatten)]
     output: ListingArgs,
-}
-
-fn age(text: &str) -> Result<Duration, &'static str> {
-    humantime::parse_duration(text).map_err(|_| "give a number and a unit, such as 12h, 30d or 8weeks")
 }
 
 pub fn run(Args { older_than, output }: Args) -> anyhow::Result<()> {

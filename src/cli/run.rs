@@ -36,7 +36,7 @@ pub struct Args {
 pub async fn run(Args { list, resume, scoring, fleet }: Args) -> anyhow::Result<u8> {
     let (mut options, entries) = (scoring.options()?, read_list(&list)?);
     if scoring.dry_run {
-        return super::dry_run::show(&options, entries, scoring.output.format);
+        return super::dry_run::show(options, entries, &scoring.output).await;
     }
     if fleet.temporal.is_some() {
         submit_to(&fleet, &scoring, &mut options).await?;

@@ -33,7 +33,7 @@ pub async fn run(Args { site, headers, scoring }: Args) -> anyhow::Result<u8> {
     let entries = vec![site.into()];
     let options = scoring.options()?;
     if scoring.dry_run {
-        return super::dry_run::show(&options, entries, scoring.output.format);
+        return super::dry_run::show(options, entries, &scoring.output).await;
     }
     let drive =
         Drive { output: &scoring.output, gate: &scoring.gate, shape: Shape::One, pages: false, start: Start::Alone };

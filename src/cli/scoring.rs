@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use itertools::Itertools;
@@ -54,6 +55,12 @@ pub struct PanelArgs {
     /// The most that the whole run may spend on models, in US dollars
     #[arg(long, value_name = "USD", value_parser = dollars)]
     pub budget: Option<f64>,
+    /// The most that all runs in this store may spend on models in a calendar month
+    #[arg(long, value_name = "USD", value_parser = dollars)]
+    pub monthly_budget: Option<f64>,
+    /// Recheck sessions and votes up to this old with no model, such as 7d, and pay only if the site has changed
+    #[arg(long, value_name = "AGE", value_parser = age)]
+    pub reuse: Option<Duration>,
     /// Skip the free-tier transaction
     #[arg(long)]
     pub no_transact: bool,
@@ -99,6 +106,10 @@ fn task(text: &str) -> Result<String, &'static str> {
     Some(text.trim().to_owned()).filter(|task| !task.is_empty()).ok_or("a task cannot be empty")
 }
 
+pub fn age(text: &str) -> Result<Duration, &'static str> {
+    humantime::parse_duration(text).map_err(|_| "give a number and a unit, such as 12h, 30d or 8weeks")
+}
+
 pub fn dollars(text: &str) -> Result<f64, &'static str> {
     let amount = text.trim().trim_start_matches('$').parse::<f64>().ok();
     amount.filter(|usd| usd.is_finite() && *usd >= 0.0).ok_or("give an amount of dollars, such as 12.50")
@@ -138,6 +149,8 @@ impl PanelArgs {
             transact: !self.no_transact,
             screenshots: self.screenshots,
             budget: self.budget,
+            monthly_budget: self.monthly_budget,
+            reuse: self.reuse,
             chromium: self.browser.chromium.clone(),
             sessions: self.sessions,
         }))

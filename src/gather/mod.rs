@@ -7,4 +7,5 @@ pub mod trust;
 
 pub use fault::{Fault, conclude};
 pub mod free_tier;
+pub mod live_check;
 pub mod probes;

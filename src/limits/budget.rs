@@ -9,6 +9,7 @@ use super::{OverBudget, Spending, Usd};
 /// The money that a run may spend on models.
 pub struct Budget {
     cap: Option<Usd>,
+    monthly_cap: Option<Usd>,
     books: watch::Sender<Books>,
     next_id: AtomicU64,
 }
@@ -30,7 +31,17 @@ impl Budget {
     /// Both figures are dollars. `spent` is what earlier attempts at this run used.
     pub fn new(cap: Option<f64>, spent: f64) -> Self {
         let books = Books { calls: Spending::new(Usd(spent)), sessions: Spending::default() };
-        Self { cap: cap.map(Usd), books: watch::Sender::new(books), next_id: AtomicU64::new(0) }
+        Self { cap: cap.map(Usd), monthly_cap: None, books: watch::Sender::new(books), next_id: AtomicU64::new(0) }
+    }
+
+    /// Adds a cap in dollars on all of a store's runs in a month. Callers check it against the store.
+    pub fn with_monthly_cap(self, monthly_cap: Option<f64>) -> Self {
+        Self { monthly_cap: monthly_cap.map(Usd), ..self }
+    }
+
+    /// The cap on the month, if there is one.
+    pub fn monthly_cap(&self) -> Option<Usd> {
+        self.monthly_cap
     }
 
     /// Whether there is a cap to keep.

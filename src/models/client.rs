@@ -15,6 +15,9 @@ use crate::limits::{CallUsage, Load, Reservation, SharedLimits, Usd, retry_after
 use crate::record::{Cost, Event, Member, Response};
 use crate::store::{JobLog, StoreError};
 
+/// How far two sums of the same costs, added in another order, may differ.
+const ROUNDING: Usd = Usd(1e-6);
+
 /// Why a member gave no reply.
 #[derive(Debug, thiserror::Error)]
 pub enum CallError {
@@ -173,7 +176,7 @@ impl ModelClient {
         call.succeeded(usage);
         self.health.succeeded();
         log.record(Event::Reply { api, body: response.body.clone() });
-        match self.connection.transport.error_in_reply(&response.body.text()) {
+        match reply.failure.as_deref().map(ApiError::of_agent) {
             Some(error) if error.kind == ApiErrorKind::Account => {
                 Err(self.connection.halt.trigger(&brief(&error.message)))
             }
@@ -188,17 +191,31 @@ impl ModelClient {
             error = self.halt.triggered() => return Err(error),
             admitted = self.meter.admit(payload.len() as u64, self.connection.timeout) => admitted,
         };
-        let call = admitted.map_err(|Unaffordable { most, spent }| {
-            self.halt.trigger(&format!(
-                "the budget has no room for another call, which could cost {most}, after {spent} spent. Raise --budget"
-            ))
-        })?;
-        if call.most() > Usd::ZERO {
-            // On disk first, so that a kill cannot make a resumed run forget this call.
-            log.record(Event::Reserved { usd: call.most().0 });
-            log.commit().await?;
+        let call = admitted.map_err(|unaffordable| self.stop_for_budget(unaffordable))?;
+        let most = call.most();
+        if most == Usd::ZERO {
+            return Ok(call);
+        }
+        // On disk first, so that a kill cannot make a resumed run forget this call.
+        log.record(Event::Reserved { usd: most.0 });
+        log.commit().await?;
+        // Other runs may be spending too, and the store's total has all their calls in flight.
+        if let Some(cap) = self.meter.monthly_cap() {
+            let total = Usd(log.spent_this_month().await?);
+            if total > cap + ROUNDING {
+                log.record(Event::Settled { reserved: most.0, usd: 0.0 });
+                call.failed(Usd::ZERO);
+                return Err(self.stop_for_budget(Unaffordable { most, spent: total - most }));
+            }
         }
         Ok(call)
+    }
+
+    fn stop_for_budget(&self, Unaffordable { most, spent }: Unaffordable) -> CallError {
+        let option = if self.meter.monthly_cap().is_some() { "--budget or --monthly-budget" } else { "--budget" };
+        self.halt.trigger(&format!(
+            "the budget has no room for another call, which could cost {most}, after {spent} spent. Raise {option}"
+        ))
     }
 
     async fn send(&self, payload: &str) -> Result<Response, NoAnswer> {

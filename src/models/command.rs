@@ -14,7 +14,7 @@ use tokio::process::ChildStdin;
 
 use super::transport::{NoAnswer, Transport};
 use crate::config::panel::CommandLine;
-use crate::formats::model_api::{AgentOutput, ApiError, ApiErrorKind, ModelRequest};
+use crate::formats::model_api::{ApiError, ApiErrorKind, ModelRequest};
 use crate::process::ProcessGroup;
 use crate::record::{Headers, Response};
 
@@ -50,10 +50,6 @@ impl Transport for AgentCommand {
 
     fn timeout_kind(&self) -> ApiErrorKind {
         ApiErrorKind::Unexplained
-    }
-
-    fn error_in_reply(&self, body: &str) -> Option<ApiError> {
-        AgentOutput::read(body).answer.err().map(|failure| ApiError::of_agent(&failure))
     }
 }
 

@@ -89,6 +89,10 @@ impl Meter {
         self.budget.make_room(self.priced(Tokens::LIKELY_SESSION)).await
     }
 
+    pub fn monthly_cap(&self) -> Option<Usd> {
+        self.budget.monthly_cap()
+    }
+
     /// Waits until a request of this size may leave.
     pub async fn admit(&self, bytes: u64, timeout: Duration) -> Result<MeteredCall<'_>, Unaffordable> {
         let first_call = self.first_call.acquire().await.ok();

@@ -10,7 +10,7 @@ use super::environment::Secrets;
 use super::http::HttpTransport;
 use super::key::Key;
 use crate::config::panel::{Endpoint, Provider};
-use crate::formats::model_api::{self, ApiError, ApiErrorKind, ModelRequest};
+use crate::formats::model_api::{self, ApiErrorKind, ModelRequest};
 use crate::record::Response;
 
 /// Makes one attempt at a call. Limits, money and retries belong to the caller.
@@ -23,11 +23,6 @@ pub(super) trait Transport: Send + Sync {
     /// What it means when the deadline passes.
     fn timeout_kind(&self) -> ApiErrorKind {
         ApiErrorKind::Outage
-    }
-
-    /// An error inside a body that still counts as a reply.
-    fn error_in_reply(&self, _body: &str) -> Option<ApiError> {
-        None
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Api, Body, Exchange, Limit, Observation, Refusal, Request, SessionId};
+use super::{Api, Body, Exchange, Limit, Observation, Origin, Refusal, Request, SessionId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -54,6 +54,8 @@ pub enum Event {
     Claims { asked: Vec<String>, reused: BTreeMap<String, bool> },
     /// Opens a session that reads another in place of browsing.
     Reread { session: SessionId },
+    /// Opens a session or a vote that was found to stand. The rest of the job is a copy, and was not paid for again.
+    Reused(Origin),
     /// Our policy did not let something happen.
     Refused(Refusal),
     /// A limit of ours kept something from being seen.
@@ -79,6 +81,7 @@ impl Event {
             | Self::Limit(_)
             | Self::Claims { .. }
             | Self::Reread { .. }
+            | Self::Reused(_)
             | Self::Intent { .. }
             | Self::Reserved { .. }
             | Self::Settled { .. }

@@ -44,7 +44,7 @@ impl Recording {
 
 /// Names a job within one entry of one run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::EnumDiscriminants)]
-#[strum_discriminants(name(JobKind), vis(pub(crate)))]
+#[strum_discriminants(name(JobKind), derive(Hash), vis(pub(crate)))]
 #[serde(tag = "job", rename_all = "snake_case")]
 pub enum JobKey {
     Probes,
@@ -62,6 +62,11 @@ pub enum JobKey {
         task: usize,
         member: String,
         trial: u32,
+    },
+    /// An earlier session's steps, taken again with no model.
+    Walk {
+        /// The session's own key.
+        session: Box<JobKey>,
     },
     /// A member's check that quotations bear their claims out.
     Audit {
@@ -93,7 +98,7 @@ impl JobKey {
             | Self::Session { member, .. }
             | Self::Audit { member }
             | Self::Review { member } => Some(member),
-            Self::Probes | Self::Recheck { .. } | Self::FreeTier | Self::Source => None,
+            Self::Probes | Self::Recheck { .. } | Self::Walk { .. } | Self::FreeTier | Self::Source => None,
         }
     }
 }
@@ -107,6 +112,7 @@ impl std::fmt::Display for JobKey {
             Self::Trust { member } => write!(out, "{member}'s trust vote"),
             Self::Session { task: 0, member, trial } => write!(out, "{member} trial {trial}"),
             Self::Session { task, member, trial } => write!(out, "{member} trial {trial} of task {}", task + 1),
+            Self::Walk { session } => write!(out, "recheck of {session}"),
             Self::Audit { member } => write!(out, "{member}'s audit"),
             Self::Source => write!(out, "source"),
             Self::Review { member } => write!(out, "{member}'s review"),
@@ -131,6 +137,15 @@ impl std::fmt::Display for SessionId {
     }
 }
 
+/// Where and when a model did a job that has since been reused.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    /// The run's id.
+    pub run: String,
+    /// When the job began.
+    pub made_at: jiff::Timestamp,
+}
+
 /// One attempt at a job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
@@ -147,6 +162,14 @@ impl Job {
             Event::Http(exchange) => Some(exchange),
             _ => None,
         })
+    }
+
+    /// Where the job is from, if it was reused and not done in its own run.
+    pub fn reused(&self) -> Option<&Origin> {
+        match self.events.first()? {
+            Event::Reused(origin) => Some(origin),
+            _ => None,
+        }
     }
 
     /// Whether a request that can change something may have left.

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -34,6 +35,10 @@ pub struct PanelOptions {
     pub screenshots: bool,
     /// US dollars for the whole run.
     pub budget: Option<f64>,
+    /// US dollars for all of the store's runs in a calendar month.
+    pub monthly_budget: Option<f64>,
+    /// How old a session or a vote may be and still stand, if the site has not changed.
+    pub reuse: Option<Duration>,
     pub chromium: Option<PathBuf>,
     /// Browser sessions at once. By default, as many as memory and processors allow.
     pub sessions: Option<NonZeroUsize>,
@@ -56,6 +61,8 @@ impl PanelOptions {
             transact: true,
             screenshots: false,
             budget: None,
+            monthly_budget: None,
+            reuse: None,
             chromium: None,
             sessions: None,
         }

@@ -8,9 +8,10 @@ use super::connectivity::ConnectivityCheck;
 use super::history::Baseline;
 use super::panel_runtime::PanelRuntime;
 use super::remote::Remote;
-use super::{Options, RunError, Watcher, admission};
+use super::{Options, PanelOptions, RunError, Watcher, admission};
 use crate::config::Rubric;
 use crate::limits::LoadGate;
+use crate::limits::Usd;
 use crate::record::{Entry, Run};
 use crate::store::{EntryId, RunLock, Store};
 use crate::web::Web;
@@ -68,12 +69,15 @@ impl Runner {
         };
         let listed = options.panel.iter().flat_map(|options| &options.panel.members);
         let mut run = options.new_run(listed.map(|listed| listed.member.clone()).collect());
+        let spent = match earlier.clone() {
+            Some(run) => store.query(move |store| store.spent(&run.id)).await?,
+            None => 0.0,
+        };
+        if let Some(panel) = &mut options.panel {
+            keep_to_monthly_budget(panel, spent, &store, &*watcher).await?;
+        }
         let mut panel = None;
         if let Some((options, plan)) = options.panel.take_if(|_| options.remote.is_none()).zip(run.panel.as_mut()) {
-            let spent = match earlier.clone() {
-                Some(run) => store.query(move |store| store.spent(&run.id)).await?,
-                None => 0.0,
-            };
             let runtime = PanelRuntime::new(options, spent, &watcher)?.with_browser(&web).await?;
             plan.members = runtime.clients.members();
             panel = Some(runtime);
@@ -136,6 +140,20 @@ impl Runner {
     pub fn run(&self) -> &Arc<Run> {
         &self.run
     }
+}
+
+/// Lowers the run's budget to what the month has left. `spent` is what the run has already used.
+async fn keep_to_monthly_budget(
+    panel: &mut PanelOptions,
+    spent: f64,
+    store: &Store,
+    watcher: &dyn Watcher,
+) -> Result<(), RunError> {
+    let Some(monthly) = panel.monthly_budget else { return Ok(()) };
+    let left = (monthly - store.query(Store::spent_this_month).await?).max(0.0);
+    watcher.notice(&format!("{} of the monthly budget of {} is left", Usd(left), Usd(monthly)));
+    panel.budget = Some(panel.budget.unwrap_or(f64::INFINITY).min(spent + left));
+    Ok(())
 }
 
 /// The run that `--resume` continues.

@@ -39,6 +39,11 @@ impl JobLog {
         self.store.commit().await
     }
 
+    /// See [`Store::spent_this_month`].
+    pub(crate) async fn spent_this_month(&self) -> Result<f64, StoreError> {
+        self.store.query(Store::spent_this_month).await
+    }
+
     /// Ends the attempt, and waits until that is on disk.
     pub async fn finish(&self, state: JobState) -> Result<(), StoreError> {
         let row = self.row.clone();
@@ -181,12 +186,14 @@ fn insert_body(connection: &Connection, body: &[u8]) -> Result<[u8; 32], StoreEr
 pub(super) fn events(connection: &Connection, job: i64) -> Result<Vec<Event>, StoreError> {
     let sql = "SELECT event, zstd FROM events LEFT JOIN bodies ON hash = body WHERE job = ? ORDER BY events.id";
     let mut select = connection.prepare_cached(sql)?;
-    let rows = select.query_and_then([job], |row| {
-        let mut event: Event = serde_json::from_str(&row.get::<_, String>(0)?)?;
-        if let (Some(body), Some(packed)) = (event.body_mut(), row.get::<_, Option<Vec<u8>>>(1)?) {
-            *body = unpack(&packed)?.into();
-        }
-        Ok(event)
-    })?;
-    rows.collect()
+    select.query_and_then([job], read_event)?.collect()
+}
+
+/// Reads a row of an event's JSON and its packed body.
+pub(super) fn read_event(row: &rusqlite::Row<'_>) -> Result<Event, StoreError> {
+    let mut event: Event = serde_json::from_str(&row.get::<_, String>(0)?)?;
+    if let (Some(body), Some(packed)) = (event.body_mut(), row.get::<_, Option<Vec<u8>>>(1)?) {
+        *body = unpack(&packed)?.into();
+    }
+    Ok(event)
 }

@@ -15,6 +15,7 @@ mod runs;
 #[cfg(test)]
 pub(crate) mod samples;
 mod schema;
+mod spending;
 mod writer;
 
 use std::fs::{File, TryLockError};

@@ -65,6 +65,22 @@ CREATE TABLE claims (
     position INTEGER NOT NULL,
     PRIMARY KEY (run, name)
 ) WITHOUT ROWID;
+
+CREATE TABLE monthly_spending (month TEXT PRIMARY KEY, usd REAL NOT NULL) WITHOUT ROWID;
+INSERT INTO monthly_spending
+    SELECT substr(started_at, 1, 7), total(spend) FROM jobs JOIN events ON job = jobs.id WHERE spend != 0 GROUP BY 1;
+CREATE TRIGGER spending_added AFTER INSERT ON events WHEN new.spend != 0 BEGIN
+    INSERT INTO monthly_spending SELECT substr(started_at, 1, 7), new.spend FROM jobs WHERE id = new.job
+        ON CONFLICT (month) DO UPDATE SET usd = usd + excluded.usd;
+END;
+-- A recording that is replaced is counted again. One that is pruned was still paid for.
+CREATE TRIGGER spending_removed AFTER DELETE ON events WHEN old.spend != 0 BEGIN
+    UPDATE monthly_spending SET usd = usd - old.spend WHERE month = (
+        SELECT substr(started_at, 1, 7) FROM jobs
+        JOIN entries ON entries.id = jobs.entry JOIN runs ON runs.id = entries.run
+        WHERE jobs.id = old.job AND NOT pruned
+    );
+END;
 ";
 
 /// How long to wait for another process that is writing to the same store.

@@ -8,6 +8,7 @@ mod load;
 mod nightly;
 mod panel;
 mod probes;
+mod providers;
 mod replay;
 mod reports;
 mod setup;

@@ -44,7 +44,7 @@ async fn a_wrong_set_up_stops_before_any_request_and_says_what_to_do() {
         .unwrap();
     for (options, advice) in [
         (&["--behavioral"][..], "set ANTHROPIC_API_KEY, or set OPENAI_API_KEY"),
-        (&["--panel", "nameless"], "default, local, hosted, baseline"),
+        (&["--panel", "nameless"], "vertex, local, hosted, baseline"),
         (&["--panel", "baseline", "--chromium", "./absent"], "ASRS_CHROMIUM"),
         (&["--panel", "baseline", "--chromium", "./broken"], "libnss3.so"),
         (&["--rubric", "rubric.yaml"], "rubric.yaml:46: there is no check \"site_map\""),

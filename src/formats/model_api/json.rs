@@ -1,5 +1,7 @@
 //! Small helpers for JSON whose shape cannot be relied on.
 
+use std::io::Read;
+
 use serde_json::{Map, Value};
 
 /// Bounds the search, since each false start may scan the rest of the text.
@@ -11,13 +13,12 @@ pub fn json_objects(text: &str) -> Vec<Value> {
     let mut rest = text;
     let mut false_starts = 0;
     while let Some(start) = rest.find('{').filter(|_| false_starts < MOST_FALSE_STARTS) {
-        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
-        let length = match values.next() {
-            Some(Ok(value)) => {
-                found.push(value);
-                values.byte_offset()
+        let length = match object_at_start(&rest[start..]) {
+            Some((object, length)) => {
+                found.push(object);
+                length
             }
-            _ => {
+            None => {
                 false_starts += usize::from(rest[start + 1..].trim_start().starts_with('"'));
                 1
             }
@@ -25,6 +26,30 @@ pub fn json_objects(text: &str) -> Vec<Value> {
         rest = &rest[start + length..];
     }
     found
+}
+
+/// The object that a text begins with, and its length in bytes.
+fn object_at_start(text: &str) -> Option<(Value, usize)> {
+    let mut values = serde_json::Deserializer::from_reader(SpacesForControls(text.as_bytes())).into_iter();
+    Some((values.next()?.ok()?, values.byte_offset()))
+}
+
+/// Models write raw line breaks and tabs inside strings, which JSON forbids. A space is allowed anywhere.
+struct SpacesForControls<'a>(&'a [u8]);
+
+impl Read for SpacesForControls<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        for byte in buffer[..length].iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r' | b'\t')) {
+            *byte = b' ';
+        }
+        Ok(length)
+    }
+}
+
+/// Reads JSON that a model wrote as a string, such as a call's arguments. Null if it is not JSON.
+pub(super) fn parse_written(text: &str) -> Value {
+    serde_json::from_reader(SpacesForControls(text.as_bytes())).unwrap_or_default()
 }
 
 /// The items of a list, and none of anything else.
@@ -56,5 +81,18 @@ pub(super) fn merge(object: &mut Value, fields: &Map<String, Value>) {
             Some(inner) if object[name].is_object() => merge(&mut object[name], inner),
             _ => object[name] = value.clone(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn objects_are_found_among_prose_even_with_raw_line_breaks() {
+        let found = json_objects("Well {so} {\"a\": \"one\ntwo\"}{\"b\": \"é\\n\"} {\"cut\": ");
+        assert_eq!(found, [json!({"a": "one two"}), json!({"b": "é\n"})]);
     }
 }

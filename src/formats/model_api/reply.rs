@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::AgentOutput;
+use super::json::parse_written;
 use crate::record::{Api, Cost, Event, Job, Member, Recording, Tokens};
 
 /// What a member said in one turn.
@@ -18,6 +19,8 @@ pub struct Reply {
     pub tokens: Tokens,
     /// What a hosted agent says that it spent.
     pub own_usd: Option<f64>,
+    /// Why a hosted agent gave no answer.
+    pub failure: Option<String>,
     /// What the next request sends back as the model's turn.
     pub echo: Vec<Value>,
     /// The messages before this reply have been shortened since it was given.
@@ -41,7 +44,7 @@ impl ToolCall {
             id: id.as_str().filter(|id| !id.is_empty()).map_or_else(|| format!("tool{index:05}"), str::to_owned),
             name: name.as_str().unwrap_or_default().to_owned(),
             arguments: match arguments.as_str() {
-                Some(json) => serde_json::from_str(json).unwrap_or_default(),
+                Some(json) => parse_written(json),
                 None => arguments.clone(),
             },
         }
@@ -57,7 +60,8 @@ impl From<ToolCall> for Reply {
 impl From<AgentOutput> for Reply {
     /// All that a hosted agent prints is a reply, because its errors are evidence too.
     fn from(AgentOutput { answer, cost, .. }: AgentOutput) -> Self {
-        Self { text: answer.unwrap_or_default(), tokens: cost.tokens, own_usd: cost.usd, ..Self::default() }
+        let failure = answer.as_ref().err().cloned();
+        Self { text: answer.unwrap_or_default(), failure, tokens: cost.tokens, own_usd: cost.usd, ..Self::default() }
     }
 }
 
@@ -97,6 +101,9 @@ impl Cost {
 
     /// What one attempt at a job cost.
     pub fn of_job(member: &Member, job: &Job) -> Self {
+        if job.reused().is_some() {
+            return Self::FREE;
+        }
         Reply::all(job).map(|reply| Self::of_reply(member, &reply)).sum()
     }
 

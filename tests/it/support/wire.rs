@@ -16,6 +16,8 @@ pub struct Request {
     pub method: String,
     pub host: String,
     pub path: String,
+    /// The path with its query.
+    pub target: String,
     pub headers: http::HeaderMap,
     pub body: String,
 }
@@ -38,7 +40,15 @@ impl Request {
             body.collect().await.map(|body| String::from_utf8_lossy(&body.to_bytes()).into_owned()).unwrap_or_default();
         let host =
             parts.headers.get("host").map_or("", |host| host.to_str().unwrap()).trim_end_matches(":443").to_owned();
-        Self { method: parts.method.to_string(), host, path: parts.uri.path().to_owned(), headers: parts.headers, body }
+        let target = parts.uri.path_and_query().map(ToString::to_string).unwrap_or_default();
+        Self {
+            method: parts.method.to_string(),
+            host,
+            path: parts.uri.path().to_owned(),
+            target,
+            headers: parts.headers,
+            body,
+        }
     }
 
     pub fn header(&self, name: &str) -> &str {
