@@ -32,7 +32,7 @@ fn job(key: JobKey, events: Vec<Event>) -> Job {
 
 fn report(subject: Subject, job: Job, rubric: &Arc<Rubric>) {
     let recording =
-        Recording { run: RUN.clone(), entry: Entry { subject, label: None, tasks: Vec::new() }, jobs: vec![job] };
+        Recording { run: RUN.clone(), entry: Entry::from(subject), jobs: vec![job] };
     html::Card.add(&judge(&recording, rubric, true)).unwrap();
 }
 

@@ -58,7 +58,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     };
     let entry = |script: &PathBuf| {
         let path = script.strip_prefix(".").unwrap_or(script).display().to_string();
-        Entry { subject: Subject::Agent { path }, label: None, tasks: Vec::new() }
+        Entry::from(Subject::Agent { path })
     };
     let drive = Drive { output: &args.output, gate: &args.gate, shape, pages: false, start: Start::Alone };
     drive.run(Web::unused()?, options, scripts.iter().map(entry).collect()).await

@@ -200,9 +200,9 @@ impl Columns {
             site(&text)
         };
         let entry = |site| Entry {
-            subject: Subject::Site(site),
             label: cell(self.label),
             tasks: cell(self.task).into_iter().collect(),
+            ..Subject::Site(site).into()
         };
         Some(site.map(entry).map_err(|cause| BadRow { line: row.line, cause }))
     }

@@ -55,6 +55,9 @@ pub struct Header {
     /// The page at which the visit began. An agent has none.
     pub url: Option<String>,
     pub label: Option<String>,
+    /// The client or other set of sites that the list puts it in.
+    #[serde(default)]
+    pub group: Option<String>,
     pub run_id: String,
     pub parent_run_id: Option<String>,
     /// When the subject was observed.
@@ -116,6 +119,7 @@ impl Header {
             domain,
             url,
             label: recording.entry.label.clone(),
+            group: recording.entry.group.clone(),
             run_id: recording.run.id.clone(),
             parent_run_id: recording.run.parent.clone(),
             generated_at: recording.observed_at().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),

@@ -8,7 +8,7 @@ use crate::config::Rubric;
 use crate::config::rubric::{Known, SITE_RUBRIC};
 use crate::facts::{Crawl, FreeCall, FreeTier, ProbeGaps, SiteFacts};
 use crate::formats::model_api::Reply;
-use crate::record::{Cost, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Run, Site};
+use crate::record::{Cost, Entry, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Run, Site};
 use crate::score::CheckResult;
 use crate::verdict::{Attribution, Session, Step, Vote, read_vote, session_steps};
 
@@ -107,6 +107,7 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
             recorded.correct(&mut facts, &by_task);
             facts
         });
+    remarks.notices.extend(accept(&mut checks, &recording.entry));
     let members = plan.map_or(&[][..], |plan| &plan.members);
     if members.iter().any(|member| member.is_baseline()) {
         remarks.notices.insert(0, BASELINE_NOTICE.into());
@@ -131,6 +132,19 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
         cost: Cost::of_recording(recording),
         ..Report::assemble(Header::of(recording, rubric), rubric, checks, is_static, votes, sessions)
     }
+}
+
+/// Marks the checks that the project file accepts, and gives a notice for each of them that lost points.
+fn accept(checks: &mut [CheckResult], entry: &Entry) -> Vec<String> {
+    let mut notices = Vec::new();
+    for check in checks {
+        let Some(reason) = entry.accept.get(&check.check_id) else { continue };
+        if check.is_defect() {
+            notices.push(format!("{} is accepted as it is, and fails no gate: {reason}", check.check_id));
+        }
+        check.accepted = Some(reason.clone());
+    }
+    notices
 }
 
 /// The steps of each session of the scored task.

@@ -1,5 +1,7 @@
 //! What a run set out to do: enough to judge its recordings without any other file.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Price, SessionBounds, Site};
@@ -183,6 +185,12 @@ pub struct Entry {
     /// The first is scored, and the others are shown beside it. A static run has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tasks: Vec<String>,
+    /// The client or other set of sites that it belongs to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// The checks whose shortfall is accepted, by id, each with the reason.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub accept: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -207,6 +215,12 @@ impl Subject {
 
 impl From<Site> for Entry {
     fn from(site: Site) -> Self {
-        Self { subject: Subject::Site(site), label: None, tasks: Vec::new() }
+        Subject::Site(site).into()
+    }
+}
+
+impl From<Subject> for Entry {
+    fn from(subject: Subject) -> Self {
+        Self { subject, label: None, tasks: Vec::new(), group: None, accept: BTreeMap::new() }
     }
 }

@@ -17,6 +17,9 @@ pub struct CheckResult {
     pub finding: String,
     pub remediation: String,
     pub evidence: Evidence,
+    /// The reason, if the project file accepts this check as it is. It then fails no gate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<String>,
     /// What the result rests on. Null when it was read from a report that does not say.
     #[serde(default)]
     pub basis: Option<Basis>,
@@ -48,7 +51,7 @@ impl CheckResult {
 
     /// Whether the check lost points for something that should be mended.
     pub fn is_defect(&self) -> bool {
-        matches!(self.status, Status::Partial | Status::Fail) && !self.is_optional()
+        matches!(self.status, Status::Partial | Status::Fail) && !self.is_optional() && self.accepted.is_none()
     }
 
     pub fn new(spec: &CheckSpec, outcome: Outcome) -> Self {
@@ -80,6 +83,7 @@ impl CheckResult {
             finding: String::new(),
             remediation: String::new(),
             evidence: Evidence::default(),
+            accepted: None,
             basis: None,
         }
     }

@@ -172,7 +172,7 @@ mod tests {
             rubric: "a\nb".into(),
             panel: None,
         };
-        let entry = Entry { subject: Subject::Site("shop.example".parse().unwrap()), label: None, tasks: Vec::new() };
+        let entry = Entry::from(Subject::Site("shop.example".parse().unwrap()));
         let events = vec![Event::Screenshot { image: body.into() }, Event::Reserved { usd: 0.1 + 0.2 }];
         Recording {
             run: run.into(),

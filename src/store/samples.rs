@@ -35,9 +35,9 @@ pub async fn keep(store: &Store, model: &str, samples: &[Sample]) -> Vec<Scoreca
         panel: header.panel.clone().map(plan),
     };
     let entries = cards.iter().map(|card| &card.report.header).map(|header| Entry {
-        subject: Subject::Site(header.domain.parse().unwrap()),
-        label: None,
         tasks: header.task.iter().cloned().collect(),
+        group: header.group.clone(),
+        ..Subject::Site(header.domain.parse().unwrap()).into()
     });
     let entries: Vec<_> = entries.collect();
     for (card, entry) in cards.iter_mut().zip(&entries) {

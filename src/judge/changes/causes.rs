@@ -83,7 +83,12 @@ impl<'a> Comparer<'a> {
         let before = self.last.iter().map(|(id, last)| (*id, last.answers())).collect();
         let answers = Answers { sessions: &self.now.behavioral_runs, votes: &self.now.trust_panel };
         let shifts = significance::shifts(&before, answers);
-        self.now.checks.iter().filter_map(|result| self.cause(result, &shifts)).collect()
+        self.now
+            .checks
+            .iter()
+            .filter(|result| result.accepted.is_none())
+            .filter_map(|result| self.cause(result, &shifts))
+            .collect()
     }
 
     fn cause(&self, result: &'a CheckResult, shifts: &HashMap<&str, Shift>) -> Option<Cause> {
