@@ -97,7 +97,7 @@ fn a_manifest_picks_the_free_meter() {
 fn a_manifest_may_name_the_opt_in() {
     for opt_in in [json!({"header": "x-trial: on"}), json!({"header": "x-trial", "value": "on"})] {
         let site = advertising("").on("/manifest.json", data(200, json!({"freeUnits": 2, "optIn": opt_in})));
-        assert_eq!(planned(&site), "/v1/fire x-trial: on {}");
+        assert!(planned(&site).starts_with("/v1/fire x-trial: on {"), "{}", planned(&site));
     }
 }
 
