@@ -9,7 +9,7 @@ use crate::support::{SHOP, SLOGAN, World, member, page, shop};
 
 const ROUND_TRIP: Duration = Duration::from_millis(100);
 
-async fn asrs(world: &World, arguments: &str) -> Measured {
+pub async fn asrs(world: &World, arguments: &str) -> Measured {
     let mut measured = std::pin::pin!(measure(world.command(&arguments.split(' ').collect::<Vec<_>>())));
     loop {
         tokio::select! {

@@ -4,6 +4,7 @@
 
 mod browser;
 mod commands;
+mod load;
 mod measure;
 mod pages;
 #[allow(dead_code, reason = "shared with the tests, which use the rest")]
@@ -34,6 +35,9 @@ async fn main() {
     }
     if wanted("heavy") {
         commands::heavy_pages().await;
+    }
+    if wanted("load") {
+        load::heavy_list().await;
     }
     if wanted("leak") {
         commands::sessions_in_a_row().await;

@@ -16,7 +16,7 @@ pub fn distinct_shop(number: usize) -> Site {
     })
 }
 
-fn cards(first: usize, count: usize) -> String {
+pub fn cards(first: usize, count: usize) -> String {
     let card = |n: usize| {
         format!(
             "<li class=\"card card--grid\" data-sku=\"{n:08}\"><a href=\"/item/{n}\"><img src=\"/img/{}.bmp\" alt=\"\" width=160 height=160>\

@@ -18,7 +18,7 @@ pub struct Args {
 pub fn run(Args { older_than, output }: Args) -> anyhow::Result<()> {
     let cutoff =
         SystemTime::now().checked_sub(older_than).and_then(|time| time.try_into().ok()).unwrap_or(jiff::Timestamp::MIN);
-    let store = Store::open_existing(&output.store.out)?;
+    let store = Store::open_for_pruning(&output.store.out)?;
     let Pruned { runs, bytes } = store.prune(cutoff)?;
     let bytes = bytes + Pages::prune(&store)?;
     output.format.print(&match output.format {

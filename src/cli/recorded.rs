@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use itertools::{Either, Itertools};
 use tempfile::TempPath;
 
@@ -13,6 +13,7 @@ use super::files::{self, TextFile, cannot_read};
 use super::output::note;
 use super::selection::run_id;
 use crate::config::{Rubric, Source};
+use crate::judge::Report;
 use crate::record::{Entry, Recording, Run, Site};
 use crate::replay::outside::{self, Origin, Outside, Unreadable};
 use crate::run::rubric_for;
@@ -106,7 +107,7 @@ fn copy_of(mut source: impl Read) -> std::io::Result<TempPath> {
     Ok(copy.into_temp_path())
 }
 
-/// A run with its raw recordings.
+/// A run with its raw recordings, unless they were pruned.
 pub struct Recorded {
     pub run: Arc<Run>,
     storage: Storage,
@@ -114,6 +115,8 @@ pub struct Recorded {
 
 enum Storage {
     Store(Store),
+    /// Only the reports are left.
+    Pruned(Store),
     File(RunFile),
 }
 
@@ -133,12 +136,37 @@ impl Recorded {
     fn stored(id: &str, out: &Path) -> anyhow::Result<Self> {
         let store = Store::open_existing(out).with_context(|| format!("no file or run is called {id:?}"))?;
         let run = store.run(&run_id(&store, id)?)?;
+        let storage = if store.is_pruned(&run.id)? { Storage::Pruned(store) } else { Storage::Store(store) };
+        Ok(Self { run, storage })
+    }
+
+    /// The reports of a run whose recordings were pruned, or only those of `site`. Nothing if it has recordings.
+    pub fn kept_reports(
+        &self,
+        site: Option<&Site>,
+    ) -> anyhow::Result<Option<impl Iterator<Item = anyhow::Result<Report>> + use<'_>>> {
+        let Storage::Pruned(store) = &self.storage else { return Ok(None) };
+        let mut summaries = store.run_summaries(&self.run.id)?;
+        summaries.retain(|summary| site.is_none_or(|site| summary.site == site.name()));
         ensure!(
-            !store.is_pruned(&run.id)?,
-            "the recordings of run {0} were pruned. `asrs history` still has its scores",
-            run.id
+            !summaries.is_empty(),
+            "run {} has no report {}",
+            self.run.id,
+            site.map_or("at all".into(), |site| format!("of {}", site.name()))
         );
-        Ok(Self { run, storage: Storage::Store(store) })
+        Ok(Some(
+            summaries.into_iter().map(|summary| store.report(&summary.place())?.context("a report has left the store")),
+        ))
+    }
+
+    /// The first entries of the run, up to `count`.
+    fn first_entries(&self, count: usize) -> anyhow::Result<Vec<Entry>> {
+        match &self.storage {
+            Storage::Store(store) | Storage::Pruned(store) => {
+                Ok(store.entries(&self.run.id)?.into_iter().take(count).map(|(_, entry)| entry).collect())
+            }
+            Storage::File(_) => self.items(None)?.take(count).map_ok(|item| item.entry).collect(),
+        }
     }
 
     /// The run's entries in the order listed, or only those of `site`.
@@ -155,6 +183,9 @@ impl Recorded {
                         load: Box::new(move || Ok(store.recording(&run, &place, &entry)?)),
                     })
                 }))
+            }
+            Storage::Pruned(_) => {
+                bail!("the recordings of run {0} were pruned. `asrs replay {0}` still prints its reports", self.run.id)
             }
             Storage::File(file) => {
                 let failure = cannot_read(&file.name);
@@ -176,19 +207,16 @@ impl Recorded {
     /// Whether the run's reports were first printed as a list.
     pub fn is_list(&self) -> anyhow::Result<bool> {
         let by_run = match &self.storage {
-            Storage::Store(store) => store.is_list(&self.run.id)?,
+            Storage::Store(store) | Storage::Pruned(store) => store.is_list(&self.run.id)?,
             Storage::File(_) => false,
         };
-        Ok(by_run || self.items(None)?.nth(1).is_some())
+        Ok(by_run || self.first_entries(2)?.len() > 1)
     }
 
     /// `other`, or the rubric that the run was graded by, read for the kind of subject that the run has.
     pub fn rubric(&self, other: Option<Source<'_>>) -> anyhow::Result<Arc<Rubric>> {
-        let first = self.items(None)?.next().ok_or_else(|| anyhow!("the run is empty"))??;
-        Ok(rubric_for(
-            &first.entry.subject,
-            other.unwrap_or(Source { name: "the run's rubric", text: &self.run.rubric }),
-        )?)
+        let first = self.first_entries(1)?.pop().context("the run is empty")?;
+        Ok(rubric_for(&first.subject, other.unwrap_or(Source { name: "the run's rubric", text: &self.run.rubric }))?)
     }
 }
 

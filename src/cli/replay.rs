@@ -170,6 +170,14 @@ impl Replay<'_> {
 
     fn recorded(&mut self, recorded: &Recorded) -> anyhow::Result<()> {
         let (rubric, in_list, with_steps) = self.setting(recorded)?;
+        // Another rubric needs the recordings.
+        if let Some(mut reports) = recorded.kept_reports(self.origin.site.as_ref())?.filter(|_| self.rubric.is_none()) {
+            note(&format!(
+                "The recordings of run {} were pruned, so these are its reports as they were.",
+                recorded.run.id
+            ));
+            return reports.try_for_each(|report| self.print(Scorecard::new(report?, rubric.clone()), in_list));
+        }
         for batch in &recorded.items(self.origin.site.as_ref())?.chunks(BATCH_PER_CORE * rayon::current_num_threads()) {
             let judged = |item: anyhow::Result<Item>| anyhow::Ok(judge(&item?.load()?, &rubric, with_steps));
             let cards: Vec<_> = batch.collect_vec().into_par_iter().map(judged).collect();

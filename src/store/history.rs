@@ -34,25 +34,22 @@ impl Summary {
     }
 }
 
-/// What pruning removed.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Pruned {
-    pub runs: usize,
-    pub bytes: u64,
-}
-
 impl Store {
     /// Keeps an entry's report, in place of any earlier one.
-    pub fn put_report(&self, place: &EntryId, report: &Report) -> Result<(), StoreError> {
-        let (place, packed, complete) = (place.clone(), pack(&serde_json::to_vec(report)?)?, report.is_complete());
-        let (header, score, grade, usd) =
-            (report.header.clone(), report.rollup.overall_score, report.rollup.grade.clone(), report.cost.usd);
+    pub fn put_report(&self, id: &EntryId, report: &Report) -> Result<(), StoreError> {
+        let id = id.clone();
+        let packed = pack(&serde_json::to_vec(report)?)?;
+        let complete = report.is_complete();
+        let header = report.header.clone();
+        let score = report.rollup.overall_score;
+        let grade = report.rollup.grade.clone();
+        let usd = report.cost.usd;
         let version = report.rubric_version.clone();
         self.0.writer.write(move |connection| {
             let mut insert =
                 connection.prepare_cached("INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
             insert.execute((
-                entry_id(connection, &place)?,
+                entry_id(connection, &id)?,
                 header.generated_at,
                 version,
                 header.panel,
@@ -68,11 +65,10 @@ impl Store {
     }
 
     /// The report as it was when the run ended.
-    pub fn report(&self, place: &EntryId) -> Result<Option<Report>, StoreError> {
+    pub fn report(&self, id: &EntryId) -> Result<Option<Report>, StoreError> {
         self.read(|connection| {
             let mut select = connection.prepare_cached("SELECT zstd FROM reports WHERE entry = ?")?;
-            let packed: Option<Vec<u8>> =
-                select.query_row([entry_id(connection, place)?], |row| row.get(0)).optional()?;
+            let packed: Option<Vec<u8>> = select.query_row([entry_id(connection, id)?], |row| row.get(0)).optional()?;
             packed
                 .map(|packed| Ok(serde_json::from_slice::<Report>(&unpack(&packed)?)?.with_worded_fixes()))
                 .transpose()
@@ -130,43 +126,6 @@ impl Store {
                 })
             })?;
             rows.collect()
-        })
-    }
-
-    /// Deletes the recordings of runs begun before `cutoff`, and keeps their reports. A list that
-    /// another process is working on is left alone.
-    pub fn prune(&self, cutoff: jiff::Timestamp) -> Result<Pruned, StoreError> {
-        self.read(|connection| {
-            let bytes = || {
-                let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
-                connection.query_row(sql, [], |row| row.get::<_, i64>(0))
-            };
-            let (before, mut runs) = (bytes()?, 0);
-            let mut select =
-                connection.prepare("SELECT id, resume_key FROM runs WHERE started_ms < ? AND NOT pruned")?;
-            let old = select.query_map([cutoff.as_millisecond()], |row| row.try_into())?;
-            for (id, resume_key) in old.collect::<Result<Vec<(String, Option<String>)>, _>>()? {
-                let _lock = match resume_key.map(|key| self.lock(&key)).transpose() {
-                    Err(StoreError::Busy) => continue,
-                    other => other?,
-                };
-                let transaction = connection.unchecked_transaction()?;
-                let entries = "SELECT id FROM entries WHERE run = ?";
-                transaction.execute("UPDATE runs SET pruned = 1 WHERE id = ?", [&id])?;
-                transaction.execute(
-                    &format!("DELETE FROM events WHERE job IN (SELECT id FROM jobs WHERE entry IN ({entries}))"),
-                    [&id],
-                )?;
-                transaction.execute(&format!("DELETE FROM jobs WHERE entry IN ({entries})"), [&id])?;
-                transaction.commit()?;
-                runs += 1;
-            }
-            connection
-                .execute("DELETE FROM bodies WHERE hash NOT IN (SELECT body FROM events WHERE body IS NOT NULL)", [])?;
-            // Each step of this pragma frees one page.
-            connection.prepare("PRAGMA incremental_vacuum")?.query_map([], |_| Ok(()))?.try_for_each(|step| step)?;
-            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
-            Ok(Pruned { runs, bytes: u64::try_from(before - bytes()?).unwrap_or(0) })
         })
     }
 }

@@ -11,10 +11,12 @@ mod jobs;
 mod packing;
 mod past;
 pub mod portable;
+mod prune;
 mod runs;
 #[cfg(test)]
 pub(crate) mod samples;
 mod schema;
+mod space;
 mod spending;
 mod writer;
 
@@ -22,10 +24,11 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use history::{Pruned, Summary};
+pub use history::Summary;
 pub(crate) use jobs::Detail;
 pub use jobs::JobLog;
 use parking_lot::Mutex;
+pub use prune::Pruned;
 pub use runs::new_run_id;
 use rusqlite::Connection;
 use tempfile::TempDir;
@@ -107,6 +110,7 @@ impl Store {
             setting_up.lock()?;
             let mut connection = schema::connect(&folder.join(FILE_NAME))?;
             schema::migrate(&mut connection)?;
+            space::keep_reserve(folder);
             Ok(connection)
         };
         let connection = open().map_err(|error| match error {

@@ -7,6 +7,7 @@ use futures::channel::oneshot;
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::StoreError;
+use super::space::require_room_to_commit;
 
 /// The longest that a write waits for company when nobody is waiting for it.
 const LINGER: Duration = Duration::from_millis(100);
@@ -50,7 +51,9 @@ impl Writer {
 impl Drop for Writer {
     fn drop(&mut self) {
         self.queue = None;
-        let _ = self.thread.take().map(std::thread::JoinHandle::join);
+        if let Some(Err(_)) = self.thread.take().map(std::thread::JoinHandle::join) {
+            tracing::error!("the store's writer panicked");
+        }
     }
 }
 
@@ -58,8 +61,10 @@ fn serve(mut connection: Connection, messages: &Receiver<Message>) {
     // After one failure nothing more is written, or a job with lost events could be marked done.
     let mut health = Ok(());
     while let Ok(first) = messages.recv() {
-        let (mut writes, mut waiters) = (Vec::new(), Vec::new());
-        let (mut next, until) = (Some(first), Instant::now() + LINGER);
+        let mut writes = Vec::new();
+        let mut waiters = Vec::new();
+        let mut next = Some(first);
+        let until = Instant::now() + LINGER;
         while let Some(message) = next {
             match message {
                 Message::Write(write) => writes.push(write),
@@ -74,8 +79,12 @@ fn serve(mut connection: Connection, messages: &Receiver<Message>) {
         }
         if health.is_ok() && !writes.is_empty() {
             health = apply(&mut connection, writes).map_err(|error| error.to_string());
+            if let Err(error) = &health {
+                tracing::error!(error, "the store takes no more writes");
+            }
         }
         for waiter in waiters {
+            // The waiter may have gone.
             let _ = waiter.send(health.clone());
         }
     }
@@ -86,5 +95,6 @@ fn apply(connection: &mut Connection, writes: Vec<Write>) -> Result<(), StoreErr
     for write in writes {
         write(&transaction)?;
     }
+    require_room_to_commit(&transaction)?;
     Ok(transaction.commit()?)
 }

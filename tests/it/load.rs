@@ -1,5 +1,6 @@
 //! Our own crowding, pauses and shortages, which must not move a grade.
 
+use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -33,6 +34,17 @@ fn rate_limited(per_second: f64, burst: f64) -> Site {
 
 fn results(report: &Value) -> Vec<[&Value; 2]> {
     report["checks"].as_array().unwrap().iter().map(|check| [&check["status"], &check["points"]]).collect()
+}
+
+/// Runs a shell script under `wrapper`. It has the binary as `$0`, and these arguments with the usual ones as `$@`.
+async fn in_shell(world: &World, wrapper: &[&str], script: &str, arguments: &[&str]) -> Ran {
+    let usual = world.command(arguments);
+    let usual = usual.as_std();
+    let mut command = tokio::process::Command::new("env");
+    command.args(wrapper).args(["sh", "-c", script]).arg(usual.get_program()).args(usual.get_args());
+    command.env_clear().envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    command.current_dir(world.path("")).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    Ran::wait(command.spawn().unwrap()).await
 }
 
 async fn report_alone(world: &World) -> Value {
@@ -73,12 +85,7 @@ async fn few_open_files_change_no_result() {
     let hosts: Vec<_> = (0..12).map(|number| format!("shop{number}.example")).collect();
     hosts.iter().for_each(|host| world.web.add(host, shop()));
     world.write("sites.txt", hosts.join("\n"));
-    let usual = world.command(&["run", "sites.txt"]);
-    let mut limited = tokio::process::Command::new("/bin/sh");
-    limited.args(["-c", "ulimit -n 64; exec \"$0\" \"$@\""]).arg(usual.as_std().get_program());
-    limited.args(usual.as_std().get_args()).current_dir(world.path("")).env_clear();
-    limited.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::piped());
-    let reports = Ran::wait(limited.spawn().unwrap()).await.reports();
+    let reports = in_shell(&world, &[], r#"ulimit -n 64; exec "$0" "$@""#, &["run", "sites.txt"]).await.reports();
     let alone = report_alone(&world).await;
     assert_eq!(reports.iter().map(results).collect::<Vec<_>>(), vec![results(&alone); hosts.len()]);
 }
@@ -129,4 +136,34 @@ async fn the_log_names_sites_and_jobs_and_no_secret() {
     let filtered = Ran::wait(filtered).await.err;
     assert!(filtered.contains("/robots.txt"), "{filtered}");
     assert!(!filtered.contains("reported"), "{filtered}");
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn prune_frees_a_disk_that_we_or_another_program_filled() {
+    let world = World::new().await;
+    let noise = |_: &Request| page(&std::iter::repeat_with(fastrand::alphanumeric).take(900_000).collect::<String>());
+    world.web.add(SHOP, shop().answering("/docs", noise));
+    let steps = r#"
+        mkdir .asrs && mount -t tmpfs -o size=10m tmpfs .asrs || exit
+        while "$0" "$@" >/dev/null; do :; done
+        "$0" prune --older-than 0s && "$0" "$@" >/dev/null || exit
+        cat /dev/zero >.asrs/other
+        "$0" prune --older-than 0s --format json"#;
+    let ran = in_shell(&world, &["unshare", "--map-root-user", "--mount"], steps, &["score", SHOP]).await;
+    assert_eq!(ran.code, 0, "{}", ran.err);
+    assert!(ran.err.contains("the disk is full"), "{}", ran.err);
+    let last: Value = serde_json::from_str(ran.out.lines().last().unwrap()).unwrap();
+    assert_eq!(last["runs"], 1);
+    assert!(last["bytes"].as_u64().unwrap() > 500_000, "{last}");
+}
+
+#[tokio::test]
+async fn a_pruned_run_still_prints_its_reports() {
+    let world = World::new().await;
+    let report = report_alone(&world).await;
+    world.asrs(&["prune", "--older-than", "0s"]).await;
+    assert_eq!(world.asrs(&["replay", "latest", "--format", "json"]).await.report(), report);
+    assert!(world.asrs(&["replay", "latest", "--format", "html"]).await.out.contains("alone.example"));
+    assert!(world.asrs(&["show", "latest"]).await.err.contains("were pruned"));
 }
