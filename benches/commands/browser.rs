@@ -24,8 +24,11 @@ const PEERS: [(&str, &str, &[&str]); 3] = [
 /// Our side, run as a process of its own so that its memory is measured as Playwright's is.
 pub async fn drive(url: &str, sessions: usize, at_once: usize) {
     let site: Site = url.parse().unwrap();
-    let browser =
-        Browser::new(which::which("chromium-headless-shell").unwrap(), Web::new(Proxies::none(), None).unwrap(), false);
+    let browser = Browser::new(
+        vec![which::which("chromium-headless-shell").unwrap()],
+        Web::new(Proxies::none(), None).unwrap(),
+        false,
+    );
     let session = async || {
         let step = browser.context(&site).await.unwrap().open(site.url()).await.unwrap();
         assert!(matches!(step.view, View::Page(page) if page.text().contains("$1.99")));

@@ -1,4 +1,4 @@
-//! chromiumoxide's typed commands, carried over Chromium's pipe with a deadline on every call.
+//! chromiumoxide's typed commands, carried over Chromium's pipe.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,8 +16,12 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::BrowserError;
+use crate::limits::{blocking, timeout};
 
-const DEADLINE: Duration = Duration::from_secs(30);
+/// Long enough for a browser on a computer that is very busy.
+pub(super) const BROWSER_DEADLINE: Duration = Duration::from_secs(60);
+/// A message with more bytes than this is parsed off the async threads.
+const LARGE_MESSAGE: usize = 128 << 10;
 
 /// A connection to the browser, or through it to one tab.
 #[derive(Clone)]
@@ -50,7 +54,7 @@ impl Cdp {
     pub fn connect(
         mut input: ChildStdin,
         output: ChildStdout,
-        on_event: impl Fn(&Self, Message) + Send + 'static,
+        on_event: impl Fn(&Self, Message) + Send + Sync + 'static,
     ) -> Self {
         let (outbox, mut queued) = mpsc::unbounded_channel::<Vec<u8>>();
         let closed = CancellationToken::new();
@@ -60,27 +64,27 @@ impl Cdp {
         };
         let write = async move {
             let mut batch = Vec::new();
-            while queued.recv_many(&mut batch, 64).await > 0 && input.write_all(&batch.concat()).await.is_ok() {
+            while queued.recv_many(&mut batch, 64).await > 0 {
+                input.write_all(&batch.concat()).await?;
                 batch.clear();
             }
+            std::io::Result::Ok(())
         };
         let reader = cdp.clone();
         let read = async move {
             let mut frames = BufReader::with_capacity(1 << 16, output).split(0);
-            while let Ok(Some(frame)) = frames.next_segment().await {
-                match serde_json::from_slice::<Message>(&without_lone_surrogates(&frame)) {
-                    Ok(Message { id: Some(id), result, error, .. }) => {
-                        let answer = error
-                            .map_or(Ok(result), |error| Err(error["message"].as_str().unwrap_or_default().to_owned()));
-                        let _ = reader.link.waiting.lock().remove(&id).map(|waiter| waiter.send(answer));
-                    }
-                    Ok(event) => on_event(&reader, event),
-                    Err(_) => {}
+            while let Some(frame) = frames.next_segment().await? {
+                match parse(frame).await {
+                    Ok(message) => reader.receive(message, &on_event),
+                    Err(error) => tracing::warn!(%error, "a message from Chromium cannot be read"),
                 }
             }
+            std::io::Result::Ok(())
         };
         tokio::spawn(async move {
-            tokio::select! { () = write => {}, () = read => {}, () = closed.cancelled() => {} }
+            let ended =
+                tokio::select! { ended = write => ended, ended = read => ended, () = closed.cancelled() => Ok(()) };
+            tracing::debug!(?ended, "the pipe to Chromium has closed");
             closed.cancel();
         });
         cdp
@@ -105,29 +109,76 @@ impl Cdp {
 
     /// Sends a command whose answer does not matter. Commands are taken in the order sent.
     pub fn fire(&self, command: impl Command) {
-        self.send(self.link.next_id.fetch_add(1, Ordering::Relaxed), &command);
+        self.fire_untyped(&command.identifier(), json!(command));
     }
 
+    pub fn fire_untyped(&self, method: &str, params: Value) {
+        self.send(self.link.next_id.fetch_add(1, Ordering::Relaxed), method, params);
+    }
+
+    /// For a command that the browser's own process answers, and that no page can hold up.
     pub async fn call<C: Command>(&self, command: C) -> Result<C::Response, BrowserError> {
-        let (id, (waiter, answer)) = (self.link.next_id.fetch_add(1, Ordering::Relaxed), oneshot::channel());
-        self.link.waiting.lock().insert(id, waiter);
-        let _forget = scopeguard::guard((), |()| drop(self.link.waiting.lock().remove(&id)));
-        self.send(id, &command);
-        let answer = self.link.closed.run_until_cancelled(tokio::time::timeout(DEADLINE, answer)).await;
-        let answer =
-            answer.ok_or(BrowserError::Died)?.map_err(|_| BrowserError::Hung)?.map_err(|_| BrowserError::Died)?;
-        C::response_from_value(answer.map_err(BrowserError::Protocol)?)
-            .map_err(|error| BrowserError::Protocol(error.to_string()))
+        timeout(BROWSER_DEADLINE, self.call_unbounded(command)).await.ok_or(BrowserError::Hung)?
     }
 
-    fn send(&self, id: u64, command: &impl Command) {
-        let mut call = json!({"id": id, "method": command.identifier(), "params": command});
+    /// As [`Self::call`], for a command or an answer that is newer than chromiumoxide's types.
+    pub async fn call_untyped(&self, method: &str, params: Value) -> Result<Value, BrowserError> {
+        timeout(BROWSER_DEADLINE, self.request(method, params)).await.ok_or(BrowserError::Hung)?
+    }
+
+    pub async fn call_unbounded<C: Command>(&self, command: C) -> Result<C::Response, BrowserError> {
+        let answer = self.request(&command.identifier(), json!(command)).await?;
+        C::response_from_value(answer).map_err(BrowserError::protocol)
+    }
+
+    /// Sends a command at once. The caller must bound the wait for its answer.
+    pub fn request(&self, method: &str, params: Value) -> impl Future<Output = Result<Value, BrowserError>> + use<> {
+        let id = self.link.next_id.fetch_add(1, Ordering::Relaxed);
+        let (waiter, answer) = oneshot::channel();
+        self.link.waiting.lock().insert(id, waiter);
+        let link = scopeguard::guard(self.link.clone(), move |link| drop(link.waiting.lock().remove(&id)));
+        self.send(id, method, params);
+        async move {
+            match link.closed.run_until_cancelled(answer).await {
+                Some(Ok(answer)) => answer.map_err(BrowserError::Protocol),
+                Some(Err(_)) | None => Err(BrowserError::Died),
+            }
+        }
+    }
+
+    fn send(&self, id: u64, method: &str, params: Value) {
+        let mut call = json!({"id": id, "method": method, "params": params});
         if let Some(session) = &self.session {
             call["sessionId"] = json!(session);
         }
-        // If the pipe has closed, so has the link, and callers hear of that.
-        let _ = self.link.outbox.send(format!("{call}\0").into());
+        if self.link.outbox.send(format!("{call}\0").into()).is_err() {
+            self.close();
+        }
     }
+
+    fn receive(&self, message: Message, on_event: &impl Fn(&Self, Message)) {
+        let Some(id) = message.id else { return on_event(self, message) };
+        let answer = message.error.map_or(Ok(message.result), |error| Err(text(&error["message"]).to_owned()));
+        let waiter = self.link.waiting.lock().remove(&id);
+        let unheard = match waiter {
+            Some(waiter) => waiter.send(answer).err(),
+            None => Some(answer),
+        };
+        if let Some(Err(error)) = unheard {
+            tracing::trace!(error, "Chromium refused a command that nothing waits for");
+        }
+    }
+}
+
+/// The text in a field of an event, which is empty if the field is missing.
+pub(super) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+async fn parse(frame: Vec<u8>) -> serde_json::Result<Message> {
+    let is_large = frame.len() > LARGE_MESSAGE;
+    let parse = move || serde_json::from_slice(&without_lone_surrogates(&frame));
+    if is_large { blocking(parse).await } else { parse() }
 }
 
 /// Page text can hold half a surrogate pair, which is not Unicode and which JSON parsers reject.

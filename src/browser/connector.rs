@@ -18,6 +18,7 @@ use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
 use url::{Position, Url};
 
+use crate::limits::timeout;
 use crate::record::{Failure, FailureKind, Site};
 use crate::web::{Web, classify, guard, proxys_own_answer};
 
@@ -29,19 +30,19 @@ pub(super) trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
 pub(super) type Stream = Box<dyn Duplex>;
 
-pub(super) struct Dialer {
+pub(super) struct Connector {
     web: Arc<Web>,
     site: Site,
-    vouched: Mutex<HashMap<String, Arc<OnceCell<()>>>>,
+    verified: Mutex<HashMap<String, Arc<OnceCell<()>>>>,
 }
 
 fn broken(error: impl Error + 'static) -> Failure {
     classify(&error, false)
 }
 
-impl Dialer {
+impl Connector {
     pub fn new(web: Arc<Web>, site: Site) -> Self {
-        Self { web, site, vouched: Mutex::default() }
+        Self { web, site, verified: Mutex::default() }
     }
 
     /// A byte stream to the URL's host and port.
@@ -81,10 +82,10 @@ impl Dialer {
         if !self.web.has_own_authority {
             return Ok(());
         }
-        let vouched = self.vouched.lock().entry(url.authority().to_owned()).or_default().clone();
+        let verified = self.verified.lock().entry(url.authority().to_owned()).or_default().clone();
         let check =
             async || self.secure(self.connect(url, agent).await?, url.host_str().unwrap_or_default()).await.map(drop);
-        vouched.get_or_try_init(check).await.copied()
+        verified.get_or_try_init(check).await.copied()
     }
 
     async fn next_hop(&self, url: &Url) -> Result<(Stream, Option<Intercept>), Failure> {
@@ -95,7 +96,8 @@ impl Dialer {
                 None,
             ));
         };
-        let (host, secure) = (proxy.uri().host().unwrap_or_default(), proxy.uri().scheme_str() == Some("https"));
+        let host = proxy.uri().host().unwrap_or_default();
+        let secure = proxy.uri().scheme_str() == Some("https");
         let connect = async {
             let stream =
                 tcp(host, proxy.uri().port_u16().unwrap_or(if secure { 443 } else { 80 }), guard::Reach::Named).await?;
@@ -119,8 +121,8 @@ fn unreached(status: u16) -> Failure {
 }
 
 async fn in_time<T>(work: impl Future<Output = std::io::Result<T>>) -> Result<T, Failure> {
-    let done = tokio::time::timeout(CONNECT_LIMIT, work).await;
-    done.map_err(|_| Failure::new(FailureKind::Timeout, "no connection in 15 seconds"))?.map_err(broken)
+    let done = timeout(CONNECT_LIMIT, work).await;
+    done.ok_or_else(|| Failure::new(FailureKind::Timeout, "no connection in 15 seconds"))?.map_err(broken)
 }
 
 async fn tcp(host: &str, port: u16, reach: guard::Reach) -> Result<Stream, Failure> {
@@ -151,6 +153,7 @@ where
     let mut client = hyper::client::conn::http1::Builder::new();
     let (mut sender, connection) =
         client.preserve_header_case(true).handshake(TokioIo::new(stream)).await.map_err(broken)?;
+    // An error of the connection also ends the request, which reports it.
     tokio::spawn(connection.with_upgrades());
     let response = sender.send_request(request).await.map_err(broken)?;
     proxy.and_then(|_| proxys_own_answer(response.status(), response.headers())).map_or(Ok(response), Err)

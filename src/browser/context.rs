@@ -1,200 +1,318 @@
-//! One session's browser: its own cookies, its own tunnel and one tab at a time.
+//! One session's browser: its own cookies, policy and tunnel, and one tab at a time.
 
 use std::sync::Arc;
 
-use chromiumoxide::cdp::browser_protocol::{browser, target};
-use itertools::Itertools;
-use parking_lot::Mutex;
+use chromiumoxide::cdp::browser_protocol::page::RemoveScriptToEvaluateOnNewDocumentParams;
+use parking_lot::MutexGuard;
+use serde_json::{Value, json};
 use url::Url;
 
-use super::connector::Dialer;
-use super::events::{Load, Remarks, Watched};
+use super::blank::{BlankContext, ContextHandle};
+use super::gate::{Gate, Remarks};
+use super::input::{self, Obstacle, Worked};
+use super::page::{self, Page, Refs};
+use super::storage::SavedStorage;
 use super::tab::Tab;
-use super::tunnel::{Entrance, Tunnel};
-use super::{BrowserError, Running};
-use crate::record::{Control, Failure, FailureKind, Headers, Site, Visit, VisitEnd};
-use crate::web::Web;
+use super::tunnel::Tunnel;
+use super::web_mcp::{self, PageTool};
+use super::{BrowserError, scroll};
+use crate::policy::browser::{ControlFacts, Input, InputPermit, SessionPolicy, Trigger};
+use crate::record::{Failure, FailureKind, Visit, VisitEnd};
 
+/// How often a page is loaded when the site turns it away for the pace of our own crowd.
+const MOST_TRIES: usize = 8;
+
+/// The browser of one session.
 pub struct Context {
     tab: Tab,
     tunnel: Tunnel,
-    owner: Owner,
-    next_ref: u64,
-}
-
-/// A context that has been nowhere, and so can be made before its site is known.
-pub(super) struct Blank {
-    tab: Tab,
-    entrance: Entrance,
-    owner: Owner,
-}
-
-/// Disposes of the context, which works even when its page does not.
-struct Owner {
-    running: Arc<Running>,
-    web: Arc<Web>,
-    id: String,
-    remarks: Arc<Mutex<Remarks>>,
+    gate: Arc<Gate>,
+    handle: ContextHandle,
+    refs: Refs,
+    /// What was stored before the last input.
+    saved: SavedStorage,
+    /// Something in this tab was rolled back, and its page may store it again as it closes.
+    has_rolled_back: bool,
 }
 
 /// What a step came to.
 pub struct Step {
+    /// What there is to show.
     pub view: View,
+    /// The documents that it asked for.
     pub visits: Vec<Visit>,
+    /// What else happened.
     pub remarks: Remarks,
 }
 
+/// What there is to show after a step.
 pub enum View {
+    /// The tab's page.
     Page(Page),
-    /// The URL is a file that a browser saves and does not show.
+    /// The URL is a file that a browser does not show as text.
     Download(Url),
     /// There is no page to show. The last visit says why.
     Nothing,
-    /// The action could not be taken, for this reason.
-    Problem(String),
-}
-
-pub struct Page {
-    /// Its address, if that is on the web.
-    pub url: Option<Url>,
-    pub lines: Vec<Line>,
-    /// A new document, and not a change to the last one.
-    pub is_new: bool,
-}
-
-/// One line of a page's text.
-#[derive(Clone, Debug)]
-pub struct Line {
-    pub text: String,
-    /// The control that the line shows.
-    pub control: Option<Control>,
-}
-
-impl Page {
-    /// All of its lines.
-    pub fn text(&self) -> String {
-        self.lines.iter().map(|line| &line.text).join("\n")
-    }
-}
-
-impl Blank {
-    pub async fn new(running: Arc<Running>, web: Arc<Web>) -> Result<Self, BrowserError> {
-        let entrance = Entrance::bind().await.map_err(|error| BrowserError::Start(error.to_string()))?;
-        let (proxy_server, proxy_bypass_list) = (Some(entrance.rules.clone()), Some("<-loopback>".into()));
-        let create = target::CreateBrowserContextParams { proxy_server, proxy_bypass_list, ..Default::default() };
-        let id = running.cdp.call(create).await?.browser_context_id;
-        let deny = browser::SetDownloadBehaviorParams::new(browser::SetDownloadBehaviorBehavior::Deny);
-        running.cdp.fire(browser::SetDownloadBehaviorParams { browser_context_id: Some(id.clone()), ..deny });
-        let owner = Owner { running, web, id: id.into(), remarks: Arc::default() };
-        Ok(Self { tab: owner.new_tab().await?, entrance, owner })
-    }
-
-    /// Its tab or its browser may have died while it waited.
-    pub fn is_alive(&self) -> bool {
-        !self.owner.running.cdp.is_closed() && !self.tab.state().crashed
-    }
-
-    pub fn for_site(self, site: &Site) -> Context {
-        let Self { tab, entrance, owner } = self;
-        let tunnel = Tunnel::open(entrance, Dialer::new(owner.web.clone(), site.clone()), owner.remarks.clone());
-        Context { tab, tunnel, owner, next_ref: 1 }
-    }
+    /// The policy refused the step, and the page is as it was.
+    Refused,
+    /// The step could not be taken.
+    Problem(Obstacle),
 }
 
 impl Context {
-    /// Shows a URL as any visitor would see it. A tab in which the shopper has acted can never
-    /// write again, so it gives way to a fresh one.
-    pub async fn open(&mut self, url: &Url) -> Result<Step, BrowserError> {
-        if self.tab.state().touched {
-            let Owner { running, id, .. } = &self.owner;
-            for target in running.router.targets_in(id) {
-                // One that has gone already is no fault.
-                let _ = running.cdp.call(target::CloseTargetParams::new(target)).await;
-            }
-            let old = std::mem::replace(&mut self.tab, self.owner.new_tab().await?);
-            // A page may have queued a refused order, to send it when it is next loaded.
-            let origins = old.state().refused_origins.clone();
-            self.tab.erase_storage(origins).await?;
-            self.tunnel.allow_new_sockets();
+    pub(super) fn new(BlankContext { tab, ports, handle }: BlankContext, gate: Gate) -> Self {
+        let gate = handle.gate.get_or_init(|| Arc::new(gate)).clone();
+        let tunnel = Tunnel::open(ports, gate.clone());
+        Self {
+            tab,
+            tunnel,
+            gate,
+            handle,
+            refs: Refs::default(),
+            saved: SavedStorage::default(),
+            has_rolled_back: false,
         }
-        self.go(url).await
     }
 
+    /// What the session may do. The browser waits while this is held.
+    pub fn policy(&self) -> MutexGuard<'_, SessionPolicy> {
+        self.gate.policy()
+    }
+
+    /// Shows a URL as any visitor would see it.
+    pub async fn open(&mut self, url: &Url) -> Result<Step, BrowserError> {
+        self.policy().begin_step();
+        self.visit(url).await
+    }
+
+    /// Clicks the control with this ref.
     pub async fn click(&mut self, reference: u64) -> Result<Step, BrowserError> {
-        self.act(reference, None, false).await
+        self.work(reference, Input::Click).await
     }
 
+    /// Types into the control with this ref, or chooses one of its options.
     pub async fn fill(&mut self, reference: u64, text: &str, enter: bool) -> Result<Step, BrowserError> {
-        self.act(reference, Some(text), enter).await
+        if text.chars().count() > input::LONGEST_TEXT {
+            return self.step(View::Problem(Obstacle::TooLong));
+        }
+        self.work(reference, Input::Fill { text, enter }).await
     }
 
-    /// The page as it is now.
-    pub async fn look(&mut self) -> Result<Step, BrowserError> {
-        self.read(false).await
+    /// The page as it is now, scrolled through until it is `enough`.
+    pub async fn scroll(&mut self, enough: impl Fn(&Page) -> bool + Sync) -> Result<Step, BrowserError> {
+        self.tab.update(|state| state.pending.clear());
+        let page = match scroll::read_through(&self.tab, &mut self.refs, &enough).await {
+            // The page went elsewhere meanwhile, or does not draw.
+            Err(BrowserError::Protocol(_) | BrowserError::Hung) => page::read(&self.tab, &mut self.refs).await,
+            other => other,
+        };
+        self.show(page, false)
+    }
+
+    /// The WebMCP tools of the current page.
+    pub fn page_tools(&self) -> Vec<PageTool> {
+        self.tab.state().tools.values().cloned().collect()
+    }
+
+    /// The address of the current page.
+    pub fn page_url(&self) -> Option<Url> {
+        self.tab.state().url.clone()
+    }
+
+    /// Calls one of those tools, and gives what it answered beside what became of the page.
+    pub async fn call_page_tool(
+        &mut self,
+        name: &str,
+        arguments: &Value,
+        permit: InputPermit,
+    ) -> Result<(Option<Value>, Step), BrowserError> {
+        let frame = self.tab.main_frame().to_owned();
+        let documents = self.begin_input(&frame, &permit).await?;
+        let answer = match web_mcp::invoke(&self.tab, name, arguments).await {
+            Err(BrowserError::Protocol(cause)) => Some(cause.into()),
+            Err(BrowserError::Hung) => None,
+            other => other?,
+        };
+        self.tab.settle().await?;
+        self.roll_back().await?;
+        Ok((answer, self.read_after(documents).await?))
     }
 
     /// A JPEG of the window, if the page will give one.
     pub async fn screenshot(&self) -> Option<Vec<u8>> {
-        self.tab.screenshot().await
+        self.tab.screenshot().await.inspect_err(|error| tracing::debug!(%error, "no screenshot")).ok()
+    }
+
+    async fn work(&mut self, reference: u64, input: Input<'_>) -> Result<Step, BrowserError> {
+        self.policy().begin_step();
+        let Some((frame, control)) = self.describe(reference).await? else {
+            return self.step(View::Problem(Obstacle::Gone));
+        };
+        let page = self.page_url().unwrap_or_else(|| self.gate.site.url().clone());
+        let decision = self.policy().permit_input(&page, &control, input);
+        let permit = match decision {
+            Ok(permit) => permit,
+            Err(refusal) => {
+                self.gate.remarks.lock().refused(refusal);
+                return self.step(View::Refused);
+            }
+        };
+        let documents = self.begin_input(&frame, &permit).await?;
+        let worked = match input {
+            Input::Click => input::click(&self.tab, &frame, reference, &permit).await,
+            Input::Fill { text, enter } => input::fill(&self.tab, &frame, reference, text, enter, &permit).await,
+        };
+        let worked = match worked {
+            Err(BrowserError::Protocol(_)) => Worked { problem: Some(Obstacle::Gone), link: None },
+            // The page's handler spins, which the next reading deals with.
+            Err(BrowserError::Hung) => Worked::default(),
+            other => other?,
+        };
+        let own_link = control.link.filter(|_| matches!(input, Input::Click));
+        match (worked, own_link) {
+            (Worked { problem: Some(Obstacle::Covered | Obstacle::Hidden), .. }, Some(link)) => self.visit(&link).await,
+            (Worked { problem: Some(problem), .. }, _) => self.step(View::Problem(problem)),
+            (Worked { link: Some(link), .. }, _) => {
+                // What the click set off must be sent or refused before its page closes.
+                self.tab.finish_requests().await?;
+                self.visit(&link).await
+            }
+            (_, own_link) => self.end_input(documents, own_link).await,
+        }
+    }
+
+    /// The frame that a control is in, and what the page shows about it.
+    async fn describe(&self, reference: u64) -> Result<Option<(String, ControlFacts)>, BrowserError> {
+        let Some(frame) = self.refs.frame_of(reference) else { return Ok(None) };
+        match self.tab.run::<Option<ControlFacts>>(frame, "describe", json!([reference])).await {
+            Err(error @ (BrowserError::Protocol(_) | BrowserError::Hung)) => {
+                tracing::debug!(%error, reference, "a control cannot be described");
+                Ok(None)
+            }
+            other => Ok(other?.map(|control| (frame.to_owned(), control))),
+        }
+    }
+
+    /// From here on, the tab's requests are judged as following from this input. Gives its count of documents.
+    async fn begin_input(&mut self, frame: &str, permit: &InputPermit) -> Result<u32, BrowserError> {
+        self.roll_back().await?;
+        self.saved = SavedStorage::of(&self.handle.running.cdp, &self.tab, frame).await?;
+        Ok(self.tab.update(|state| {
+            state.begin_step();
+            self.gate.set_trigger(state, permit.trigger());
+            state.documents
+        }))
+    }
+
+    /// `link` is the address of the control, if it is a link that the page's script took over.
+    async fn end_input(&mut self, documents: u32, link: Option<Url>) -> Result<Step, BrowserError> {
+        self.tab.settle().await?;
+        let was_refused = self.roll_back().await?;
+        let popup = self.tab.state().popup.clone();
+        let is_at_link = link.is_some() && link == self.page_url();
+        match (link.filter(|_| was_refused && is_at_link), popup) {
+            // The script could not draw the link's page, which any visitor can load.
+            (Some(link), _) => self.visit(&link).await,
+            // A script chose this page, so its requests follow from the input too.
+            (None, Some(popup)) => self.go(&popup).await,
+            (None, None) => self.read_after(documents).await,
+        }
+    }
+
+    /// Undoes what the last input stored, if a write that followed it was refused. Says whether it did.
+    async fn roll_back(&mut self) -> Result<bool, BrowserError> {
+        let is_needed = self.tab.update(|state| std::mem::take(&mut state.needs_rollback));
+        if is_needed {
+            self.has_rolled_back = true;
+            self.gate.signed_in.lock().clear();
+            self.saved.restore(&self.handle.running.cdp, &self.tab).await?;
+        }
+        Ok(is_needed)
+    }
+
+    /// Loads a page with nothing of the shopper's earlier input left in its tab.
+    async fn visit(&mut self, url: &Url) -> Result<Step, BrowserError> {
+        let is_fresh = self.tab.update(|state| state.trigger == Trigger::Load && !state.is_spent);
+        if (is_fresh && !self.has_rolled_back) || !self.policy().may_open(url) {
+            return self.go(url).await;
+        }
+        self.replace_tab().await?;
+        let seed = self.saved.seed(&self.tab).await?;
+        let step = self.go(url).await;
+        self.tab.cdp.fire(RemoveScriptToEvaluateOnNewDocumentParams::new(seed));
+        step
+    }
+
+    /// Whatever the old page sends as it closes is then judged by the input that came before, or as a stray.
+    async fn replace_tab(&mut self) -> Result<(), BrowserError> {
+        let browser = self.handle.running.cdp.clone();
+        let current = SavedStorage::of(&browser, &self.tab, self.tab.main_frame()).await?;
+        self.handle.close_targets().await?;
+        let old = std::mem::replace(&mut self.tab, self.handle.new_tab().await?);
+        let was_refused = old.state().needs_rollback;
+        if !was_refused {
+            self.saved = current;
+        }
+        if std::mem::take(&mut self.has_rolled_back) || was_refused {
+            self.gate.signed_in.lock().clear();
+            self.saved.reset(&browser, &self.tab).await?;
+        }
+        self.tunnel.cut_sockets();
+        self.tab.update(|state| self.gate.set_trigger(state, Trigger::Load));
+        Ok(())
     }
 
     async fn go(&mut self, url: &Url) -> Result<Step, BrowserError> {
-        self.tab.begin_step();
-        let arrived = {
-            // Our own crowd of sessions must not be what makes a site turn a shopper away.
-            let _turn = self.owner.web.turn_at(url).await;
-            self.tab.navigate(url).await?
-        };
-        if arrived {
-            self.tab.settle().await?;
-            return self.read(true).await;
+        for _ in 0..MOST_TRIES {
+            self.tab.update(|state| {
+                state.begin_step();
+                state.loads.clear();
+            });
+            let turn = self.gate.web.turn_at(url).await;
+            let arrived = self.tab.navigate(url).await?;
+            drop(turn);
+            if arrived {
+                self.tab.settle().await?;
+            }
+            if self.tab.state().crowded_out.is_none() {
+                return if arrived { self.read(true).await } else { self.step(self.instead_of_a_page()) };
+            }
         }
-        let download = self.tab.state().loads.last().filter(|load| load.is_aborted()).map(|load| load.url.clone());
-        Ok(self.step(download.map_or(View::Nothing, View::Download)))
+        self.step(View::Nothing)
     }
 
-    async fn act(&mut self, reference: u64, text: Option<&str>, enter: bool) -> Result<Step, BrowserError> {
-        self.tab.watched.state.send_modify(|state| state.touched = true);
-        self.tunnel.shut_sockets();
-        self.tab.begin_step();
-        let documents = self.tab.state().documents;
-        let acted = self.tab.act(reference, text).await?;
-        if let Some(problem) = acted.problem {
-            return Ok(self.step(View::Problem(problem)));
+    fn instead_of_a_page(&self) -> View {
+        let is_refused = self.gate.remarks.lock().refusals.iter().any(|refusal| refusal.hides_pages());
+        match self.tab.state().loads.last().filter(|load| load.is_aborted()) {
+            Some(load) if is_refused && load.answer.is_none() => View::Refused,
+            Some(load) => View::Download(load.url.clone()),
+            None => View::Nothing,
         }
-        if let Some(link) = acted.link {
-            return self.open(&link).await;
-        }
-        if enter {
-            self.tab.press_enter().await?;
-        }
-        self.tab.settle().await?;
-        let popup = self.tab.state().popup.clone().filter(|url| matches!(url.scheme(), "http" | "https"));
-        if let Some(url) = popup {
-            // A script chose this page, so it is shown in the tab that can only read.
-            return self.go(&url).await;
-        }
+    }
+
+    async fn read_after(&mut self, documents: u32) -> Result<Step, BrowserError> {
         let is_new = self.tab.state().documents != documents;
         self.read(is_new).await
     }
 
     async fn read(&mut self, is_new: bool) -> Result<Step, BrowserError> {
+        let page = page::read(&self.tab, &mut self.refs).await;
+        self.show(page, is_new)
+    }
+
+    fn show(&self, page: Result<Page, BrowserError>, is_new: bool) -> Result<Step, BrowserError> {
         if self.tab.state().shows_error_page {
-            return Ok(self.step(View::Nothing));
+            return self.step(View::Nothing);
         }
-        match self.tab.snapshot(&mut self.next_ref).await {
+        match page {
+            Ok(Page { url: Some(url), is_pdf: true, .. }) => self.step(View::Download(url)),
             Ok(page) => {
-                let title = (!page.title.is_empty()).then(|| format!("[title] {}", page.title));
-                let lines = title.into_iter().chain(page.text.lines().map(str::to_owned));
-                let lines = lines.map(|text| Line { text, control: None }).collect();
-                let url = Url::parse(&page.url).ok().filter(Url::has_host);
-                Ok(self.step(View::Page(Page { url, lines, is_new })))
+                page.url.iter().for_each(|url| self.policy().arrived_at(url));
+                self.step(View::Page(Page { is_new, ..page }))
             }
             Err(BrowserError::Hung | BrowserError::Protocol(_)) => {
                 // Whatever the server answered, none of it was seen.
-                let mut step = self.step(View::Problem(
-                    "The page does not respond in the browser. request shows it without its scripts.".into(),
-                ));
+                let mut step = self.step(View::Problem(Obstacle::Unresponsive))?;
                 for visit in &mut step.visits {
                     visit.end = VisitEnd::Failed(Failure::new(FailureKind::Unresponsive, "the page does not respond"));
                 }
@@ -204,47 +322,18 @@ impl Context {
         }
     }
 
-    fn step(&self, view: View) -> Step {
-        let mut loads = Vec::new();
-        self.tab.watched.state.send_modify(|state| loads = std::mem::take(&mut state.loads));
-        let visits = loads.into_iter().filter(|load| !load.is_aborted()).map(|load| self.visit(load)).collect();
-        Step { view, visits, remarks: std::mem::take(&mut self.owner.remarks.lock()) }
-    }
-
-    fn visit(&self, Load { asked, url, answer, error, .. }: Load) -> Visit {
-        let error = error.unwrap_or_else(|| "net::ERR_TIMED_OUT".into());
-        let failed = |kind| VisitEnd::Failed(Failure::new(kind, &error));
-        let end = match (answer, self.tunnel.failure(&url)) {
-            _ if error.contains("BLOCKED_BY_ADMINISTRATOR") || error.contains("BLOCKED_BY_CLIENT") => {
-                VisitEnd::Policy { detail: error }
-            }
-            (Some((status, headers)), _) => VisitEnd::Answered { url, status, headers },
-            (None, Some(failure)) => VisitEnd::Failed(failure),
-            _ if error.contains("AUTH_CREDENTIALS") => {
-                VisitEnd::Answered { url, status: 401, headers: Headers::default() }
-            }
-            _ if error.contains("ERR_CERT") => failed(FailureKind::Certificate),
-            _ if error.contains("ERR_SSL") => failed(FailureKind::Tls),
-            _ if error.contains("TIMED_OUT") => failed(FailureKind::Timeout),
-            _ if error.contains("TOO_MANY_REDIRECTS") => failed(FailureKind::RedirectLoop),
-            _ if error.contains("ERR_UNSAFE") => failed(FailureKind::Guarded),
-            _ => failed(FailureKind::Reset),
-        };
-        Visit { url: asked, end }
-    }
-}
-
-impl Owner {
-    async fn new_tab(&self) -> Result<Tab, BrowserError> {
-        let Self { running, id, remarks, .. } = self;
-        let watched =
-            Watched { target: String::new(), context: id.clone(), state: Default::default(), remarks: remarks.clone() };
-        Tab::new(running.clone(), watched).await
-    }
-}
-
-impl Drop for Owner {
-    fn drop(&mut self) {
-        self.running.cdp.fire(target::DisposeBrowserContextParams::new(self.id.clone()));
+    /// Ends a step, unless a shortage of ours may have changed what it saw.
+    fn step(&self, view: View) -> Result<Step, BrowserError> {
+        if let Some(shortage) = self.gate.shortage.lock().take() {
+            return Err(BrowserError::Shortage(shortage));
+        }
+        if let Some(url) = self.tab.update(|state| state.crowded_out.take()) {
+            return Err(BrowserError::Crowded(url.path().to_owned()));
+        }
+        let loads = self.tab.update(|state| std::mem::take(&mut state.loads));
+        let shown = loads.into_iter().filter(|load| !load.is_aborted());
+        let visits =
+            shown.map(|load| (self.tunnel.failure(&load.url), load)).map(|(failure, load)| load.into_visit(failure));
+        Ok(Step { view, visits: visits.collect(), remarks: std::mem::take(&mut self.gate.remarks.lock()) })
     }
 }

@@ -50,10 +50,10 @@ const FLAGS: &[&str] = &[
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-back-forward-cache",
-    // One process fewer, and one hop fewer for every byte.
-    "--enable-features=NetworkServiceInProcess2",
-    // With a page's frames in one process, one connection reads them all. A context holds no
-    // credentials for site isolation to protect.
+    // The first saves a process, and a hop for every byte.
+    "--enable-features=NetworkServiceInProcess2,WebMCP",
+    // With a page's frames in one process, one connection reads them all. A context lasts for
+    // one session, and is never signed in to a person's account.
     "--disable-site-isolation-trials",
     "--disable-features=IsolateSandboxedIframes,OriginKeyedProcessesByDefault,RenderDocument,SpareRendererForSitePerProcess,HttpsUpgrades,\
      HttpsFirstBalancedModeAutoEnable,WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter,OptimizationHints,Prerender2,PaintHolding",
@@ -63,12 +63,13 @@ const FLAGS: &[&str] = &[
 const WRAPPER: &str = r#"profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null 2>"$profile/log"
 [ -e "$profile/ready" ] && rm -rf "$profile""#;
 
-/// The browser that `named` gives, or else the best one on `PATH`.
-pub fn find(named: Option<&Path>) -> Result<PathBuf, BrowserError> {
-    match named {
-        Some(path) => which::which(path).map_err(|_| BrowserError::NotAt(path.to_owned())),
-        None => NAMES.iter().find_map(|name| which::which(name).ok()).ok_or(BrowserError::Missing),
+/// The browser that `named` gives, or else all those on `PATH`, best first. There is at least one.
+pub fn find(named: Option<&Path>) -> Result<Vec<PathBuf>, BrowserError> {
+    if let Some(path) = named {
+        return which::which(path).map(|program| vec![program]).map_err(|_| BrowserError::NotAt(path.to_owned()));
     }
+    let programs: Vec<_> = NAMES.iter().filter_map(|name| which::which(name).ok()).collect();
+    if programs.is_empty() { Err(BrowserError::Missing) } else { Ok(programs) }
 }
 
 /// A running Chromium, which ends with this value.
@@ -107,8 +108,9 @@ impl Process {
         }
         let (mut child, group) =
             ProcessGroup::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()))?;
-        let pipes = child.stdin.take().zip(child.stdout.take()).expect("both were piped");
-        Ok((Self { _group: group, profile }, pipes.0, pipes.1))
+        let input = child.stdin.take().expect("it was piped");
+        let output = child.stdout.take().expect("it was piped");
+        Ok((Self { _group: group, profile }, input, output))
     }
 
     /// Until this is called, the log outlives Chromium, so that a failed start can be explained.

@@ -3,30 +3,35 @@
 //! not open TLS, so that sites see the browser as it is.
 
 use std::collections::HashMap;
+use std::fmt::Display;
+use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use bytes::Bytes;
+use http::HeaderValue;
 use http_body_util::{Either, Empty};
 use hyper::body::Incoming;
 use hyper::{Request, Response};
 use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
-use super::connector::{Dialer, Stream};
-use super::events::Remarks;
+use super::connector::{Connector, Stream};
+use super::gate::{Gate, with_our_name};
 use crate::record::{Failure, FailureKind};
 
 /// The first byte of a TLS connection.
 const TLS_HANDSHAKE: u8 = 0x16;
 const MOST_FAILURES_KEPT: usize = 1000;
+/// A connection that cannot be accepted for want of files waits in the queue until some are closed.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
 /// The ports of a tunnel. Nothing passes until it is opened.
-pub(super) struct Entrance {
+pub(super) struct Ports {
     /// The value of Chromium's proxy setting.
     pub rules: String,
     web: TcpListener,
@@ -34,22 +39,29 @@ pub(super) struct Entrance {
 }
 
 pub(super) struct Tunnel {
-    shared: Arc<Shared>,
+    relay: Arc<Relay>,
     _open: DropGuard,
 }
 
-struct Shared {
-    dialer: Dialer,
-    remarks: Arc<Mutex<Remarks>>,
+struct Relay {
+    connector: Connector,
+    gate: Arc<Gate>,
     failures: Mutex<HashMap<String, Failure>>,
-    /// Odd while sockets are shut. A socket may send only in the era in which it was opened.
-    era: AtomicU32,
     closing: CancellationToken,
+    /// Ends the WebSockets that are open now.
+    cutting: Mutex<CancellationToken>,
 }
 
-impl Entrance {
-    pub async fn bind() -> std::io::Result<Self> {
-        let (web, sockets) = (TcpListener::bind("127.0.0.1:0").await?, TcpListener::bind("127.0.0.1:0").await?);
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Traffic {
+    Web,
+    Sockets,
+}
+
+impl Ports {
+    pub async fn bind() -> io::Result<Self> {
+        let web = TcpListener::bind("127.0.0.1:0").await?;
+        let sockets = TcpListener::bind("127.0.0.1:0").await?;
         // Chromium sends WebSockets, and nothing else, to the proxy that is filed under "socks".
         let rules = format!("http={0};https={0};socks=http://{1}", web.local_addr()?, sockets.local_addr()?);
         Ok(Self { rules, web, sockets })
@@ -57,27 +69,29 @@ impl Entrance {
 }
 
 impl Tunnel {
-    pub fn open(Entrance { web, sockets, .. }: Entrance, dialer: Dialer, remarks: Arc<Mutex<Remarks>>) -> Self {
+    pub fn open(Ports { web, sockets, .. }: Ports, gate: Arc<Gate>) -> Self {
         let closing = CancellationToken::new();
-        let shared =
-            Arc::new(Shared { dialer, remarks, failures: Mutex::default(), era: 0.into(), closing: closing.clone() });
-        shared.spawn(shared.clone().serve(web, false));
-        shared.spawn(shared.clone().serve(sockets, true));
-        Self { shared, _open: closing.drop_guard() }
+        let relay = Arc::new(Relay {
+            connector: Connector::new(gate.web.clone(), gate.site.clone()),
+            gate,
+            failures: Mutex::default(),
+            cutting: Mutex::new(closing.child_token()),
+            closing: closing.clone(),
+        });
+        for (listener, traffic) in [(web, Traffic::Web), (sockets, Traffic::Sockets)] {
+            tokio::spawn(closing.clone().run_until_cancelled_owned(relay.clone().serve(listener, traffic)));
+        }
+        Self { relay, _open: closing.drop_guard() }
     }
 
-    pub fn shut_sockets(&self) {
-        self.shared.era.fetch_or(1, Ordering::SeqCst);
-    }
-
-    /// Lets new sockets be used. Those that were shut stay so.
-    pub fn allow_new_sockets(&self) {
-        self.shared.era.update(Ordering::SeqCst, Ordering::SeqCst, |era| era.next_multiple_of(2));
+    /// Ends every open WebSocket, so that one of a closed page cannot send under the rules of the next.
+    pub fn cut_sockets(&self) {
+        std::mem::replace(&mut *self.relay.cutting.lock(), self.relay.closing.child_token()).cancel();
     }
 
     /// Why the last connection to this URL's host failed, which the browser is never told.
     pub fn failure(&self, url: &Url) -> Option<Failure> {
-        self.shared.failures.lock().get(&endpoint(url)).cloned()
+        self.relay.failures.lock().get(&endpoint(url)).cloned()
     }
 }
 
@@ -85,82 +99,91 @@ fn endpoint(url: &Url) -> String {
     format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default())
 }
 
-impl Shared {
-    fn spawn<T>(&self, work: impl Future<Output = T> + Send + 'static) {
-        let closing = self.closing.clone();
-        tokio::spawn(async move { drop(closing.run_until_cancelled(work).await) });
+impl Relay {
+    fn spawn<E: Display>(&self, traffic: Traffic, work: impl Future<Output = Result<(), E>> + Send + 'static) {
+        let ending = if traffic == Traffic::Sockets { self.cutting.lock().clone() } else { self.closing.clone() };
+        tokio::spawn(async move {
+            if let Some(Err(error)) = ending.run_until_cancelled(work).await {
+                tracing::trace!(%error, "a connection of the browser's ended early");
+            }
+        });
     }
 
-    async fn serve(self: Arc<Self>, listener: TcpListener, sockets: bool) {
-        while let Ok((stream, _)) = listener.accept().await {
-            let _ = stream.set_nodelay(true);
-            let (shared, era) = (self.clone(), sockets.then(|| self.era.load(Ordering::SeqCst)));
-            let service = hyper::service::service_fn(move |request| shared.clone().carry(request, era));
-            let mut server = hyper::server::conn::http1::Builder::new();
-            self.spawn(
-                server.preserve_header_case(true).serve_connection(TokioIo::new(stream), service).with_upgrades(),
-            );
+    async fn serve(self: Arc<Self>, listener: TcpListener, traffic: Traffic) {
+        loop {
+            match listener.accept().await {
+                Ok((stream, _)) => self.spawn(traffic, self.clone().serve_connection(stream, traffic)),
+                Err(error) => {
+                    self.note_shortage(&error);
+                    tokio::time::sleep(ACCEPT_PAUSE).await;
+                }
+            }
         }
+    }
+
+    async fn serve_connection(self: Arc<Self>, stream: TcpStream, traffic: Traffic) -> io::Result<()> {
+        stream.set_nodelay(true)?;
+        let service = hyper::service::service_fn(move |request| self.clone().carry(request, traffic));
+        let mut server = hyper::server::conn::http1::Builder::new();
+        let connection = server.preserve_header_case(true).serve_connection(TokioIo::new(stream), service);
+        connection.with_upgrades().await.map_err(io::Error::other)
     }
 
     /// An error closes the connection, so that the browser never takes our words for the site's.
     async fn carry(
         self: Arc<Self>,
         request: Request<Incoming>,
-        socket_era: Option<u32>,
+        traffic: Traffic,
     ) -> Result<Response<Either<Incoming, Empty<Bytes>>>, Failure> {
-        let (target, connects) = (request.uri().to_string(), request.method() == hyper::Method::CONNECT);
+        let target = request.uri().to_string();
+        let connects = request.method() == hyper::Method::CONNECT;
         let url = Url::parse(&if connects { format!("https://{target}") } else { target });
         let url = url.map_err(|error| Failure::new(FailureKind::Guarded, error.to_string()))?;
-        if !self.may_send(socket_era, &url) {
-            return Err(Failure::new(FailureKind::Guarded, "sockets are shut"));
+        if !self.may_send(traffic, &url).await {
+            return Err(Failure::new(FailureKind::Guarded, "the policy refused a WebSocket"));
         }
         if !connects {
-            let response = self.dialer.forward(&url, request).await;
+            let response = self.connector.forward(&url, request).await;
             return self.noting(&url, response).map(|response| response.map(Either::Left));
         }
-        let agent = request.headers().get("user-agent").cloned();
-        let server = self.noting(&url, self.dialer.connect(&url, agent).await)?;
-        self.spawn(self.clone().relay(request, server, url, socket_era));
+        let server = self.noting(&url, self.connector.connect(&url, user_agent(&request)).await)?;
+        self.spawn(traffic, self.clone().pipe(request, server, url, traffic));
         Ok(Response::new(Either::Right(Empty::new())))
     }
 
-    async fn relay(
+    async fn pipe(
         self: Arc<Self>,
         request: Request<Incoming>,
         server: Stream,
         url: Url,
-        socket_era: Option<u32>,
-    ) -> Option<()> {
-        let agent = request.headers().get("user-agent").cloned();
-        let (mut from_browser, mut to_browser) =
-            tokio::io::split(TokioIo::new(hyper::upgrade::on(request).await.ok()?));
+        traffic: Traffic,
+    ) -> io::Result<()> {
+        let agent = user_agent(&request);
+        let browser = hyper::upgrade::on(request).await.map_err(io::Error::other)?;
+        let (mut from_browser, mut to_browser) = tokio::io::split(TokioIo::new(browser));
         let (mut from_server, mut to_server) = tokio::io::split(server);
         let outward = async {
             let mut buffer = vec![0; 8 << 10];
-            let mut length = from_browser.read(&mut buffer).await.ok()?;
+            let mut length = from_browser.read(&mut buffer).await?;
             if buffer[0] == TLS_HANDSHAKE {
-                self.noting(&url, self.dialer.verify_certificate(&url, agent).await).ok()?;
+                self.noting(&url, self.connector.verify_certificate(&url, agent).await).map_err(io::Error::other)?;
             }
-            while length > 0 && self.may_send(socket_era, &url) {
-                to_server.write_all(&buffer[..length]).await.ok()?;
-                to_server.flush().await.ok()?;
-                length = from_browser.read(&mut buffer).await.ok()?;
+            while length > 0 && self.may_send(traffic, &url).await {
+                to_server.write_all(&buffer[..length]).await?;
+                to_server.flush().await?;
+                length = from_browser.read(&mut buffer).await?;
             }
-            Some(())
+            Ok(())
         };
         tokio::select! {
             ended = outward => ended,
-            ended = tokio::io::copy(&mut from_server, &mut to_browser) => ended.ok().map(drop),
+            ended = tokio::io::copy(&mut from_server, &mut to_browser) => ended.map(drop),
         }
     }
 
-    fn may_send(&self, socket_era: Option<u32>, url: &Url) -> bool {
-        let allowed = socket_era.is_none_or(|era| era.is_multiple_of(2) && era == self.era.load(Ordering::SeqCst));
-        if !allowed {
-            self.remarks.lock().refused("WebSocket", url.clone());
-        }
-        allowed
+    /// Other requests were ruled on before they came here.
+    async fn may_send(&self, traffic: Traffic, url: &Url) -> bool {
+        traffic == Traffic::Web || self.gate.lets_socket_send(url).await
     }
 
     fn noting<T>(&self, url: &Url, result: Result<T, Failure>) -> Result<T, Failure> {
@@ -169,6 +192,17 @@ impl Shared {
             Err(failure) if failures.len() < MOST_FAILURES_KEPT => failures.insert(endpoint(url), failure.clone()),
             _ => failures.remove(&endpoint(url)),
         };
-        result
+        result.inspect_err(|failure| self.note_shortage(failure))
     }
+
+    fn note_shortage(&self, error: &(dyn std::error::Error + 'static)) {
+        tracing::debug!(%error, "the tunnel could not make a connection");
+        if crate::web::is_shortage(error) {
+            *self.gate.shortage.lock() = Some(error.to_string());
+        }
+    }
+}
+
+fn user_agent(request: &Request<Incoming>) -> Option<HeaderValue> {
+    with_our_name(request.headers().get("user-agent")?.to_str().ok()?).parse().ok()
 }

@@ -75,9 +75,9 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
 }
 
 async fn try_browser(args: &Args) -> anyhow::Result<String> {
-    let program = browser::find(args.browser.chromium.as_deref())?;
-    let browser = Browser::new(program.clone(), args.network.web()?, false);
-    let version = browser.start().await?;
+    let programs = browser::find(args.browser.chromium.as_deref())?;
+    let browser = Browser::new(programs, args.network.web()?, false);
+    let browser::Started { program, version } = browser.start().await?;
     browser.context(&"localhost".parse()?).await?;
     let advice =
         if program.to_string_lossy().contains("headless") { "" } else { ". chromium-headless-shell would be faster" };

@@ -1,11 +1,13 @@
 //! Validated rubrics, panels, prompts and site lists. Callers read the files; this module only reads text.
 
+mod buyer;
 mod list;
 pub mod panel;
 mod prompts;
 pub mod rubric;
 mod source;
 
+pub use buyer::Buyer;
 pub use list::{BadRow, SiteList};
 pub use panel::Panel;
 pub use prompts::Prompts;

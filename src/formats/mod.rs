@@ -10,6 +10,8 @@ pub mod html;
 pub mod markup;
 pub mod mcp;
 pub mod model_api;
+pub mod order_consent;
+pub mod pdf;
 pub mod robots;
 pub mod sse;
 pub mod xml;
@@ -31,4 +33,9 @@ pub fn excerpt(text: &str) -> String {
     let kept = &text[..text.floor_char_boundary(240)];
     let words = kept.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).join(" ");
     if kept.len() < text.len() { words + "…" } else { words }
+}
+
+/// JSON without its indentation, which is a third of its tokens. Any other text is left as it is.
+pub fn compact_json(text: String) -> String {
+    serde_json::from_str::<serde_json::Value>(&text).map_or(text, |json| json.to_string())
 }

@@ -3,6 +3,7 @@
 //! The ways out take a permit, and only this module can make one. Each file here holds the rules for one kind
 //! of sender, and answers with a permit or with a [`Refusal`](crate::record::Refusal) for the caller to record.
 
+pub mod browser;
 mod free_tier;
 mod permit;
 mod protocol;

@@ -3,13 +3,17 @@
 use url::Url;
 
 use super::permit::{Permit, Sending};
+use crate::facts::address;
 use crate::record::{Method, Refusal, RefusedAction, Request};
 
 impl Permit {
-    /// Permits a GET, a HEAD, or an empty POST to one of the operations that the site declares as paid.
+    /// Permits a GET or a HEAD of an address that names no action, or an empty POST to one of the operations that the site declares as paid.
     pub fn shopper_request(method: &str, url: Url, paid_endpoints: &[Url]) -> Result<Self, Refusal> {
         let paid_endpoint = paid_endpoints.iter().find(|endpoint| same_endpoint(endpoint, &url));
         match (method.parse(), paid_endpoint) {
+            (Ok(Method::Get | Method::Head), _) if address::action(&url).is_some() => {
+                Err(Refusal { action: RefusedAction::ActionLink { url }, needs: None })
+            }
             (Ok(method @ (Method::Get | Method::Head)), _) => Self::read(Request::new(method, url)),
             // The model chooses no body and no query, so it cannot turn a probe into a purchase.
             (Ok(Method::Post), Some(endpoint)) => {
@@ -37,7 +41,9 @@ mod tests {
         let paid = [url("/v1/rope")];
         let permit = Permit::shopper_request("POST", url("/v1/rope/?length=9"), &paid).unwrap();
         assert_eq!(permit.request(), &Request::post_json(url("/v1/rope"), "{}"));
-        for (method, path) in [("POST", "/v1/mail"), ("DELETE", "/v1/rope"), ("PUT", "/v1/rope")] {
+        for (method, path) in
+            [("POST", "/v1/mail"), ("DELETE", "/v1/rope"), ("PUT", "/v1/rope"), ("GET", "/cart/add?id=7")]
+        {
             assert!(Permit::shopper_request(method, url(path), &paid).is_err(), "{method} {path}");
         }
     }

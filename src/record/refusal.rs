@@ -106,6 +106,11 @@ pub enum Limit {
         /// Which one.
         bound: Bound,
     },
+    /// Under `--allow order`, a host served no consent file, and so was treated as under `cart`.
+    NoConsent {
+        /// The host, with its port if that is unusual.
+        host: String,
+    },
     /// A UCP shop could not fetch or would not accept our agent profile, so its tools could not be used.
     AgentProfile {
         /// The shop's words.

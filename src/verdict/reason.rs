@@ -86,6 +86,7 @@ impl Reason {
             Limit::FailedLoad { url, cause } => {
                 (format!("Our browser could not load {}: {cause}.", url.path()), Some("Run again.".to_owned()))
             }
+            Limit::NoConsent { host } => (format!("{host} has not agreed to test orders."), None),
             Limit::AgentProfile { cause } => (format!("The shop did not accept our agent profile: {cause}."), None),
             Limit::Bound { bound } => {
                 let setting = match bound {

@@ -33,7 +33,7 @@ pub fn classify(error: Cause<'_>, proxied: bool) -> Failure {
 }
 
 /// Whether a connection could not be made because this computer is short of files, ports or memory.
-pub(super) fn is_shortage(error: Cause<'_>) -> bool {
+pub(crate) fn is_shortage(error: Cause<'_>) -> bool {
     let names_one = |error: &io::Error| Errno::from_io_error(error).is_some_and(|errno| SHORTAGES.contains(&errno));
     // A resolver that cannot open its socket says only that the name was not found.
     causes(error).iter().filter_map(|cause| cause.downcast_ref()).any(names_one)

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 pub use body::BODY_LIMIT;
 pub use client::{Contact, SiteClient};
+pub(crate) use failure::is_shortage;
 pub use failure::{classify, proxys_own_answer};
 use parking_lot::Mutex;
 pub use proxy::Proxies;

@@ -234,7 +234,7 @@ async fn a_user_other_than_root_gets_a_sandboxed_browser_and_a_clear_word_on_a_r
         true => &["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"],
         false => &["env"],
     };
-    let browser = asrs::browser::find(None).unwrap();
+    let browser = asrs::browser::find(None).unwrap().remove(0);
     script(&world.path("spy"), &format!("echo \"$@\" >flags; exec {} \"$@\"", browser.display()));
     world.web.add(SHOP, shop());
     let arguments = ["score", SHOP, "--panel", "baseline", "--trials", "1", "--chromium", "./spy"];

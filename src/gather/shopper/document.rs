@@ -34,6 +34,10 @@ impl Search {
         Self(pattern.filter(|_| !words.is_empty()))
     }
 
+    pub fn is_in(&self, text: &str) -> bool {
+        self.matches(text).next().is_some()
+    }
+
     fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         self.0.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.range())
     }

@@ -4,18 +4,20 @@ use itertools::Itertools;
 use serde_json::Value;
 use url::Url;
 
+use super::consent::ConsentFiles;
+use super::document::Document;
 use super::reachability::Reachability;
 use super::tools::{self, ToolError};
 use super::view::CurrentView;
 use super::{PostTargets, notes, response_text};
-use crate::browser::{Context, Step, View};
+use crate::browser::{Context, Page, Step, View};
 use crate::formats::same_site;
 use crate::gather::Fault;
 use crate::limits::{Retry, blocking, retry_after};
 use crate::policy::Permit;
 use crate::record::{
-    Agent, Control, Event, Observation, Refusal, ShopperAction, Site, StepResult, Visit, VisitEnd, http_fallback,
-    http_fallback_counts,
+    Agent, Allow, Control, Event, Observation, Refusal, ShopperAction, Site, StepResult, Visit, VisitEnd,
+    http_fallback, http_fallback_counts,
 };
 use crate::web::{SiteClient, guard};
 
@@ -29,6 +31,7 @@ pub(super) struct ToolExecutor<'a> {
     pub post_targets: PostTargets<'a>,
     pub view: CurrentView,
     reachability: Reachability,
+    consent_files: ConsentFiles,
     effects: Effects,
 }
 
@@ -50,6 +53,7 @@ impl<'a> ToolExecutor<'a> {
             post_targets,
             view: CurrentView::new(site.url().clone()),
             reachability: Reachability::new(site),
+            consent_files: ConsentFiles::default(),
             effects: Effects::default(),
         }
     }
@@ -76,13 +80,28 @@ impl<'a> ToolExecutor<'a> {
     }
 
     async fn open_as_a_step(&mut self, url: &Url) -> Result<Observation, Fault> {
+        self.allow_at(url).await;
         let observation = self.open(url).await?;
+        if let Some(Visit { end: VisitEnd::Answered { url, .. }, .. }) = self.effects.visits.first() {
+            self.context.policy().found_homepage(url);
+        }
         self.finish_step(observation).await
+    }
+
+    /// What the session may do at an address now, once its host's consent file has been looked for.
+    pub async fn allow_at(&mut self, url: &Url) -> Allow {
+        if self.context.policy().wants_consent_from(url)
+            && let Some(consent) = self.consent_files.ask_once(url, &self.client).await
+        {
+            self.context.policy().found_consent(url, consent);
+        }
+        self.context.policy().allow_at(url)
     }
 
     /// Runs one call of a tool, from a model or from a recording.
     pub async fn perform(&mut self, tool: &str, arguments: &Value) -> Result<Observation, Fault> {
-        let observation = match tools::run(tool, arguments, self).await {
+        let had_ordered = self.context.policy().has_ordered();
+        let mut observation = match tools::run(tool, arguments, self).await {
             Ok(observation) => observation,
             Err(ToolError::Mistake(mistake)) => impossible(mistake),
             Err(ToolError::Refused(refusal)) => {
@@ -91,6 +110,10 @@ impl<'a> ToolExecutor<'a> {
             }
             Err(ToolError::Fault(fault)) => return Err(fault),
         };
+        if !had_ordered && self.context.policy().has_ordered() {
+            observation.result = StepResult::Ordered;
+            observation.note += notes::ORDER_SENT;
+        }
         let target = self.effects.target.take();
         let action = ShopperAction { tool: tool.to_owned(), arguments: arguments.clone(), target };
         Ok(Observation { action: Some(Box::new(action)), ..self.finish_step(observation).await? })
@@ -101,6 +124,9 @@ impl<'a> ToolExecutor<'a> {
         let Effects { visits, refusals, dialogs, .. } = std::mem::take(&mut self.effects);
         if let Some(visit) = visits.last() {
             self.reachability.rule_out_our_fault(visit, &self.client).await?;
+        }
+        if let Some(url) = &observation.url {
+            self.allow_at(url).await;
         }
         if refusals.iter().any(Refusal::hides_pages) && observation.result == StepResult::Done {
             observation.result = StepResult::Refused;
@@ -114,7 +140,11 @@ impl<'a> ToolExecutor<'a> {
             let dialogs: String = dialogs.iter().map(|dialog| format!("[dialog] {dialog}\n")).collect();
             observation.content = (dialogs + &observation.content.text()).into();
         }
-        Ok(Observation { visits, ..observation })
+        // A page may repeat a credential, which the model must not be shown.
+        match self.site.credentials().redactor().event(Event::Observation(Observation { visits, ..observation })) {
+            Event::Observation(observation) => Ok(observation),
+            _ => Err(Fault::Other("a credential could not be taken out of a page".into())),
+        }
     }
 
     /// The address that a model means, if our address guard lets it be reached.
@@ -140,8 +170,13 @@ impl<'a> ToolExecutor<'a> {
     pub async fn describe(&mut self, step: Step) -> Observation {
         let end = step.visits.last().map(|visit| visit.end.clone());
         match self.take_effects(step) {
-            View::Download(url) => self.fetch(Permit::get(url).accept("*/*")).await,
-            View::Problem(problem) => impossible(problem),
+            View::Download(url) => match Permit::shopper_request("GET", url, &[]) {
+                Ok(permit) => self.fetch(permit.accept("*/*")).await,
+                // The browser was allowed to open it, and a second request would act again.
+                Err(_) => Observation::note(notes::nothing_to_show(None)),
+            },
+            View::Refused => Observation { result: StepResult::Refused, ..Observation::default() },
+            View::Problem(obstacle) => impossible(obstacle.to_string()),
             View::Nothing => {
                 self.view.clear();
                 Observation::note(notes::nothing_to_show(end.as_ref()))
@@ -157,13 +192,19 @@ impl<'a> ToolExecutor<'a> {
         }
     }
 
-    /// Brings the current page up to date, without showing it.
-    pub fn refresh(&mut self, step: Step) {
-        match self.take_effects(step) {
-            View::Page(page) => drop(self.view.set_page(page)),
-            View::Nothing => self.view.clear(),
-            View::Download(_) | View::Problem(_) => {}
+    /// Scrolls through the browser's page until it is `enough`, and brings the view up to date without showing it.
+    /// Gives the document that the view held before, if it changed.
+    pub async fn scroll(&mut self, enough: impl Fn(&Page) -> bool + Sync) -> Result<Option<Document>, Fault> {
+        if !self.view.in_browser() {
+            return Ok(None);
         }
+        let step = self.context.scroll(enough).await?;
+        match self.take_effects(step) {
+            View::Page(page) => return Ok(Some(self.view.set_page(page))),
+            View::Nothing => self.view.clear(),
+            View::Download(_) | View::Refused | View::Problem(_) => {}
+        }
+        Ok(None)
     }
 
     fn take_effects(&mut self, step: Step) -> View {

@@ -1,6 +1,7 @@
 //! A shopper session: one member, task and trial.
 
 mod baseline;
+mod consent;
 mod document;
 mod executor;
 mod notes;

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::record::{Failure, FailureKind, Refusal, RefusedAction, VisitEnd};
 
+pub(super) const ORDER_SENT: &str = "\nThat was this session's one order. From now on it only reads.";
 const MOST_REFUSALS_NAMED: usize = 3;
 const LONGEST_REFUSAL: usize = 120;
 

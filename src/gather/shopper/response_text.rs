@@ -1,6 +1,6 @@
 //! An HTTP response as text for a model.
 
-use crate::formats;
+use crate::formats::{self, pdf};
 use crate::record::Response;
 
 /// The headers that tell a shopper something.
@@ -27,14 +27,18 @@ pub(super) fn render(response: &Response) -> String {
 }
 
 fn body(response: &Response) -> String {
+    if pdf::is_pdf(&response.body) {
+        return pdf::text(&response.body)
+            .inspect_err(|error| tracing::debug!(%error, "a PDF cannot be read"))
+            .unwrap_or_default();
+    }
     let body = formats::decode(response);
     let is_html = response.headers.get("content-type").is_some_and(|kind| kind.contains("html"));
-    if body.contains('\0') || body.starts_with("%PDF") {
+    if body.contains('\0') {
         String::new()
     } else if is_html && body.trim_start().starts_with('<') {
         formats::readable_text(&body)
     } else {
-        // JSON loses its indentation, which is a third of its tokens.
-        serde_json::from_str::<serde_json::Value>(&body).map_or_else(|_| body.into_owned(), |json| json.to_string())
+        formats::compact_json(body.into_owned())
     }
 }

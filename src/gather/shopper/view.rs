@@ -101,8 +101,8 @@ impl CurrentView {
         self.observation(format!("On {}, {summary}.", self.address()), added.excerpt(&parts[..1]))
     }
 
-    pub fn find(&self, text: &str) -> Observation {
-        let (count, passages) = self.document.find(&Search::new(text));
+    pub fn find(&self, search: &Search) -> Observation {
+        let (count, passages) = self.document.find(search);
         self.observation(format!("{count} match(es) on {}", self.address()), passages)
     }
 

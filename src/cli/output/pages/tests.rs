@@ -25,7 +25,7 @@ struct Viewer {
 impl Viewer {
     async fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let program = crate::browser::find(None).unwrap();
+        let program = crate::browser::find(None).unwrap().remove(0);
         let config = BrowserConfig::builder().chrome_executable(program).no_sandbox();
         let (browser, events) =
             Browser::launch(config.user_data_dir(folder.path().join("profile")).build().unwrap()).await.unwrap();

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Tool, ToolResult};
+use crate::gather::shopper::document::Search;
 use crate::gather::shopper::executor::ToolExecutor;
 
 #[derive(Deserialize, JsonSchema)]
@@ -16,11 +17,8 @@ impl Tool for Find {
     const DESCRIPTION: &'static str = "Show the passages of the whole current page that have this text.";
 
     async fn run(self, executor: &mut ToolExecutor<'_>) -> ToolResult {
-        if executor.view.in_browser() {
-            // The page may have changed since it was shown.
-            let step = executor.context.look().await?;
-            executor.refresh(step);
-        }
-        Ok(executor.view.find(&self.text))
+        let search = Search::new(&self.text);
+        executor.scroll(|page| search.is_in(&page.text())).await?;
+        Ok(executor.view.find(&search))
     }
 }

@@ -56,25 +56,25 @@
   track("setInterval", "clearInterval", "timer");
   track("requestAnimationFrame", "cancelAnimationFrame", "frame");
 
-  /**
-   * Resolves when the page has loaded, has no short timer pending and has stopped changing.
-   * @param {number} patience milliseconds
-   */
-  const settled = async (patience) => {
-    const began = performance.now();
-    const waited = () => performance.now() - began;
+  /** Resolves when the page has loaded, has no short timer pending and has stopped changing. The caller bounds it. */
+  const settled = async () => {
+    const round = ++latestRound;
+    let pauses = 0;
     /** @param {number} milliseconds */
     const pause = (milliseconds) => new Promise((resolve) => wait(resolve, milliseconds));
     const refresh = /** @type {HTMLMetaElement | null} */ (document.querySelector("meta[http-equiv=refresh i]"));
     const aboutToLeave = refresh !== null && parseFloat(refresh.content) * 1000 <= LONGEST_DELAY;
-    // A hanging image or frame can keep `load` away for ever, so it gets only a moment.
-    const loading = () => document.readyState === "loading" || (document.readyState !== "complete" && waited() < 1000);
-    while ((loading() || pending.size > 0 || aboutToLeave) && waited() < patience) await pause(5);
+    // A hanging image or frame can keep `load` away for ever, so it gets only so many turns.
+    const loading = () => document.readyState === "loading" || (document.readyState !== "complete" && pauses < 200);
+    for (; (loading() || pending.size > 0 || aboutToLeave) && round === latestRound; pauses++) await pause(5);
     for (let index = 0; index < window.length; index++) {
       try {
-        const frame = Reflect.get(window[index], Symbol.for("asrs.settled"));
-        // A frame that is removed meanwhile never answers.
-        await Promise.race([frame(patience - waited()), pause(patience - waited())]);
+        const frame = window[index];
+        const { document: asked } = frame;
+        let isSettled = false;
+        Reflect.get(frame, Symbol.for("asrs.settled"))().then(() => (isSettled = true));
+        // A frame that is removed or replaced meanwhile never answers.
+        while (!isSettled && !frame.closed && frame.document === asked && round === latestRound) await pause(5);
       } catch {
         // Another origin's frame cannot be asked; its requests are still waited for.
       }
@@ -82,11 +82,44 @@
     let changed = document.scripts.length > 0;
     const observer = new MutationObserver(() => (changed = true));
     observer.observe(document, { subtree: true, childList: true, characterData: true });
-    for (let round = 0; changed && round < 10; round++) {
+    // What is sliding or fading in is not yet where a person would see and press it.
+    const moving = () => document.getAnimations().some((animation) => animation instanceof CSSTransition && animation.playState === "running");
+    for (let turn = 0; (changed && turn < 10) || (moving() && turn < 30); turn++) {
       changed = false;
       await pause(25);
     }
     observer.disconnect();
   };
+  let latestRound = 0;
   Object.defineProperty(window, Symbol.for("asrs.settled"), { value: settled });
+
+  // Listeners cannot be seen from the reader's world, so it asks, and each element that has one answers.
+  const PRESSES = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
+  /** @type {Set<Element>} */
+  const listening = new Set();
+  addEventListener("asrs:find-listeners", () => {
+    const withHandlers = Array.from(document.querySelectorAll("div, span, li, td, p, img, svg, i, a:not([href])"));
+    for (const element of [...listening, ...withHandlers.filter((one) => /** @type {HTMLElement} */ (one).onclick)]) {
+      element.dispatchEvent(new Event("asrs:listens", { composed: true }));
+    }
+  });
+  EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
+    apply(add, target, values) {
+      if (target instanceof Element && PRESSES.has(values[0])) listening.add(target);
+      return Reflect.apply(add, target, values);
+    },
+  });
+
+  // Popups are blocked, and their address is opened in the tab. One that is opened blank is sent on later.
+  const open = window.open.bind(window);
+  window.open = new Proxy(window.open, {
+    apply(_, __, [url, ...rest]) {
+      if (url && url !== "about:blank") return open(url, ...rest);
+      /** @type {(address: string) => void} */
+      const go = (address) => void open(address);
+      const location = Object.defineProperty({ assign: go, replace: go }, "href", { set: go });
+      const popup = { closed: false, close() {}, focus() {}, document: document.implementation.createHTMLDocument() };
+      return Object.defineProperty(popup, "location", { get: () => location, set: go });
+    },
+  });
 })();

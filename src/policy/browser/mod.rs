@@ -1,0 +1,12 @@
+//! What a shopper's browser may do. Each decision here is pure: it is given what is about to happen,
+//! and answers with a permit or a refusal.
+
+mod control;
+mod page_request;
+mod route;
+mod session;
+mod vocabulary;
+
+pub use control::{ControlFacts, Purpose};
+pub use page_request::{PageRequest, RequestKind};
+pub use session::{Input, InputPermit, RefusedRequest, RequestPermit, SessionPolicy, Trigger};
