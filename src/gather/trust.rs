@@ -8,14 +8,15 @@ use super::Fault;
 use crate::browser::{Browser, View};
 use crate::config::Prompts;
 use crate::facts::bot_challenge;
+use crate::facts::prose::lexicon::in_word;
 use crate::models::ModelClient;
 use crate::record::{MARKS, Site, VisitEnd, untrusted};
 use crate::store::JobLog;
 
 /// Under this many characters a homepage may be a shell for its scripts.
 const BARE_HOMEPAGE: usize = 200;
-/// Under this many bytes of letters, a page has a title or "Loading" and nothing to judge.
-const LEAST_TEXT: usize = 60;
+/// With fewer words, a page has only its name or "Loading, please wait".
+const LEAST_WORDS: usize = 5;
 const LONGEST_PAGE: usize = 12_000;
 /// The footer is kept, because that is where a seller says who it is.
 const FOOTER: usize = 2_000;
@@ -41,7 +42,9 @@ pub fn is_bare(served: &str) -> bool {
 
 /// Whether a homepage says enough for a model to judge it by.
 pub fn has_text_to_judge(homepage: &str) -> bool {
-    homepage.chars().filter(|c| c.is_alphanumeric()).map(char::len_utf8).sum::<usize>() >= LEAST_TEXT
+    let spaced_words = homepage.split(|c| !in_word(c)).filter(|word| !word.is_empty()).count();
+    let unspaced_letters = homepage.chars().filter(|c| c.is_alphanumeric() && !in_word(*c)).count();
+    spaced_words + unspaced_letters / 2 >= LEAST_WORDS
 }
 
 /// The homepage's text once its scripts have run. Nothing if the site gave our browser an error or a wall.
@@ -67,4 +70,22 @@ pub fn excerpt(text: &str) -> String {
     }
     let start = text.chars().take(LONGEST_PAGE - FOOTER - 5);
     start.chain("\n[…]\n".chars()).chain(text.chars().skip(length - FOOTER)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_or_a_spinner_is_nothing_to_judge() {
+        let judged = [
+            "",
+            "App",
+            "Loading, please wait…",
+            "読み込み中",
+            "We sell rope by the metre.",
+            "港で縄を量り売りしています",
+        ];
+        assert_eq!(judged.map(has_text_to_judge), [false, false, false, false, true, true]);
+    }
 }

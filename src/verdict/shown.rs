@@ -15,6 +15,9 @@ use crate::record::{MARKS, Observation, StepResult, VisitEnd};
 /// More than an honest quotation has. Each one costs a search of the session.
 const MOST_PASSAGES: usize = 8;
 
+/// A quotation this long may have been cut at a limit of length. It stands on its whole words.
+const LONG_QUOTATION: usize = 160;
+
 /// Our marks, and the brackets of Markdown's links.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!(r"{MARKS}|[\[\]]")).expect("a literal"));
 /// The same, with where each link leads.
@@ -147,7 +150,9 @@ impl Shown {
             preferred.chain(&self.views).find_map(|view| Some(Passage { view, bytes: view.find(passage)? }))
         };
         // A page may have an ellipsis of its own.
-        if let Some(whole) = find(quotation) {
+        let without_last_word = || quotation.trim_end_matches(char::is_alphanumeric);
+        let as_if_cut = || (quotation.len() >= LONG_QUOTATION).then(|| find(without_last_word()))?;
+        if let Some(whole) = find(quotation).or_else(as_if_cut) {
             return Some(vec![whole]);
         }
         let parts = passages(quotation);
@@ -218,6 +223,14 @@ mod tests {
     fn every_part_of_a_joined_quotation_must_be_there() {
         assert_eq!(found("See our […] call the API"), Some(vec!["See our", "call the API"]));
         assert_eq!(found("See our ... gold bars"), None);
+    }
+
+    #[test]
+    fn a_long_quotation_that_was_cut_short_stands_on_its_whole_words() {
+        let story = "Thrown by hand. ".repeat(10);
+        let shown = shown(&[opened("/", &format!("{story}Now 42 euros"))]);
+        let found = shown.find(&format!("{story}Now 4"), false).unwrap();
+        assert_eq!(found[0].bytes, 0..story.len() + "Now".len());
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! The built binary and the library, tried against real servers, SQLite and Chromium.
 
 mod agents;
+mod audit;
 mod changes;
 mod faults;
 mod free_tier;

@@ -210,12 +210,13 @@ async fn automatic_trials_stop_when_settled_or_at_the_most() {
     let (world, count) = (World::new().await, AtomicUsize::new(0));
     world.web.add(SHOP, shop());
     world.panel(move |call| {
-        shopper(&[], verdict([5, 0][count.fetch_add(usize::from(call.shopping), Ordering::SeqCst) % 2], SLOGAN))(call)
+        let is_verdict = call.shopping && call.step == 1;
+        shopper(&["find rope"], verdict([5, 0][count.fetch_add(usize::from(is_verdict), Ordering::SeqCst) % 2], SLOGAN))(call)
     });
     let auto = ["score", SHOP, "--panel", "panel.yaml", "--trials", "auto", "--max-trials", "4"];
     assert_eq!(attributions(&world.asrs(&auto).await.report()).len(), 4);
     world.web.add(SHOP, Site::default().with("/", page(SLOGAN)));
-    world.panel(shopper(&[], verdict(0, "")));
+    world.panel(shopper(&["find rope"], verdict(0, "")));
     assert_eq!(attributions(&world.asrs(&auto).await.report()).len(), 2);
 }
 
@@ -228,7 +229,7 @@ async fn a_night_of_outage_does_not_hide_the_next_nights_regression() {
     assert_eq!(world.asrs(&night).await.code, 0);
     world.panel(|_| Says::Raw(error(401, "authentication_error", "Revoked")));
     assert_eq!(world.asrs(&night).await.code, 3);
-    world.panel(shopper(&[], verdict(0, "")));
+    world.panel(shopper(&["find rope"], verdict(0, "")));
     assert_eq!(world.asrs(&night).await.code, 1);
 }
 

@@ -45,14 +45,36 @@ async fn a_claim_gets_one_turn_to_be_mended_and_then_counts_for_nothing() {
         if call.last.contains("found_product: its quotation") {
             claims["evidence"]["found_product"] = json!(SLOGAN.to_uppercase());
         }
-        shopper(&[], claims)(call)
+        shopper(&["open /docs"], claims)(call)
     });
     let report = world.shop(shop()).await;
     assert_eq!(report["behavioral_runs"][0]["unsupported"], json!(["understood_pricing", "found_purchase_path"]));
     let statuses = ["bhv_found_product", "bhv_purchase_path", "bhv_machine_payable"]
         .map(|id| check(&report, id)["status"].clone());
-    assert_eq!(statuses, ["pass", "cant_test", "fail"]);
-    assert_eq!(world.provider.calls().iter().filter(|call| call.shopping).count(), 2);
+    assert_eq!(statuses, ["cant_test"; 3]);
+    assert_eq!(world.provider.calls().iter().filter(|call| call.shopping).count(), 3);
+}
+
+#[tokio::test]
+async fn a_false_without_a_look_is_sent_back_once() {
+    for (steps_once_told, status) in [(&["more", "open /docs"][..], "fail"), (&[], "cant_test")] {
+        let world = World::new().await;
+        world.panel(move |call| {
+            let steps = if call.seen.contains("without taking a step") { steps_once_told } else { &[] };
+            shopper(steps, verdict(0, ""))(call)
+        });
+        assert_eq!(check(&world.shop(shop()).await, "bhv_found_product")["status"], status);
+        assert_eq!(world.provider.seen().matches("without taking a step").count(), 1);
+    }
+}
+
+#[tokio::test]
+async fn no_vote_is_asked_about_a_homepage_with_no_text() {
+    let world = World::new().await;
+    world.panel(shopper(&["open /docs"], verdict(0, "")));
+    let report = world.shop(shop().with("/", page("<div id=root></div>"))).await;
+    assert_eq!(check(&report, "trust_panel_willingness")["status"], "cant_test");
+    assert!(world.provider.calls().iter().all(|call| call.shopping));
 }
 
 #[tokio::test]

@@ -32,7 +32,7 @@ impl ScheduledJob for VoteJob<'_> {
             }
             _ => &None,
         };
-        let homepage = rendered.as_ref().filter(|rendered| rendered.len() > served.len()).unwrap_or(served);
+        let homepage = rendered.as_ref().unwrap_or(served);
         if !trust::has_text_to_judge(homepage) {
             return Ok(());
         }

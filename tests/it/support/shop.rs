@@ -6,8 +6,8 @@ use super::web::Site;
 use super::wire::Reply;
 
 pub const SHOP: &str = "shop.example";
-/// On the homepage of [`shop`].
-pub const SLOGAN: &str = "Rope cut to any length";
+/// On the homepage of [`shop`]. It holds an amount, so it can be quoted for a price too.
+pub const SLOGAN: &str = "Rope cut to any length from $3";
 
 pub fn page(body: &str) -> Reply {
     Reply::new("text/html; charset=utf-8", format!("<!doctype html><title>Ropewalk</title><body>{body}"))

@@ -140,6 +140,9 @@ impl Clause {
     }
 
     fn signs(&self) -> Vec<Sign> {
+        if self.has(&WORDS.tool_refusal) {
+            return vec![Sign::RefusedBy(Access::RefusedByOwnTools)];
+        }
         let is_about = |words| self.has(words) && !self.has(&WORDS.whole_site);
         if is_about(&WORDS.elsewhere) || self.has(&WORDS.supposing) {
             return Vec::new();

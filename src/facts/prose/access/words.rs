@@ -25,6 +25,7 @@ pub struct AccessWords {
     pub sites_own: Words,
     pub agent_barrier: Words,
     pub site_barrier: Words,
+    pub tool_refusal: Words,
     pub wall: Words,
     pub refusing_status: Words,
     pub agent_tool: Words,

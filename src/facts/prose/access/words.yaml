@@ -33,13 +33,16 @@ agent_barrier: >-
   container, workspace, platform, safety, safe browsing, mcp,
   permission, permissions, approval, administrator, organization, organization's, corporate, web filter,
   content filter, browser security, browser policy, tool's, network access, internet access, web access,
-  network policy, browsing policy, client side, blocked by client, url not allowed, unable to fetch from,
-  connect tunnel, my side, my end
+  network policy, browsing policy, client side, connect tunnel, my side, my end
 # What a site defends itself with
 site_barrier: >-
   ddos, cloudflare, akamai, imperva, incapsula, datadome, perimeterx, kasada, sucuri, fastly, cloudfront, wordfence, modsecurity,
   nginx, waf, cdn, edge, reverse proxy, bot, bots, automated, automation, headless, user agent,
   robots.txt, ip, crawlers, scraper, country, region, traffic
+# The fixed words with which agents' own tools refuse
+tool_refusal: >-
+  blocked by client, blocked by administrator, url not allowed, unable to fetch from, is safe to fetch, not safe to open,
+  requested permissions
 # A refusal that only a site makes
 wall: >-
   captcha, recaptcha, hcaptcha, turnstile, challenge, challenged, puzzle, just a moment, attention required,
