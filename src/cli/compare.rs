@@ -1,47 +1,82 @@
-//! `asrs compare`: two sites or two runs, side by side.
+//! `asrs compare`: two runs, or two or more sites, side by side.
 
 use anyhow::{bail, ensure};
 use itertools::Itertools;
 
 use super::output::{Format, OutputArgs, terminal_width};
-use super::selection::Selection;
+use super::selection::{Selection, rubric_of};
+use crate::config::Rubric;
 use crate::judge::comparison::Comparisons;
+use crate::report::lineup::Lineup;
 use crate::report::{html, markdown, text};
 use crate::store::Store;
 
 /// The unmatched sites that a notice names.
 const NAMES_SHOWN: usize = 20;
 
-/// Show two sites or two runs side by side
+const WRONG_FORMAT: &str = "a comparison cannot take that format. Use --format text, json, html or markdown";
+
+/// Show two runs, or two or more sites, side by side
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A site (its latest report), a run id or `latest`, SITE@RUN_ID, or a file from --format json
     a: String,
-    /// What to compare it with. Without it, the last two reports of site A are compared
-    b: Option<String>,
+    /// What to compare it with. Without any, the last two reports of site A are compared
+    #[arg(value_name = "B")]
+    others: Vec<String>,
     #[command(flatten)]
     output: OutputArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let store = || Ok(Store::open_existing(&args.output.store.out)?);
-    let [a, b] = match &args.b {
-        Some(b) => [Selection::named(&args.a, store)?, Selection::named(b, store)?],
-        None => Selection::last_two(&args.a, &store()?)?,
+    let [a, b] = match &args.others[..] {
+        [] => Selection::last_two(&args.a, &store()?)?,
+        [b] => [Selection::named(&args.a, store)?, Selection::named(b, store)?],
+        _ => return several(args),
     };
-    let all = if a.count() == 1 && b.count() == 1 { pair(&a, &b)? } else { site_by_site(&a, &b)? };
+    let rubric = a.reports().next().transpose()?.and_then(|report| rubric_of(&report, store().ok().as_ref()));
+    let all = if a.count() == 1 && b.count() == 1 { pair(&a, &b, rubric)? } else { site_by_site(&a, &b, rubric)? };
     let format = args.output.format;
     format.print(&match format {
         Format::Text => text::comparisons(&all, terminal_width()),
         Format::Json => serde_json::to_string_pretty(&all)? + "\n",
         Format::Html => html::comparisons(&all)?,
         Format::Markdown => markdown::comparisons(&all),
-        _ => bail!("a comparison cannot take that format. Use --format text, json, html or markdown"),
+        _ => bail!(WRONG_FORMAT),
     })
 }
 
-fn pair(a: &Selection, b: &Selection) -> anyhow::Result<Comparisons> {
-    let mut all = Comparisons::default();
+/// Three or more reports, in one table. As JSON, the first is compared with each of the others.
+fn several(args: &Args) -> anyhow::Result<()> {
+    let store = || Ok(Store::open_existing(&args.output.store.out)?);
+    let mut reports = Vec::new();
+    for name in [&args.a].into_iter().chain(&args.others) {
+        let selection = Selection::named(name, store)?;
+        ensure!(
+            selection.count() == 1,
+            "{name} has several reports. To compare more than two, name each as SITE or SITE@RUN_ID"
+        );
+        reports.extend(selection.reports().next().transpose()?);
+    }
+    let rubric = rubric_of(&reports[0], store().ok().as_ref());
+    let mut all = Comparisons::under(rubric);
+    for other in &reports[1..] {
+        all.add(&reports[0], other)?;
+    }
+    let lineup = Lineup::new(&reports.iter().collect_vec());
+    let format = args.output.format;
+    format.print(&match format {
+        Format::Text => text::lineup(&lineup, terminal_width()),
+        Format::Json => serde_json::to_string_pretty(&all)? + "\n",
+        Format::Html => html::lineup(&lineup)?,
+        Format::Markdown => markdown::lineup(&lineup),
+        _ => bail!(WRONG_FORMAT),
+    })
+}
+
+fn pair(a: &Selection, b: &Selection, rubric: Option<Rubric>) -> anyhow::Result<Comparisons> {
+    let mut all = Comparisons::under(rubric);
     for (a, b) in a.reports().zip(b.reports()) {
         all.add(&a?, &b?)?;
     }
@@ -49,8 +84,8 @@ fn pair(a: &Selection, b: &Selection) -> anyhow::Result<Comparisons> {
 }
 
 /// Compares the sites that both have, and leaves out those that did not change.
-fn site_by_site(a: &Selection, b: &Selection) -> anyhow::Result<Comparisons> {
-    let mut all = Comparisons::default();
+fn site_by_site(a: &Selection, b: &Selection, rubric: Option<Rubric>) -> anyhow::Result<Comparisons> {
+    let mut all = Comparisons::under(rubric);
     for report in a.reports() {
         let report = report?;
         if let Some(other) = b.counterpart(&report)? {

@@ -19,6 +19,7 @@ mod progress;
 mod prune;
 mod recorded;
 mod replay;
+mod report;
 mod run;
 mod score;
 mod scoring;
@@ -69,10 +70,12 @@ enum Command {
     Show(show::Args),
     /// Write a run as a portable file, chat messages, CSV or HAR
     Export(export::Args),
-    /// Show two sites or two runs side by side
+    /// Show two runs, or two or more sites, side by side
     Compare(compare::Args),
     /// Print what changed in a run, largest first, with the causes
     Changes(changes::Args),
+    /// Report on one group of the project file over a period, for sending to its client
+    Report(report::Args),
     /// List runs and scores
     History(history::Args),
     /// Free old recordings, and keep their reports
@@ -110,6 +113,7 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Export(args) => done(export::run(&args)),
         Command::Compare(args) => done(compare::run(&args)),
         Command::Changes(args) => done(changes::run(&args)),
+        Command::Report(args) => done(report::run(&args)),
         Command::History(args) => done(history::run(args)),
         Command::Prune(args) => done(prune::run(args)),
         Command::Doctor(args) => block_on(doctor::run(args)),

@@ -6,7 +6,9 @@ use anyhow::{Context, bail, ensure};
 use indexmap::IndexMap;
 
 use super::files::has_ending;
-use crate::judge::Report;
+use crate::agent_script;
+use crate::config::{Rubric, Source};
+use crate::judge::{Report, site};
 use crate::record::Site;
 use crate::replay::outside;
 use crate::run::history;
@@ -120,6 +122,19 @@ pub fn latest(store: &Store, name: &str, limit: u32) -> anyhow::Result<Vec<Summa
     let histories =
         known_as(name).iter().map(|name| store.history(Some(name), limit)).collect::<Result<Vec<_>, _>>()?;
     Ok(histories.into_iter().find(|history| !history.is_empty()).unwrap_or_default())
+}
+
+/// The rubric that a report was graded by: its run's, or a built-in one of its version.
+pub fn rubric_of(report: &Report, store: Option<&Store>) -> Option<Rubric> {
+    // A report from a file has no run in this store.
+    let run = store.and_then(|store| store.run(&report.header.run_id).ok());
+    let stored = run.as_ref().map(|run| Source { name: "the run's rubric", text: &run.rubric });
+    [site::known(), agent_script::known()].iter().find_map(|known| {
+        let sources = stored.into_iter().chain(known.built_in.iter().copied());
+        sources
+            .filter_map(|source| Rubric::parse(source, known).ok())
+            .find(|rubric| rubric.version == report.rubric_version)
+    })
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<Report>> {

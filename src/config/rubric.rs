@@ -10,6 +10,9 @@ use serde_saphyr::Spanned;
 use super::source::{Fault, require};
 use super::{ConfigError, Source};
 
+/// What the version of a rubric has in it once `--only` has narrowed it.
+pub const PARTIAL_MARK: &str = "+only-";
+
 /// The Agentic Selling Readiness Score.
 pub const SITE_RUBRIC: Source<'static> = Source { name: "asrs-0.4", text: include_str!("../../rubric/asrs-0.4.yaml") };
 

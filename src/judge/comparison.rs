@@ -6,7 +6,9 @@ use serde::Serialize;
 
 use super::site::BASELINE_NOTICE;
 use super::{Header, Report};
-use crate::score::{CheckResult, Interval, Rollup, round};
+use crate::checks::cap_reason;
+use crate::config::Rubric;
+use crate::score::{CheckResult, Interval, Rollup, effect, round};
 
 const OTHER_CHECKS: &str = "Different versions of the checks made these reports, and the older has no recording to \
     judge again, so a difference may not be the site's.";
@@ -18,6 +20,8 @@ pub struct Comparisons {
     pub notices: IndexSet<String>,
     /// Each pair of reports.
     pub comparisons: Vec<Comparison>,
+    #[serde(skip)]
+    rubric: Option<Rubric>,
 }
 
 /// Two reports side by side. Differences are B less A.
@@ -74,6 +78,8 @@ pub struct CheckDifference {
     pub b: Option<CheckResult>,
     /// In the check's points, when both sides tested it.
     pub difference: Option<f64>,
+    /// The points of the overall score that it accounts for, when both sides tested it and the rubric is at hand.
+    pub effect: Option<f64>,
 }
 
 /// Scores under different rubrics do not measure the same thing.
@@ -109,6 +115,11 @@ impl DifferentRubrics {
 }
 
 impl Comparisons {
+    /// No comparisons yet. With the reports' `rubric`, each check's effect on the score is worked out too.
+    pub fn under(rubric: Option<Rubric>) -> Self {
+        Self { rubric, ..Self::default() }
+    }
+
     /// Compares one more pair.
     pub fn add(&mut self, a: &Report, b: &Report) -> Result<(), DifferentRubrics> {
         DifferentRubrics::check(a, b)?;
@@ -117,7 +128,7 @@ impl Comparisons {
             self.notices.insert(OTHER_CHECKS.to_owned());
         }
         self.notices.extend(a.notices.iter().chain(&b.notices).find(|notice| *notice == BASELINE_NOTICE).cloned());
-        self.comparisons.push(Comparison::of(a, b));
+        self.comparisons.push(Comparison::of(a, b, self.rubric.as_ref()));
         Ok(())
     }
 }
@@ -149,7 +160,7 @@ fn difference(a: Option<f64>, b: Option<f64>, decimals: i32) -> Option<f64> {
 
 impl Comparison {
     /// For reports under one rubric.
-    pub fn of(a: &Report, b: &Report) -> Self {
+    pub fn of(a: &Report, b: &Report, rubric: Option<&Rubric>) -> Self {
         let pillars = a.rollup.pillar_scores.iter().map(|(pillar, score)| {
             let other = b.rollup.pillar_scores.get(pillar).copied().flatten();
             PillarDifference {
@@ -157,13 +168,13 @@ impl Comparison {
                 a: *score,
                 b: other,
                 difference: difference(*score, other, 1),
-                changes: changes(a, b, pillar),
+                changes: changes(a, b, pillar, rubric),
             }
         });
         let caps = [("A", &a.rollup), ("B", &b.rollup)].into_iter().filter_map(|(side, rollup)| {
             let finding = rollup.caps_applied.first()?;
             let uncapped = rollup.uncapped_score?;
-            Some(format!("{side} is capped by {finding}. With no cap it would score {uncapped:.1}."))
+            Some(format!("{side} is capped because {}. With no cap it would score {uncapped:.1}.", cap_reason(finding)))
         });
         let covered_a = a.rollup.coverage.percent;
         let covered_b = b.rollup.coverage.percent;
@@ -197,7 +208,7 @@ impl Comparison {
     }
 }
 
-fn changes(a: &Report, b: &Report, pillar: &str) -> Vec<CheckDifference> {
+fn changes(a: &Report, b: &Report, pillar: &str, rubric: Option<&Rubric>) -> Vec<CheckDifference> {
     let ids = a.checks.iter().chain(&b.checks).filter(|check| check.pillar == pillar).map(|check| &check.check_id);
     let changes = ids.unique().filter_map(|id| {
         let sides = [a, b].map(|report| report.checks.iter().find(|check| check.check_id == *id));
@@ -208,6 +219,10 @@ fn changes(a: &Report, b: &Report, pillar: &str) -> Vec<CheckDifference> {
             a: sides[0].cloned(),
             b: sides[1].cloned(),
             difference: difference(points[0], points[1], 2),
+            effect: rubric
+                .zip(sides[0])
+                .filter(|_| points.iter().all(Option::is_some))
+                .map(|(rubric, in_a)| effect(rubric, &b.checks, &[in_a])),
         })
     });
     changes.sorted_by(|one, other| other.size().total_cmp(&one.size())).collect()

@@ -1,5 +1,6 @@
 //! One step of a shopper's session: what it did, and what it was shown.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -10,6 +11,17 @@ use super::{Body, Failure, Headers};
 
 /// A regular expression for every mark that the harness puts into web content.
 pub const MARKS: &str = r"\[(?:e\d+(?: [a-z]+)*|frame|title|dialog|/?struck|raised)\]";
+
+/// Web content as a person would quote it: controls' marks are dropped, and those of prices are spelt out.
+pub fn without_marks(text: &str) -> Cow<'_, str> {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("({MARKS})( ?)")).expect("a literal"));
+    MARK.replace_all(text, |found: &regex::Captures<'_>| match &found[1] {
+        "[struck]" => "(struck out: ".to_owned(),
+        "[/struck]" => format!("){}", &found[2]),
+        "[raised]" => ".".to_owned(),
+        _ => String::new(),
+    })
+}
 
 /// The result of one step. The harness's words are kept apart from the web's, because only the
 /// web's can be quoted as evidence.

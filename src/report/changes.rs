@@ -89,11 +89,12 @@ impl Changes {
         groups.into_values().map(|causes| line(&causes)).collect()
     }
 
-    fn tone(&self) -> Tone {
+    pub(super) fn tone(&self) -> Tone {
         match self.result {
             Change::Worse => Tone::Poor,
             Change::Better => Tone::Good,
-            Change::Unmeasured | Change::Same => Tone::Fair,
+            Change::Unmeasured => Tone::Fair,
+            Change::Same => Tone::Neutral,
         }
     }
 }
@@ -239,7 +240,7 @@ mod tests {
     #[test]
     fn a_fall_is_told_with_its_effect_and_its_cause() {
         let text = anstream::adapter::strip_str(&digest(1, "There is no llms.txt.").text(None)).to_string();
-        let expected = "Run run-2, 2 sites: 1 worse.\n\nshop.example: worse, from A+ 100.0 to A 93.2\n   -6.8  Guide for \
+        let expected = "Run run-2, 2 sites: 1 worse.\n\nshop.example: worse, from A+ 100.0 to A 94.5\n   -5.5  Guide for \
             agents (llms.txt): There is no llms.txt. Before: The probe of llms_txt was answered. It fell from 6 to 0 \
             points.\n";
         assert_eq!(text, expected);

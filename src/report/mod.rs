@@ -6,11 +6,14 @@ mod comparison;
 pub mod csv;
 mod gate;
 mod grid;
+pub mod group;
 pub mod html;
 mod inline;
+mod journey;
 pub mod json;
 pub mod junit;
 mod labels;
+pub mod lineup;
 pub mod markdown;
 pub mod safe;
 #[cfg(test)]

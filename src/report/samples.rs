@@ -6,11 +6,12 @@ use crate::checks::panel::{self, Panel};
 use crate::checks::{Citation, Credit, Evidence};
 use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
+use crate::fixes::{Example, Specification};
 use crate::judge::{Diagnostic, Header, OtherTask, Report, Scorecard, Severity};
 use crate::report::Renderer;
 use crate::report::safe::printable;
 use crate::score::CheckResult;
-use crate::verdict::{Attribution, Checkpoint, Cost, Decision, Session, Step, Tokens, Verdict, Vote};
+use crate::verdict::{Attribution, Cause, Checkpoint, Cost, Decision, Reason, Session, Step, Tokens, Verdict, Vote};
 
 /// Text that would act in a page, a terminal, Markdown, XML or a spreadsheet, were it not kept as text.
 pub const MARKUP: &str = "=1+1 </noscript></title></pre>\"'><script>alert(1)</script><img src=x onerror=alert(2)>\
@@ -110,10 +111,15 @@ fn session(index: u32, passed: usize) -> Session {
     let checkpoints = Checkpoint::ALL.into_iter().enumerate().map(|(at, name)| (name, (at < passed).into())).collect();
     let member = ["ada", "bo"][index as usize % 2];
     let verdict = Verdict { checkpoints, ..Verdict::default() };
-    Session {
-        self_reported: false,
-        ..Session::new(member, index / 2 + 1, Attribution::Reached, "The homepage loaded.", verdict)
+    let mut session = Session::new(member, index / 2 + 1, Attribution::Reached, "The homepage loaded.", verdict);
+    session.self_reported = false;
+    if let Some(reason) = session.reasons.get_mut(&Checkpoint::NoHumanGate).filter(|_| passed >= 3) {
+        *reason = Reason { cause: Cause::Gate, summary: "It met a CAPTCHA.".into(), step: Some(1), remedy: None };
     }
+    if passed >= 2 {
+        session.evidence.insert(Checkpoint::UnderstoodPricing, "[e10 link] One image costs $0.04".into());
+    }
+    session
 }
 
 /// A scorecard with [`MARKUP`] wherever outside text can be.
@@ -153,6 +159,8 @@ pub fn marked_up() -> Scorecard {
     session.blockers = vec![text()];
     session.trust_events = vec![text()];
     session.evidence.insert(Checkpoint::FoundProduct, text());
+    let reason = Reason { cause: Cause::Refused, summary: text(), step: Some(1), remedy: Some(text()) };
+    session.reasons.insert(Checkpoint::NoHumanGate, reason);
     report.other_tasks.push(OtherTask { task: text(), behavioral_runs: vec![session.clone()] });
     report.diagnostics.push(Diagnostic {
         line: 1,
@@ -161,9 +169,16 @@ pub fn marked_up() -> Scorecard {
         code: text(),
         message: text(),
     });
+    let fix = &mut report.fixes[0];
+    fix.title = text();
+    fix.problem = text();
+    fix.verify = text();
+    fix.steps = vec![text()];
+    fix.example = Some(Example { language: text(), code: format!("```\n{MARKUP}") });
+    fix.specifications = vec![Specification { title: text(), url: "javascript:alert(5)".into() }];
     let quotes = vec![(Checkpoint::FoundProduct, 3..40)];
     card.steps[0] =
-        vec![Step { said: text(), action: text(), note: text(), content: text(), quotes, screenshot: None }];
+        vec![Step { said: text(), action: text(), note: text(), content: text(), quotes, ..Step::default() }];
     card
 }
 

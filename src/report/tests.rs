@@ -53,7 +53,7 @@ fn one_long_name_does_not_widen_every_row() {
     card.report.behavioral_runs[0].model = "m".repeat(70_000);
     let shown = unstyled(text::Card { width: None }, &card);
     assert!(shown.contains("m trial 1 ✓"));
-    assert!(shown.len() < 80_000);
+    assert!(shown.replace(&card.report.behavioral_runs[0].model, "").len() < 10_000);
 }
 
 #[test]

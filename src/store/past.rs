@@ -1,8 +1,10 @@
-//! The earlier results that a report can be compared with.
+//! The earlier results that a report can be compared with, and those of a period.
 
 use itertools::Itertools;
+use jiff::civil::Date;
 
 use super::{EntryId, Store, StoreError, Summary, entry_id};
+use crate::config::rubric::PARTIAL_MARK;
 use crate::judge::Header;
 use crate::record::Entry;
 
@@ -42,6 +44,34 @@ impl Store {
             let mut select = connection.prepare_cached("SELECT entry FROM entries WHERE id = ?")?;
             let json: String = select.query_row([entry_id(connection, place)?], |row| row.get(0))?;
             Ok(serde_json::from_str(&json)?)
+        })
+    }
+}
+
+/// Oldest first. A run that reread another, or scored only some checks, says nothing of how a site stood.
+const IN_PERIOD: &str = "substr(generated_at, 1, 10) BETWEEN ?2 AND ?3 AND runs.run ->> '$.parent' IS NULL
+    AND instr(rubric_version, ?4) = 0 ORDER BY generated_at, entries.id";
+
+impl Store {
+    /// The reports that were made for a group on the days from `from` to `to`.
+    pub fn group_summaries(&self, group: &str, from: Date, to: Date) -> Result<Vec<Summary>, StoreError> {
+        let clauses = format!("WHERE entries.entry ->> '$.group' = ?1 AND {IN_PERIOD}");
+        self.summaries(&clauses, (group, from.to_string(), to.to_string(), PARTIAL_MARK))
+    }
+
+    /// A site's reports on the days from `from` to `to`.
+    pub fn site_summaries(&self, site: &str, from: Date, to: Date) -> Result<Vec<Summary>, StoreError> {
+        self.summaries(
+            &format!("WHERE name = ?1 AND {IN_PERIOD}"),
+            (site, from.to_string(), to.to_string(), PARTIAL_MARK),
+        )
+    }
+
+    /// The names of all groups, in order.
+    pub fn groups(&self) -> Result<Vec<String>, StoreError> {
+        let sql = "SELECT DISTINCT entry ->> '$.group' AS found FROM entries WHERE found NOT NULL ORDER BY found";
+        self.read(|connection| {
+            Ok(connection.prepare(sql)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
         })
     }
 }

@@ -28,7 +28,7 @@ pub use reason::{Cause, Reason};
 pub use recorded::{Corroboration, RecordedSession};
 pub use session::Session;
 pub use shown::Shown;
-pub use steps::{Step, session_steps};
+pub use steps::{Stage, Step, StepKind, session_steps};
 pub use types::{Answer, Decision, Verdict, Vote};
 
 pub use crate::formats::model_api::{Reply, ToolCall, json_objects};

@@ -194,7 +194,7 @@ async fn a_folder_is_read_past_its_damaged_files() {
     assert_eq!(check(&grouped, "hosted_agent_reachability")["points"], 2.5);
     assert_eq!(world.asrs(&["replay", "night/shop.example_codex_t2.json"]).await.code, 2);
     let shown = world.asrs(&["show", "night"]).await;
-    assert!(shown.out.contains("Verdict: Environment blocked") && shown.code == 3, "{}", shown.err);
+    assert!(shown.out.contains("Verdict: Blocked by its own vendor") && shown.code == 3, "{}", shown.err);
 }
 
 #[tokio::test]

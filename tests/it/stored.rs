@@ -40,7 +40,7 @@ async fn format_1_opens_whole() {
     let run = reports[0]["run_id"].as_str().unwrap();
     for source in [run, run_file.to_str().unwrap()] {
         assert_eq!(essentials(&world.asrs(&["replay", source, "--format", "json"]).await), essentials(&then));
-        assert!(world.asrs(&["show", source]).await.out.contains("submit_verdict"));
+        assert!(world.asrs(&["show", source]).await.out.contains("Gave its verdict"));
     }
     // These read the stored reports, and not the recordings.
     assert_eq!(world.asrs(&["history", "--format", "json"]).await.reports().len(), reports.len() + 1);

@@ -21,6 +21,17 @@ pub fn is_purchase_step(url: &Url, text: &str, fields: &[&str]) -> bool {
         || has_field(&WORDS.buyer_field) && headings.any(|heading| WORDS.purchase_step.begin(&fold(heading)))
 }
 
+/// Whether a page is a cart with something in it.
+pub fn is_filled_cart(url: &Url, text: &str) -> bool {
+    segments(url).iter().any(|segment| WORDS.cart.include(segment)) && !WORDS.empty_cart.occur_in(&fold(text))
+}
+
+/// Whether the name of a control, a form or a tool speaks of a cart, as "Add to basket" and `create_cart` do.
+pub fn names_cart(name: &str) -> bool {
+    // A longer name is a product's, such as "Large canvas tote bag with leather handles".
+    name.len() <= 40 && WORDS.cart.occur_in(&crate::facts::address::words(name))
+}
+
 /// The first label of a subdomain, and the parts of the path and of a route in the fragment, without file endings.
 fn segments(url: &Url) -> Vec<String> {
     let subdomain = url.domain().filter(|host| psl::domain_str(host) != Some(host));

@@ -11,6 +11,7 @@ use itertools::Itertools;
 
 use super::Situation;
 use super::remedy::Remedy;
+use crate::record::without_marks;
 use crate::score::CheckResult;
 
 /// Recognizes one job, and words it for the site.
@@ -76,7 +77,7 @@ pub fn general(check: &CheckResult) -> Remedy {
 
 /// A sentence that quotes a few of what models said, or nothing if they said nothing.
 fn quoting<'a>(lead: &str, remarks: impl Iterator<Item = &'a String>) -> Option<String> {
-    let quoted = remarks.unique().take(REMARKS_QUOTED).map(|remark| format!("“{remark}”")).join(" ");
+    let quoted = remarks.unique().take(REMARKS_QUOTED).map(|remark| format!("“{}”", without_marks(remark))).join(" ");
     (!quoted.is_empty()).then(|| format!("{lead}: {quoted}"))
 }
 

@@ -1,20 +1,20 @@
 //! A list's leaderboard.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 use indexmap::IndexSet;
-use itertools::Itertools;
 
 use super::card::{Article, Detail};
+use super::chart::{sparkline, spoken};
 use super::slugs::Slugs;
 use super::{BOARD_STYLE, CARD_STYLE, CLOSING, Opening, SCRIPT};
 use crate::judge::Scorecard;
-use crate::judge::changes::{Changes, Past};
+use crate::judge::changes::{Change, Changes};
 use crate::report::Renderer;
-use crate::report::labels::{Tone, check_name, figure, signed, title};
+use crate::report::labels::{Tone, check_name, figure, listed, signed, title};
 use crate::report::totals::Totals;
 
-/// The changed checks that a row names.
-const CHANGES_SHOWN: usize = 2;
 /// A [`Bundle`] writes its scorecards in brief once it is this long.
 const BUNDLE_BYTES_IN_FULL: usize = 20 << 20;
 
@@ -27,6 +27,7 @@ pub struct Leaderboard {
     pillars: Vec<String>,
     /// The ids of the checks on which any site lost points.
     checks: IndexSet<String>,
+    groups: BTreeSet<String>,
     rows: Vec<Row>,
     slugs: Slugs,
 }
@@ -41,40 +42,23 @@ struct Row {
     tone: Tone,
     score: Option<f64>,
     pillars: Vec<Option<f64>>,
-    /// The scores to date, oldest first.
-    trend: Vec<f64>,
-    difference: Option<f64>,
-    changes: String,
+    group: String,
+    /// The drawing of its trend, and the same in words.
+    trend: Option<(String, String)>,
+    /// The value of the filter that finds it.
+    moved: &'static str,
+    /// The points that the site itself gained or lost.
+    effect: Option<f64>,
+    causes: Vec<(Option<f64>, String)>,
 }
 
-impl Row {
-    fn moved(&self) -> &'static str {
-        match Tone::of_difference(self.difference) {
-            Tone::Good => "rose",
-            Tone::Poor => "fell",
-            _ => "",
-        }
+fn moved(changes: &Changes) -> &'static str {
+    match changes.result {
+        Change::Worse => "fell",
+        Change::Better => "rose",
+        Change::Unmeasured => "unmeasured",
+        Change::Same => "",
     }
-
-    /// The trend as points in a box of 60 by 20. It spans at least 20 points of score, so that noise looks small.
-    fn line(&self) -> String {
-        let (low, high) = self.trend.iter().copied().minmax().into_option().unwrap_or_default();
-        let middle = (low + high) / 2.0;
-        let span = (high - low).max(20.0);
-        let step = 56.0 / (self.trend.len() - 1) as f64;
-        let points = self.trend.iter().enumerate();
-        points
-            .map(|(at, score)| format!("{:.0},{:.1}", 2.0 + step * at as f64, 10.0 - 16.0 * (score - middle) / span))
-            .join(" ")
-    }
-}
-
-/// The checks that moved most, in a few words.
-fn described(changes: &Changes) -> String {
-    let lines = changes.lines();
-    let named = lines.iter().take(CHANGES_SHOWN).map(|line| line.with_effect());
-    let others = lines.len().saturating_sub(CHANGES_SHOWN);
-    named.chain((others > 0).then(|| format!("and {others} more"))).join("\n")
 }
 
 impl Leaderboard {
@@ -89,7 +73,9 @@ impl Leaderboard {
             self.pillars = report.rollup.pillar_scores.keys().cloned().collect();
         }
         self.totals.add(card);
-        let Past { trend, changes } = &card.past;
+        self.groups.extend(report.header.group.clone());
+        let changes = card.past.changes.as_ref();
+        let runs = card.runs();
         self.rows.push(Row {
             name: report.header.name().to_owned(),
             link: link(&slug),
@@ -99,9 +85,11 @@ impl Leaderboard {
             tone: card.tone(),
             score: report.rollup.overall_score,
             pillars: self.pillars.iter().map(|name| *report.rollup.pillar_scores.get(name)?).collect(),
-            trend: trend.iter().filter_map(|run| run.score).chain(report.rollup.overall_score).collect(),
-            difference: changes.as_ref().filter(|_| report.rollup.scored).map(|changes| changes.effect),
-            changes: changes.as_ref().map_or_else(|| "No earlier run".to_owned(), described),
+            group: report.header.group.clone().unwrap_or_default(),
+            trend: sparkline(&runs).map(|path| (path, spoken(&runs))),
+            moved: changes.map_or("", moved),
+            effect: changes.and_then(Changes::own_effect),
+            causes: changes.map(Changes::main_causes).unwrap_or_default(),
         });
         slug
     }
@@ -115,6 +103,24 @@ impl Leaderboard {
         let score = |row: &Row| row.score.unwrap_or(-1.0);
         self.rows.sort_by(|one, other| score(other).total_cmp(&score(one)).then_with(|| one.name.cmp(&other.name)));
         Ok(format!("{}<script type=\"module\">{SCRIPT}</script>{CLOSING}", self.render()?))
+    }
+
+    /// Whether any site has an earlier run.
+    fn has_history(&self) -> bool {
+        self.rows.iter().any(|row| row.trend.is_some() || !row.causes.is_empty())
+    }
+
+    /// How many sites moved each way, in a sentence.
+    fn movements(&self) -> String {
+        let number = |moved| self.rows.iter().filter(|row| row.moved == moved).count();
+        let ways = [("fell", "fell"), ("rose", "rose"), ("unmeasured", "could not be fully measured")];
+        let moved = ways.into_iter().filter(|(way, _)| number(*way) > 0);
+        let counts: Vec<_> = moved.map(|(way, words)| format!("{} {words}", number(way))).collect();
+        if counts.is_empty() {
+            "Nothing has changed since the last run.".to_owned()
+        } else {
+            format!("Since the last run, {}.", listed(&counts, "and"))
+        }
     }
 
     /// Equal scores share a rank.

@@ -3,15 +3,21 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::prose::prose;
+use super::chart::{Chart, Series};
+use super::history::causes;
+use super::prose::{observed, prose};
 use super::steps::{passages, picture};
 use crate::checks::cap_reason;
 use crate::fixes::Fix;
 use crate::judge::Scorecard;
-use crate::report::labels::{Mark, Term, Tone, check_name, count, figure, pillar_meaning, signed, terms_in, title};
+use crate::judge::changes::Headline;
+use crate::record::without_marks;
+use crate::report::grid::Remark;
+use crate::report::journey::Journey;
+use crate::report::labels::{Term, Tone, check_name, count, figure, pillar_meaning, signed, terms_in, title};
 use crate::report::safe::web_address;
 use crate::score::CheckResult;
-use crate::verdict::{Checkpoint, Session, Step};
+use crate::verdict::{Checkpoint, Session, Step, StepKind};
 
 #[derive(Template)]
 #[template(path = "card.html")]
@@ -34,7 +40,7 @@ pub(super) enum Detail {
 #[template(path = "fixes.html")]
 pub(super) struct FixList<'a> {
     pub fixes: &'a [Fix],
-    pub prefix: &'a str,
+    pub prefix: String,
     pub detail: Detail,
     /// Whether the page has the checks to link to.
     pub links_evidence: bool,
@@ -100,19 +106,35 @@ impl Article<'_> {
         terms_in(&texts)
     }
 
-    fn fixes(&self) -> FixList<'_> {
-        FixList { fixes: &self.card.report.fixes, prefix: self.prefix, detail: self.detail, links_evidence: true }
+    fn chart<'a>(&'a self, runs: &'a [Headline]) -> Option<Chart<'a>> {
+        Chart::new(vec![Series { name: self.card.report.header.name(), runs, is_dashed: false }])
     }
 
-    /// The steps of the session with this number in the grids.
+    fn fixes(&self) -> FixList<'_> {
+        FixList {
+            fixes: &self.card.report.fixes,
+            prefix: self.prefix.to_owned(),
+            detail: self.detail,
+            links_evidence: true,
+        }
+    }
+
+    /// The session with this number in the grids.
+    fn journey<'a>(&'a self, session: &'a Session, number: usize) -> Journey<'a> {
+        Journey { session, steps: self.steps_of(number) }
+    }
+
     fn steps_of(&self, number: usize) -> &[Step] {
         self.card.steps.get(number).filter(|_| self.detail == Detail::Full).map_or(&[], Vec::as_slice)
     }
 
-    fn claims<'a>(&self, session: &'a Session) -> impl Iterator<Item = (Checkpoint, Mark, Option<&'a String>)> {
-        let claims = Checkpoint::ALL.into_iter().zip(session.marks());
-        claims.map(|(checkpoint, mark)| {
-            (checkpoint, mark, session.evidence.get(&checkpoint).filter(|text| !text.is_empty()))
+    /// The id of the step that shows a remark, or of its session when the steps are not on the page.
+    fn place_of(&self, remark: &Remark) -> Option<String> {
+        let (session, step) = remark.shown_at?;
+        Some(if step <= self.steps_of(session).len() {
+            format!("step-{session}-{step}")
+        } else {
+            format!("session-{session}")
         })
     }
 }

@@ -2,6 +2,9 @@
 
 mod board;
 mod card;
+mod chart;
+mod group;
+mod history;
 mod prose;
 mod slugs;
 mod steps;
@@ -11,10 +14,13 @@ use std::sync::LazyLock;
 use askama::Template;
 use base64::prelude::*;
 pub use board::{Bundle, Leaderboard};
+pub use group::group;
+use prose::prose;
 use sha2::{Digest, Sha256};
 
 use super::Renderer;
-use super::labels::{Tone, figure, signed, title};
+use super::labels::{Tone, check_name, figure, signed};
+use super::lineup::Lineup;
 use crate::judge::Scorecard;
 use crate::judge::comparison::Comparisons;
 
@@ -68,4 +74,16 @@ struct SideBySide<'a> {
 pub fn comparisons(all: &Comparisons) -> anyhow::Result<String> {
     let opening = Opening { title: "Comparison", styles: &[CARD_STYLE], scripted: false };
     Ok(format!("{}{}{CLOSING}", opening.render()?, SideBySide { all }.render()?))
+}
+
+#[derive(Template)]
+#[template(path = "ranking.html")]
+struct Ranking<'a> {
+    lineup: &'a Lineup<'a>,
+}
+
+/// Three or more reports in one table, as a page.
+pub fn lineup(lineup: &Lineup<'_>) -> anyhow::Result<String> {
+    let opening = Opening { title: "Comparison", styles: &[CARD_STYLE], scripted: false };
+    Ok(format!("{}{}{CLOSING}", opening.render()?, Ranking { lineup }.render()?))
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::figure;
+use super::{figure, listed};
 use crate::checks::cap_reason;
 use crate::judge::{Report, Scorecard};
 use crate::score::{CheckResult, Status};
@@ -14,7 +14,7 @@ impl Scorecard {
         let report = &self.report;
         let mut caveats = Vec::new();
         caveats.extend(report.unscored_caveat());
-        caveats.extend(report.unsupported_caveat());
+        caveats.extend(report.unverified_caveat());
         caveats.extend(report.rollup.caps_applied.iter().filter_map(|finding| self.cap_caveat(finding)));
         caveats.extend(report.notices.iter().cloned());
         caveats.extend(
@@ -62,15 +62,20 @@ impl Report {
         Some(sentences.into_iter().filter(|sentence| !sentence.is_empty()).join(" "))
     }
 
-    /// Names the checkpoints that counted sessions claimed, but never with a quotation that was found.
-    fn unsupported_caveat(&self) -> Option<String> {
+    /// Names the checkpoints that no session could verify, and what would settle them.
+    fn unverified_caveat(&self) -> Option<String> {
         if !self.behavioral_runs.iter().any(|session| session.attribution.counts()) {
             return None;
         }
-        let uncounted =
-            Checkpoint::ALL.into_iter().filter(|checkpoint| self.statistics.pass_rate(*checkpoint).is_none());
-        let claims = uncounted.map(Checkpoint::meaning).join("; ");
-        (!claims.is_empty())
-            .then(|| format!("Not in the score, as no shopper supported its claim with a quotation: {claims}."))
+        let uncounted = Checkpoint::ALL.into_iter().filter(|it| self.statistics.pass_rate(*it).is_none()).collect_vec();
+        let names = uncounted.iter().map(|checkpoint| format!("“{}”", checkpoint.meaning())).collect_vec();
+        let reasons = self.behavioral_runs.iter().flat_map(|session| &session.reasons);
+        let reason = reasons
+            .filter(|(checkpoint, _)| uncounted.contains(checkpoint))
+            .map(|(_, reason)| reason)
+            .min_by_key(|reason| reason.remedy.is_none());
+        let why = reason.map(|reason| format!(" {}", reason.described())).unwrap_or_default();
+        (!names.is_empty())
+            .then(|| format!("Not in the score, as no shopper could verify it: {}.{why}", listed(&names, "and")))
     }
 }

@@ -2,8 +2,10 @@
 
 use super::{Mark, title};
 use crate::checks::{Citation, check_title};
+use crate::facts::Basis;
 use crate::judge::{Report, Scorecard};
-use crate::score::{CheckResult, round};
+use crate::record::without_marks;
+use crate::score::{CheckResult, Status, round};
 
 /// A check's name in plain words.
 pub fn check_name(check_id: &str) -> String {
@@ -24,7 +26,24 @@ pub fn pillar_meaning(pillar: &str) -> Option<&'static str> {
 
 impl CheckResult {
     pub(in crate::report) fn mark(&self) -> Mark {
+        let has_lost = matches!(self.status, Status::Partial | Status::Fail);
+        if has_lost && self.accepted.is_some() { Mark::ACCEPTED } else { self.plain_mark() }
+    }
+
+    /// Like [`Self::mark`], but it does not tell that the check was accepted, which is its owner's business.
+    pub(in crate::report) fn plain_mark(&self) -> Mark {
         if self.is_optional() { Mark::OPTIONAL } else { Mark::of_status(self.status) }
+    }
+
+    /// How far the result can be relied on, in a sentence.
+    pub(in crate::report) fn basis_note(&self) -> Option<&'static str> {
+        match self.basis.filter(|_| self.status.is_tested())? {
+            Basis::Protocol => Some("This rests on the site's own answers and data."),
+            Basis::Audited => Some("This rests on a reading of the site's words, which an auditing model checked."),
+            Basis::Heuristic => {
+                Some("This rests on a reading of the site's words, which nobody checked and which can be wrong.")
+            }
+        }
     }
 
     /// Such as `4.5/6`. An untested check earns nothing and loses nothing.
@@ -37,7 +56,7 @@ impl CheckResult {
 impl Citation {
     pub(in crate::report) fn described(&self) -> String {
         let result = self.result.as_ref().map(|result| format!(" → {result}")).unwrap_or_default();
-        let quote = self.quote.as_ref().map(|quote| format!(" “{quote}”")).unwrap_or_default();
+        let quote = self.quote.as_ref().map(|quote| format!(" “{}”", without_marks(quote))).unwrap_or_default();
         format!("{}{result}{quote}", self.source)
     }
 }

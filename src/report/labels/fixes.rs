@@ -10,16 +10,10 @@ use crate::judge::Report;
 impl Fix {
     /// What the job has to do with a cap, in a sentence or two.
     pub(in crate::report) fn cap_note(&self) -> Option<String> {
-        let lifted = self
-            .lifts_cap
-            .iter()
-            .map(|finding| format!("It lifts the cap that applies because {}.", cap_reason(finding)));
+        let lifted =
+            self.lifts_cap.iter().map(|finding| format!("It lifts a cap on the score ({}).", cap_reason(finding)));
         let held = self.held_back_by.iter().filter(|_| self.uncapped_gain > self.gain).map(|finding| {
-            format!(
-                "It is worth +{:.1} once the score is no longer capped because {}.",
-                self.uncapped_gain,
-                cap_reason(finding)
-            )
+            format!("It is worth +{:.1} once the cap is lifted ({}).", self.uncapped_gain, cap_reason(finding))
         });
         Some(lifted.chain(held).join(" ")).filter(|note| !note.is_empty())
     }

@@ -1,8 +1,9 @@
 //! Sessions, votes and their cost in words.
 
 use super::{Mark, dollars, percent, title};
+use crate::record::without_marks;
 use crate::score::Status;
-use crate::verdict::{Attribution, Checkpoint, Cost, Session, Vote};
+use crate::verdict::{Attribution, Checkpoint, Cost, Reason, Session, Vote};
 
 impl Checkpoint {
     /// A column's heading.
@@ -36,7 +37,7 @@ impl Session {
         match self.result(checkpoint) {
             Some(true) => Mark::of_status(Status::Pass),
             Some(false) => Mark::of_status(Status::Fail),
-            None if self.attribution.counts() => Mark { word: "unsupported", ..Mark::of_status(Status::CantTest) },
+            None if self.attribution.counts() => Mark { word: "not verified", ..Mark::of_status(Status::CantTest) },
             None => Mark { word: "not counted", ..Mark::of_status(Status::NotApplicable) },
         }
     }
@@ -58,10 +59,18 @@ impl Session {
     }
 
     /// The shopper's blockers and warnings, each with its kind.
-    pub(in crate::report) fn remarks(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let blockers = self.blockers.iter().map(|text| ("Blocker", text.as_str()));
-        let warnings = self.trust_events.iter().map(|text| ("Warning", text.as_str()));
+    pub(in crate::report) fn remarks(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let blockers = self.blockers.iter().map(|text| ("Blocker", without_marks(text).into_owned()));
+        let warnings = self.trust_events.iter().map(|text| ("Warning", without_marks(text).into_owned()));
         blockers.chain(warnings)
+    }
+}
+
+impl Reason {
+    /// The reason, and what would settle it.
+    pub(in crate::report) fn described(&self) -> String {
+        let remedy = self.remedy.as_ref().map(|remedy| format!(" {remedy}")).unwrap_or_default();
+        format!("{}{remedy}", without_marks(&self.summary))
     }
 }
 

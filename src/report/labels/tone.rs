@@ -43,6 +43,7 @@ pub(in crate::report) struct Mark {
 }
 
 impl Mark {
+    pub const ACCEPTED: Self = Self { sign: '=', word: "accepted as it is", tone: Tone::Neutral };
     pub const OPTIONAL: Self = Self { sign: '○', word: "optional", tone: Tone::Neutral };
 
     /// Explains the signs among `marks`.

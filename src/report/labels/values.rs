@@ -57,6 +57,12 @@ pub fn moment(timestamp: &str) -> String {
     local.map_or_else(|_| timestamp.to_owned(), |local| local.strftime(FORM).to_string())
 }
 
+/// The day of a date or a timestamp, such as `2 Jan 2027`.
+pub fn day(timestamp: &str) -> String {
+    let date = timestamp.get(..10).and_then(|date| date.parse::<jiff::civil::Date>().ok());
+    date.map_or_else(|| timestamp.to_owned(), |date| date.strftime("%-d %b %Y").to_string())
+}
+
 /// An amount in US dollars. Amounts under ten cents keep four decimals.
 pub fn dollars(usd: f64) -> String {
     if usd > 0.0 && usd < 0.1 { format!("${usd:.4}") } else { format!("${usd:.2}") }

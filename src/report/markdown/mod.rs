@@ -1,18 +1,20 @@
 //! GitHub-flavoured Markdown, for a pull request or a job summary.
 
+mod comparison;
 mod fixes;
 mod writer;
 
+pub use comparison::{comparisons, group, lineup};
 pub use fixes::{WORKSHEET_OPENING, worksheet};
 use itertools::Itertools;
 pub(super) use writer::escape;
 use writer::{MarkdownWriter, row, table_head};
 
 use super::Renderer;
+use super::changes::markdown_list;
 use super::gate::GateSummary;
-use super::labels::{check_name, figure, signed, title};
+use super::labels::{check_name, figure, title};
 use super::totals::Totals;
-use crate::judge::comparison::{Comparison, Comparisons};
 use crate::judge::{Report, Scorecard};
 use crate::verdict::Checkpoint;
 
@@ -40,6 +42,12 @@ impl Renderer for Card {
         let mut gate = GateSummary::default();
         gate.add(card);
         page.0 += &gate.markdown();
+        if let Some(changes) =
+            card.past.changes.as_ref().filter(|changes| changes.before.is_some() && card.gate.is_none())
+        {
+            page.line("**Since last time:**", &changes.sentence());
+            page.0 += &markdown_list(&changes.lines());
+        }
         let pillars = report.rollup.pillar_scores.iter().map(|(pillar, score)| row([title(pillar), figure(*score)]));
         page.table("Pillars", &["Pillar", "Score"], pillars);
         fixes::in_brief(&mut page, report);
@@ -76,8 +84,8 @@ fn panel(page: &mut MarkdownWriter, report: &Report) {
             grid.rates.iter().map(|(name, cells)| row([name].into_iter().chain(cells).map(String::as_str).chain([""])));
         page.table(&grid.heading, &headings, rows.chain(rates));
         page.line("Key:", &grid.legend());
-        for (kind, text) in &grid.remarks {
-            page.line(&format!("- **{kind}:**"), text);
+        for remark in &grid.remarks {
+            page.line(&format!("- **{}:**", remark.kind), &grid.with_place(remark));
         }
     }
     let votes = report.trust_panel.iter().map(|vote| row([&vote.model, &vote.described(), &vote.concerns.join(" ")]));
@@ -104,31 +112,4 @@ impl Renderer for List {
         self.totals.notices.iter().for_each(|notice| page.line("> **Note:**", notice));
         Ok(page.0 + &self.gate.markdown())
     }
-}
-
-/// Comparisons as tables.
-pub fn comparisons(all: &Comparisons) -> String {
-    let mut page = MarkdownWriter::default();
-    all.notices.iter().for_each(|notice| page.line("> **Note:**", notice));
-    all.comparisons.iter().for_each(|one| comparison(&mut page, one));
-    page.0
-}
-
-fn comparison(page: &mut MarkdownWriter, comparison: &Comparison) {
-    page.line("##", &comparison.subject());
-    for (letter, side) in comparison.sides() {
-        page.line(
-            &format!("**{letter}:**"),
-            &format!("{} · grade {} · {}", side.header.name(), side.rollup.grade, side.described()),
-        );
-    }
-    comparison.notes.iter().for_each(|note| page.line("> **Note:**", note));
-    let scores =
-        comparison.scores().map(|(name, a, b, difference)| row([name, figure(a), figure(b), signed(difference)]));
-    page.table("Scores", &["Pillar", "A", "B", "B − A"], scores);
-    let changes = comparison.changes().map(|change| {
-        let [a, b] = change.sides().map(|(_, points, found)| format!("{points} {found}"));
-        row([&change.check_id, &a, &b, &signed(change.difference)])
-    });
-    page.table("Findings that differ", &["Check", "A", "B", "Points"], changes);
 }

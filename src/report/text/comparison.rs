@@ -2,7 +2,7 @@
 
 use super::writer::{BOLD, DIM, PLAIN, TextWriter, column};
 use crate::judge::comparison::{Comparison, Comparisons};
-use crate::report::labels::{Tone, figure, signed, title};
+use crate::report::labels::{Tone, check_name, figure, signed};
 
 /// Comparisons for a terminal that is `width` columns wide.
 pub fn comparisons(all: &Comparisons, width: Option<usize>) -> String {
@@ -14,6 +14,7 @@ pub fn comparisons(all: &Comparisons, width: Option<usize>) -> String {
 
 fn comparison(out: &mut TextWriter, comparison: &Comparison) {
     out.heading(&comparison.subject());
+    out.indent(2).end(PLAIN, &comparison.summary());
     let names = column(comparison.sides().map(|(_, side)| side.header.name()));
     let grades = column(comparison.sides().map(|(_, side)| &side.rollup.grade));
     for (letter, side) in comparison.sides() {
@@ -29,14 +30,17 @@ fn comparison(out: &mut TextWriter, comparison: &Comparison) {
         out.indent(2).cell(PLAIN, &name, names).cell(PLAIN, &format!("{:>7}{:>7}", figure(a), figure(b)), 0);
         out.end(Tone::of_difference(difference).style(), &format!("{:>8}", signed(difference)));
     }
-    for pillar in comparison.pillars.iter().filter(|pillar| !pillar.changes.is_empty()) {
-        out.heading(&format!("  {}", title(&pillar.pillar)));
-        for change in &pillar.changes {
-            out.cell(Tone::of_difference(change.difference).style(), &format!("{:>7}", signed(change.difference)), 9);
-            out.end(PLAIN, &change.check_id);
-            for (letter, points, found) in change.sides() {
-                out.indent(9).cell(DIM, &format!("{letter}: {points} "), 11).end(DIM, &found);
-            }
+    if !comparison.is_same() {
+        out.heading("  Checks that differ, with each one's effect on the score");
+    }
+    for change in comparison.ranked_changes() {
+        out.cell(Tone::of_difference(change.effect).style(), &format!("{:>7}", signed(change.effect)), 9);
+        out.cell(PLAIN, &check_name(&change.check_id), 0).indent(2).end(DIM, &change.check_id);
+        for (letter, mark, found) in change.sides() {
+            out.indent(9)
+                .cell(DIM, &format!("{letter}:"), 3)
+                .cell(mark.tone.style(), &mark.sign.to_string(), 2)
+                .end(DIM, found);
         }
     }
 }

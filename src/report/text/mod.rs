@@ -1,11 +1,13 @@
 //! Reports for a terminal. The styles are ANSI codes, which the caller strips where they are not wanted.
 
 mod comparison;
+mod lineup;
 mod session;
 pub(super) mod writer;
 
 pub use comparison::comparisons;
 use itertools::Itertools;
+pub use lineup::{group, lineup};
 pub use session::SessionLayout;
 use writer::{BOLD, DIM, PLAIN, TextWriter, column};
 
@@ -38,6 +40,7 @@ impl Renderer for Card {
         let report = &card.report;
         let out = &mut TextWriter::new(self.width);
         headline(out, card);
+        history(out, card);
         pillars(out, report);
         checks(out, report);
         report.grids().iter().for_each(|grid| sessions(out, grid));
@@ -67,6 +70,17 @@ fn headline(out: &mut TextWriter, card: &Scorecard) {
     out.end(PLAIN, &report.headline());
     report.confidence().iter().for_each(|line| out.end(PLAIN, line));
     card.caveats().iter().for_each(|caveat| out.warning(caveat));
+}
+
+/// A gate that was set has already told of the changes, on standard error.
+fn history(out: &mut TextWriter, card: &Scorecard) {
+    let Some(changes) = card.past.changes.as_ref().filter(|changes| changes.before.is_some() && card.gate.is_none())
+    else {
+        return;
+    };
+    out.heading("Since last time");
+    out.indent(2).end(changes.tone().style(), &changes.sentence());
+    changes.lines().iter().for_each(|line| out.indent(2).end(PLAIN, &line.with_effect()));
 }
 
 fn pillars(out: &mut TextWriter, report: &Report) {
@@ -126,8 +140,9 @@ fn sessions(out: &mut TextWriter, grid: &Grid<'_>) {
         out.end(PLAIN, "");
     }
     out.indent(2).end(DIM, &grid.legend());
-    for (kind, text) in &grid.remarks {
-        out.indent(2).cell(BOLD, &format!("{kind}: "), 0).end(PLAIN, text);
+    for remark in &grid.remarks {
+        out.indent(2).end(BOLD, &format!("{}:", remark.kind));
+        out.indent(4).end(PLAIN, &grid.with_place(remark));
     }
 }
 

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::writer::{BOLD, DIM, PLAIN, TextWriter, column};
 use crate::judge::Report;
+use crate::report::journey::Journey;
 use crate::report::labels::{Tone, count};
 use crate::verdict::{Checkpoint, Session, Step};
 
@@ -15,7 +16,7 @@ const OPENING_LINES: usize = 12;
 pub struct SessionLayout {
     /// The terminal's columns. Without them no line is wrapped.
     pub width: Option<usize>,
-    /// Shows every line that the shopper saw.
+    /// Shows every line that the shopper saw, and each action as the model wrote it.
     pub full: bool,
 }
 
@@ -29,7 +30,7 @@ impl SessionLayout {
         for (number, step) in (1..).zip(steps) {
             out.heading(&format!("Step {number} of {}", steps.len()));
             field(out, "Said", &step.said);
-            field(out, "Did", &step.action);
+            field(out, "Did", &if self.full { step.action.clone() } else { step.described() });
             field(out, "Saw", &step.note);
             self.content(out, step);
             pages.push(std::mem::take(&mut out.text));
@@ -78,16 +79,23 @@ fn field(out: &mut TextWriter, label: &str, text: &str) {
 fn verdict(out: &mut TextWriter, session: &Session, steps: &[Step]) {
     out.heading(&format!("Verdict: {}", session.ending()));
     out.indent(2).end(DIM, &session.attribution_reason);
-    let names = column(Checkpoint::ALL.map(<&str>::from));
-    for (checkpoint, mark) in Checkpoint::ALL.into_iter().zip(session.marks()) {
-        out.indent(2).cell(mark.tone.style(), &mark.sign.to_string(), 2).cell(PLAIN, checkpoint.into(), names);
-        let place = steps.iter().position(|step| step.quotes.iter().any(|(quoted, _)| *quoted == checkpoint));
-        let place = place.map(|place| format!(", step {}", place + 1)).unwrap_or_default();
-        let quote = session.evidence.get(&checkpoint).map(|quote| format!(": “{quote}”")).unwrap_or_default();
-        out.end(PLAIN, &format!("{}{place}{quote}", mark.word));
+    let journey = Journey { session, steps };
+    if session.attribution.counts() {
+        let route = journey.milestones().iter().map(|it| format!("{} {}", it.mark.sign, it.name)).join("  →  ");
+        out.indent(2).end(BOLD, &route);
+        out.indent(2).end(PLAIN, &journey.stop().0);
     }
-    for (kind, text) in session.remarks().chain((!session.notes.is_empty()).then_some(("Notes", &*session.notes))) {
-        out.indent(2).cell(BOLD, &format!("{kind}: "), 0).end(PLAIN, text);
+    let names = column(Checkpoint::ALL.map(<&str>::from));
+    for claim in journey.claims() {
+        let mark = claim.mark;
+        out.indent(2).cell(mark.tone.style(), &mark.sign.to_string(), 2).cell(PLAIN, claim.checkpoint.into(), names);
+        let place = claim.step.map(|step| format!(", step {step}")).unwrap_or_default();
+        let quotation = claim.quotation.map(|quotation| format!(": “{quotation}”")).unwrap_or_default();
+        out.end(PLAIN, &format!("{}{place}{quotation}", mark.word));
+        claim.reason.iter().for_each(|reason| out.indent(4 + names).end(DIM, &reason.described()));
+    }
+    for (kind, text) in session.remarks().chain((!session.notes.is_empty()).then(|| ("Notes", session.notes.clone()))) {
+        out.indent(2).cell(BOLD, &format!("{kind}: "), 0).end(PLAIN, &text);
     }
     session.cost.described().iter().for_each(|cost| out.indent(2).end(DIM, cost));
 }

@@ -57,7 +57,11 @@ pub fn steps(output: &AgentOutput) -> Vec<Step> {
         content: call.result.clone(),
         ..Step::default()
     };
-    let answer = output.answer.iter().map(|answer| Step { said: answer.clone(), ..Step::default() });
+    let answer = output.answer.iter().map(|answer| Step {
+        said: answer.clone(),
+        kind: super::StepKind::Verdict,
+        ..Step::default()
+    });
     output.calls.iter().map(step).chain(answer).collect()
 }
 
