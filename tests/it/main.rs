@@ -1,6 +1,7 @@
 //! The built binary and the library, tried against real servers, SQLite and Chromium.
 
 mod agents;
+mod architecture;
 mod audit;
 mod changes;
 mod faults;
