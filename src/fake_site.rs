@@ -9,6 +9,7 @@ use crate::checks::site::CHECKS;
 use crate::facts::Crawl;
 use crate::facts::SiteFacts;
 use crate::facts::crawl::Document;
+use crate::gather::crawl::CrawlPlanner;
 use crate::record::*;
 
 pub const HOME: &str = "https://kiln.example/";
@@ -133,13 +134,23 @@ impl Shop {
         }
     }
 
-    /// Answers one request at a time, the one that `pick` chooses among those wanted.
+    /// Answers each round's requests one at a time, in the order that `pick` chooses among those that are left.
     pub fn probe(&self, mut pick: impl FnMut(usize) -> usize) -> Job {
-        let (mut crawl, mut events) = (Crawl::begin(&self.site, NONCE), Vec::new());
-        while let wanted @ [_, ..] = &crawl.wanted()[..] {
-            let exchange = self.exchange(wanted[pick(wanted.len())]);
-            crawl.extend([Document::read(events.len(), exchange.clone())]);
-            events.push(Event::Http(exchange));
+        let mut planner = CrawlPlanner::new(&self.site, NONCE);
+        let mut events = Vec::new();
+        loop {
+            planner.plan();
+            let mut round = planner.next_round();
+            if round.is_empty() {
+                break;
+            }
+            let mut answers = Vec::new();
+            while !round.is_empty() {
+                let exchange = self.exchange(&round.remove(pick(round.len())));
+                answers.push(Document::read(events.len(), exchange.clone()));
+                events.push(Event::Http(exchange));
+            }
+            planner.read(answers);
         }
         Job { key: JobKey::Probes, started_at: Default::default(), state: JobState::Done, events }
     }

@@ -55,6 +55,12 @@ pub fn names_a_record(url: &Url) -> bool {
     in_path || in_query
 }
 
+/// Whether an address names an action other than buying, such as cancelling or deleting.
+pub fn is_destructive(url: &Url) -> bool {
+    let address = Address::of(url);
+    address.acts() && !address.parts().any(|part| WORDS.ordering_verb.occur_in(part))
+}
+
 /// Whether the probes may open an address on a page's word alone.
 pub fn is_safe_to_follow(url: &Url) -> bool {
     action(url).is_none() && !names_a_record(url)

@@ -61,7 +61,7 @@ impl Document {
         let notes = [
             is_malformed.then(|| "but it is not well-formed".to_owned()),
             (*self.url() != request.url).then(|| format!("from {}", self.url())),
-            self.wall.map(|vendor| format!("a challenge or block page of {vendor}")),
+            self.stand_in.map(|vendor| format!("a challenge or block page of {vendor}")),
             is_soft.then(|| "the same as for a page that does not exist".to_owned()),
             self.exchange
                 .response()

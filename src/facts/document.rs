@@ -7,11 +7,13 @@ use serde_json::Value;
 use url::Url;
 
 use crate::facts::Passage;
+use crate::facts::address::is_safe_to_follow;
 use crate::facts::bot_challenge;
 use crate::facts::catalog::{listed_price, marked_price, tabulated_price};
 use crate::facts::links::{ClassifiedLink, LinkClassifier, Role};
 use crate::facts::openapi::OpenApi;
 use crate::facts::operation::{self, Cost, MOST_OPERATIONS, Operation};
+use crate::facts::prose::calls;
 use crate::facts::prose::fold;
 use crate::facts::prose::lexicon::WORDS;
 use crate::facts::prose::text::Text;
@@ -53,11 +55,14 @@ pub struct Reading {
     pub content: Content,
     /// The visible text of a page, the prose of an API description, or the values of JSON.
     pub text: Text,
-    pub wall: Option<&'static str>,
+    /// Set when this is a bot challenge or another page in place of the one that was asked for.
+    pub stand_in: Option<&'static str>,
+    /// Where a `<meta>` refresh sends a browser at once.
+    pub refresh: Option<Url>,
     pub challenge: Option<Challenge>,
     /// A readable offer in a 402 answer.
     pub live_offer: Option<String>,
-    pub signposts: Vec<ClassifiedLink>,
+    pub links: Vec<ClassifiedLink>,
     /// The calls that it documents.
     pub operations: Vec<Operation>,
     /// The address through which it says that calls are made.
@@ -84,10 +89,10 @@ impl Reading {
         }
         let unpacked = gunzip(response);
         let source = decode(unpacked.as_ref().unwrap_or(response));
-        let wall = bot_challenge(response.status, &response.headers, &source);
+        let stand_in = bot_challenge(response.status, &response.headers, &source);
         let challenge = Challenge::read(response);
         let live_offer = challenge.as_ref().and_then(Challenge::readable_offer);
-        let mut reading = Self { wall, challenge, live_offer, ..Self::default() };
+        let mut reading = Self { stand_in, challenge, live_offer, ..Self::default() };
         // An agent's copy of a page is nearly always the browser's, and is skimmed only when it is not.
         if request.agent != Agent::Browser {
             return reading;
@@ -97,10 +102,12 @@ impl Reading {
         reading.frame = Bag::of([frame.as_str()]);
         let raw = if matches!(reading.content, Content::Xml(_) | Content::Pdf) { &source } else { "" };
         reading.words = Bag::of([&fold(reading.page().map_or("", |page| &page.title)), reading.text.folded(), raw]);
-        if request.headers.get("accept").is_some_and(|kinds| kinds.contains("event-stream")) {
+        if mcp::is_message(request) {
             reading.mcp_proof = mcp::proof(response);
         } else if (200..300).contains(&response.status) {
-            reading.signposts = reading.find_signposts(exchange, response, &source);
+            reading.links = reading.find_links(exchange, response, &source);
+            reading.refresh = reading.page().and_then(|page| resolve(url, page.refresh.as_ref()?));
+            reading.refresh.take_if(|target| target == url || !is_safe_to_follow(target));
             reading.find_calls(url);
             reading.offer = reading.find_offer(&source);
         }
@@ -180,36 +187,35 @@ impl Reading {
         self.page().is_some_and(|page| page.is_code(at))
     }
 
-    fn find_signposts(&self, exchange: &Exchange, response: &Response, source: &str) -> Vec<ClassifiedLink> {
+    fn find_links(&self, exchange: &Exchange, response: &Response, source: &str) -> Vec<ClassifiedLink> {
         let url = exchange.final_url();
-        let mut signposts = LinkClassifier::new(url);
-        signposts.read_headers(&response.headers);
+        let mut classifier = LinkClassifier::new(url);
+        classifier.read_headers(&response.headers);
         match &self.content {
             _ if exchange.request.url.path() == "/robots.txt" => {
-                Robots::parse(source).sitemaps.iter().for_each(|sitemap| signposts.name(Role::Sitemap, sitemap));
+                Robots::parse(source).sitemaps.iter().for_each(|sitemap| classifier.name(Role::Sitemap, sitemap));
             }
             Content::Html(page) => {
                 let base = page.base.as_ref().and_then(|base| resolve(url, base)).unwrap_or_else(|| url.clone());
-                page.links.iter().for_each(|link| signposts.link(&base, &link.href, &link.label, &link.rel));
-                page.refresh.iter().for_each(|target| signposts.name(Role::Landing, target));
-                viewed_spec(source).iter().for_each(|spec| signposts.name(Role::OpenApi, spec));
-                signposts.read_prose(&self.text);
+                page.links.iter().for_each(|link| classifier.link(&base, &link.href, &link.label, &link.rel));
+                viewed_spec(source).iter().for_each(|spec| classifier.name(Role::OpenApi, spec));
+                classifier.read_prose(&self.text);
             }
             Content::Xml(xml) if xml.is_index() => {
                 let lists_products =
                     |child: &&String| WORDS.product.occur_in(&fold(child.rsplit('/').next().unwrap_or_default()));
                 let children = xml.locations.iter().find(lists_products).into_iter().chain(xml.locations.first());
-                children.for_each(|child| signposts.name(Role::Sitemap, child));
+                children.for_each(|child| classifier.name(Role::Sitemap, child));
             }
-            Content::Xml(xml) => xml.locations.iter().for_each(|page| signposts.link(url, page, "", "")),
+            Content::Xml(xml) => xml.locations.iter().for_each(|page| classifier.listed_page(page)),
             Content::Api(api) => {
-                api.servers.first().into_iter().for_each(|server| signposts.link(url, server.as_str(), "", "call"));
-                signposts.read_prose(&self.text);
+                api.servers.first().into_iter().for_each(|server| classifier.link(url, server.as_str(), "", "call"));
+                classifier.read_prose(&self.text);
             }
-            Content::Json(_) | Content::Plain => signposts.read_prose(&self.text),
+            Content::Json(_) | Content::Plain => classifier.read_prose(&self.text),
             Content::Pdf | Content::Other => {}
         }
-        signposts.finish()
+        classifier.finish()
     }
 
     fn find_calls(&mut self, url: &Url) {
@@ -218,27 +224,27 @@ impl Reading {
         let mpp = || text.claims(&WORDS.mpp).find(|at| at.len() > 3 || text.has(text.sentence(at), &WORDS.payment));
         self.payment_claim = text.claims(&WORDS.x402).next().or_else(mpp);
         self.all_paid = self.payment_claim.is_some()
-            && text.claims(&WORDS.all_paid).any(|at| operation::says_paid(text, text.sentence(&at)));
+            && text.claims(&WORDS.all_paid).any(|at| calls::says_paid(text, text.sentence(&at)));
         self.operations = match &mut self.content {
             Content::Api(api) => std::mem::take(&mut api.operations),
             Content::Json(listing) if url.path().contains("x402") || listing.get("x402Version").is_some() => {
                 operation::listed(listing, url)
             }
             _ => {
-                self.gateway = operation::gateway(text, url);
-                operation::mentioned(
+                self.gateway = calls::gateway(text, url);
+                calls::mentioned(
                     text,
                     &self.gateway.clone().unwrap_or_else(|| crate::formats::hosts::at_path(url, "/")),
                 )
             }
         };
         let links = self.page().into_iter().flat_map(|page| &page.links).take(MOST_OPERATIONS);
-        let calls = links
+        let addresses = links
             .filter(|link| link.href.contains("/v") || link.href.contains("api"))
             .filter_map(|link| resolve(url, &link.href))
             .filter(operation::is_api_like);
-        let calls: Vec<_> = calls.map(|url| Operation::new(None, url, "", Cost::Unstated)).collect();
-        self.operations.extend(calls);
+        let linked: Vec<_> = addresses.map(|url| Operation::new(None, url, "", Cost::Unstated)).collect();
+        self.operations.extend(linked);
     }
 
     fn find_offer(&self, source: &str) -> Option<String> {

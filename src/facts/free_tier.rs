@@ -148,7 +148,7 @@ fn has_content(exchange: &Exchange, response: &Response) -> bool {
             "" | "ok" | "null" | "true" | "\"\"" | "success" | "accepted"
         ),
     };
-    (200..300).contains(&response.status) && reading.wall.is_none() && is_real
+    (200..300).contains(&response.status) && reading.stand_in.is_none() && is_real
 }
 
 /// Whether JSON holds more than an acknowledgment.

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Crawl;
 use super::crawl::{Availability, Document};
-use super::links::Role;
 use crate::record::Agent;
 
 /// The probes of a site that did not answer them all. Requests are written as citations write them.
@@ -27,7 +26,7 @@ impl ProbeGaps {
             document.availability != Availability::Unknown || is_imitation
         };
         let (answered, unanswered): (Vec<_>, Vec<_>) =
-            crawl.own_answers().chain(crawl.answers(&[Role::AsAgent])).partition(is_answered);
+            crawl.own_answers().chain(crawl.agent_answers()).partition(is_answered);
         let sources = |documents: Vec<&Document>| documents.iter().map(|it| it.cite().source).collect_vec();
         Self::default().with(Self { unanswered: sources(unanswered), answered: sources(answered) })
     }

@@ -75,8 +75,6 @@ pub enum Role {
     /// `/.well-known/x402`.
     Listing,
     McpFile,
-    /// The homepage or the pricing page, asked for as an AI agent.
-    AsAgent,
     Catalog,
     Product,
     About,
@@ -97,8 +95,8 @@ pub enum Role {
 pub struct ClassifiedLink {
     pub role: Role,
     pub url: Url,
-    /// The link's text, folded.
-    pub label: String,
+    /// Whether the link has text of its own.
+    pub has_label: bool,
     pub rank: u8,
 }
 
@@ -123,7 +121,7 @@ impl<'a> LinkClassifier<'a> {
     pub fn finish(self) -> Vec<ClassifiedLink> {
         let mut groups: Vec<_> = self.kept.into_iter().collect();
         groups.sort_by_key(|((role, is_own), _)| (*role, !is_own));
-        groups.into_iter().flat_map(|(_, signposts)| signposts).collect()
+        groups.into_iter().flat_map(|(_, links)| links).collect()
     }
 
     /// Adds an address whose role the format itself states.
@@ -133,6 +131,15 @@ impl<'a> LinkClassifier<'a> {
         }
     }
 
+    /// Reads an entry of a sitemap. Any of its pages may be the one behind a paywall.
+    pub fn listed_page(&mut self, reference: &str) {
+        self.link(self.page, reference, "", "");
+        if let Some(url) = resolve(self.page, reference).filter(|url| url.path() != "/") {
+            self.keep(Role::Endpoint, &url, "", 1);
+        }
+    }
+
+    /// Reads the `Link` headers.
     pub fn read_headers(&mut self, headers: &Headers) {
         for link in headers.all("link").flat_map(|value| LINK_HEADER.captures_iter(value)) {
             self.link(self.page, &link[1], "", &link[2].to_ascii_lowercase());
@@ -257,17 +264,14 @@ impl<'a> LinkClassifier<'a> {
     }
 
     fn keep(&mut self, role: Role, url: &Url, label: &str, rank: u8) {
-        if !is_safe_to_follow(url) {
-            return;
-        }
         let kept = self.kept.entry((role, same_site(url, self.page))).or_default();
         if kept.iter().any(|known| known.url == *url && known.rank >= rank) {
             return;
         }
-        kept.retain(|known| known.url != *url);
         let place = kept.partition_point(|known| known.rank >= rank);
-        if place < KEPT {
-            kept.insert(place, ClassifiedLink { role, url: url.clone(), label: label.to_owned(), rank });
+        if place < KEPT && is_safe_to_follow(url) {
+            kept.retain(|known| known.url != *url);
+            kept.insert(place, ClassifiedLink { role, url: url.clone(), has_label: !label.is_empty(), rank });
             kept.truncate(KEPT);
         }
     }
@@ -280,6 +284,7 @@ fn file_role(path: &str, extension: &str, host: &str, label: &str, rel: &str) ->
     let is_data = matches!(extension, "json" | "yaml" | "yml");
     Some(match path.rsplit_once("/.well known/").map_or("", |(_, name)| name) {
         _ if path.ends_with("/llms.txt") || path.ends_with("/llms full.txt") || rel.contains("llms") => Role::Guide,
+        _ if rel == "payment" => Role::Endpoint,
         "x402" | "x402.json" => Role::Listing,
         "ucp" | "acp.json" => Role::Commerce,
         name if name == "api catalog" || rel.contains("api-catalog") => Role::ApiCatalog,

@@ -25,5 +25,6 @@ pub use fact::{Absence, Basis, Cause, Fact, Found, Passage, ProseClaim, Statemen
 pub use free_tier::{FreeCall, FreeCallResult, FreeTier};
 pub use gaps::ProbeGaps;
 pub use site::{
-    AgentAccess, Https, LlmsTxt, Mcp, PaymentSign, ROBOTS_AGENTS, RobotsRules, SUBSTANTIAL_LLMS_TXT, SiteFacts,
+    AgentAccess, AgentTrial, Https, LiveOffer, LlmsTxt, Mcp, PaymentSign, ROBOTS_AGENTS, RobotsRules,
+    SUBSTANTIAL_LLMS_TXT, SiteFacts, UntriedCall,
 };

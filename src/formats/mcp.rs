@@ -41,6 +41,11 @@ pub fn listen(url: &Url) -> Request {
     Request::get(url.clone()).header("accept", ACCEPT)
 }
 
+/// Whether a request is one of MCP's.
+pub fn is_message(request: &Request) -> bool {
+    request.headers.get("accept") == Some(ACCEPT) || request.headers.get("mcp-session-id").is_some()
+}
+
 /// The part of an answer that only an MCP endpoint would give.
 pub fn proof(response: &Response) -> Option<String> {
     let metadata = authentication(&response.headers).find_map(|challenge| parameter(&challenge, "resource_metadata"));

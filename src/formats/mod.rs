@@ -10,6 +10,7 @@ pub mod html;
 pub mod markup;
 pub mod mcp;
 pub mod model_api;
+pub mod openapi;
 pub mod order_consent;
 pub mod pdf;
 pub mod robots;

@@ -6,6 +6,7 @@ pub mod shopper;
 pub mod trust;
 
 pub use fault::{Fault, conclude};
+pub mod crawl;
 pub mod free_tier;
 pub mod live_check;
 pub mod probes;

@@ -1,19 +1,18 @@
-//! Sends the requests that a site's signposts call for, each as soon as it is known.
+//! Sends the requests that the crawl planner decides on.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use futures::{FutureExt, StreamExt};
 
-use crate::facts::Crawl;
-use crate::facts::crawl::Document;
-use crate::limits::IN_FLIGHT_PER_HOST;
+use super::crawl::{BUDGET, CrawlPlanner, PlannedRequest};
+use crate::facts::crawl::{Crawl, Document};
+use crate::limits::{IN_FLIGHT_PER_HOST, blocking};
+use crate::policy::Permit;
 use crate::record::{Request, Site};
 use crate::web::SiteClient;
 
-/// The most requests that one site is sent, redirects and retries included.
-const BUDGET: usize = 100;
 /// A larger body is parsed away from the async runtime.
 const HEAVY: usize = 32 << 10;
 
@@ -21,52 +20,72 @@ const HEAVY: usize = 32 << 10;
 /// is the one that [`Crawl::new`] would make of that job.
 pub async fn probe(site: &Site, client: &SiteClient) -> Crawl {
     client.limit_requests(BUDGET);
-    let mut crawl = Crawl::begin(site, &format!("{:016x}", fastrand::u64(..)));
-    let (mut asked, mut busy) = (HashSet::new(), HashMap::<String, usize>::new());
+    let mut planner = CrawlPlanner::new(site, &format!("{:016x}", fastrand::u64(..)));
     let recorded = AtomicUsize::new(0);
-    let (mut running, mut arrived) = (FuturesUnordered::new(), Vec::new());
-    let host = |request: &Request| request.url.host_str().unwrap_or_default().to_owned();
+    let mut queue = Queue::default();
+    let mut running = FuturesUnordered::new();
+    let mut arrived = HashMap::new();
+    let mut planned = planner.plan();
     loop {
-        let mut has_backlog = false;
-        for request in crawl.wanted() {
-            if asked.contains(request) {
-                continue;
-            }
-            let busy = busy.entry(host(request)).or_default();
-            if *busy < IN_FLIGHT_PER_HOST && client.requests_sent() + running.len() < BUDGET {
-                *busy += 1;
-                asked.insert(request.clone());
-                running.push(fetch(client, request.clone(), &recorded));
-            } else {
-                has_backlog = true;
-            }
+        queue.extend(planned);
+        let round = planner.next_round();
+        if round.is_empty() {
+            return planner.finish();
         }
-        let Some(first) = running.next().await else { break };
-        for document in std::iter::successors(Some(first), |_| running.next().now_or_never().flatten()) {
-            busy.entry(host(&document.exchange.request)).and_modify(|busy| *busy -= 1);
-            arrived.push(document);
+        while !round.iter().all(|request| arrived.contains_key(request)) {
+            running.extend(queue.start().into_iter().map(|permit| fetch(client, permit, &recorded)));
+            let document: Document = running.next().await.expect("a request of the round is on its way");
+            queue.end(&document.exchange.request);
+            arrived.insert(document.exchange.request.clone(), document);
         }
-        // A 404 has no signposts, so the leads are not worked out again for it while others wait to be sent.
-        if !has_backlog || arrived.iter().any(|document| document.status() != Some(404)) {
-            crawl.extend(arrived.drain(..));
-        }
+        let answers = round.iter().filter_map(|request| arrived.remove(request)).collect();
+        (planner, planned) = blocking(move || {
+            planner.read(answers);
+            let planned = planner.plan();
+            (planner, planned)
+        })
+        .await;
     }
-    if !arrived.is_empty() {
-        crawl.extend(arrived);
-    }
-    crawl
 }
 
-async fn fetch(client: &SiteClient, request: Request, recorded: &AtomicUsize) -> Document {
-    let exchange = client.fetch(request).await;
+/// The requests that wait for their host to have room, the urgent ones first.
+#[derive(Default)]
+struct Queue {
+    waiting: Vec<PlannedRequest>,
+    in_flight: HashMap<String, usize>,
+}
+
+impl Queue {
+    fn extend(&mut self, planned: Vec<PlannedRequest>) {
+        self.waiting.extend(planned);
+        self.waiting.sort_by_key(|request| !request.is_urgent);
+    }
+
+    fn start(&mut self) -> Vec<Permit> {
+        let starting = self.waiting.extract_if(.., |planned| {
+            let in_flight = self.in_flight.entry(host(planned.permit.request())).or_default();
+            let has_room = *in_flight < IN_FLIGHT_PER_HOST;
+            *in_flight += usize::from(has_room);
+            has_room
+        });
+        starting.map(|planned| planned.permit).collect()
+    }
+
+    fn end(&mut self, request: &Request) {
+        self.in_flight.entry(host(request)).and_modify(|in_flight| *in_flight -= 1);
+    }
+}
+
+fn host(request: &Request) -> String {
+    request.url.host_str().unwrap_or_default().to_owned()
+}
+
+async fn fetch(client: &SiteClient, permit: Permit, recorded: &AtomicUsize) -> Document {
+    let exchange = client.send(permit).await;
     // Counted as it is recorded, since a heavy page is overtaken while it is parsed.
     let index = recorded.fetch_add(1, Ordering::Relaxed);
     let is_heavy = exchange
         .response()
         .is_some_and(|response| response.body.len() > HEAVY || response.body.starts_with(&[0x1f, 0x8b]));
-    if !is_heavy {
-        return Document::read(index, exchange);
-    }
-    let parsed = tokio::task::spawn_blocking(move || Document::read(index, exchange)).await;
-    parsed.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+    if is_heavy { blocking(move || Document::read(index, exchange)).await } else { Document::read(index, exchange) }
 }

@@ -6,6 +6,7 @@
 pub mod browser;
 mod free_tier;
 mod permit;
+mod probes;
 mod protocol;
 mod shopper_request;
 mod signer;

@@ -10,7 +10,8 @@ pub const CHECK: SiteCheck = Check {
     id: "agent_ua_reachability",
     why: "A firewall that turns agents away ends the sale before it begins. The homepage and the pricing page \
         are fetched as a browser and as GPTBot, ClaudeBot, ChatGPT-User and Claude-User. Full points if no \
-        agent is refused or challenged, half if some are, none if all are.",
+        agent is blocked, half if some are, none if all are. An agent is blocked if it is refused, challenged, \
+        dropped, throttled or given a stand-in page twice, while a browser that asks in between gets the page.",
     findings: &[&REACHED, &SOME, &ALL, &UNKNOWN, &CLOSED],
     judge,
 };
@@ -71,6 +72,26 @@ mod tests {
         for wall in walls {
             priced().handle("/tarifs", to_agents(wall)).finds(CHECK.id, "agent-ua-hard-blocked");
         }
+    }
+
+    #[test]
+    fn throttling_or_dropping_only_agents_blocks_them() {
+        for refusal in [status(429), status(503), failure(FailureKind::Reset), reply(202, "text/html", "")] {
+            shop("").handle("/", to_agents(refusal)).finds(CHECK.id, "agent-ua-hard-blocked");
+        }
+    }
+
+    #[test]
+    fn a_passing_fault_blocks_no_agent() {
+        let is_reload = |request: &Request| request.headers.get("cache-control").is_some();
+        let once = move |request: &Request| {
+            if request.agent == Agent::Browser || is_reload(request) { page("") } else { status(503) }
+        };
+        shop("").handle("/", once).finds(CHECK.id, "agent-ua-allowed");
+        let for_all = move |request: &Request| {
+            if request.agent == Agent::Browser && !is_reload(request) { page("") } else { status(429) }
+        };
+        shop("").handle("/", for_all).finds(CHECK.id, "no-clear-answer");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::{CLOSED, SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::SiteFacts;
+use crate::facts::{LiveOffer, SiteFacts};
 
 pub const CHECK: SiteCheck = Check {
     id: "self_serve_payg",
@@ -35,7 +35,7 @@ pub static NO_SIGN: Finding = Finding {
 };
 
 fn judge(facts: &SiteFacts) -> Outcome {
-    let no_signup = |_: &()| NO_SIGNUP.full("A live 402 shows that a call can be bought with no account.");
+    let no_signup = |_: &LiveOffer| NO_SIGNUP.full("A live 402 shows that a call can be bought with no account.");
     let signup = |_: &()| SIGNUP.share(0.5, "Customers can sign up or check out by themselves.");
     award(&facts.live_offer, no_signup, || award(&facts.self_serve, signup, || without_self_serve(facts)))
 }

@@ -2,7 +2,7 @@
 
 use super::{CLOSED, SiteCheck, UNKNOWN, award};
 use crate::checks::{Check, Finding, Outcome};
-use crate::facts::{PaymentSign, SiteFacts};
+use crate::facts::{LiveOffer, PaymentSign, SiteFacts, UntriedCall};
 
 pub const CHECK: SiteCheck = Check {
     id: "x402_probe",
@@ -40,10 +40,31 @@ static MISSING: Finding = Finding {
     fix: "Put an x402 or MPP paywall on an endpoint, and list it in llms.txt and /.well-known/x402.",
 };
 
+/// How many untried operations the evidence names.
+const MOST_NAMED: usize = 3;
+
 fn judge(facts: &SiteFacts) -> Outcome {
     let missing = || MISSING.zero("No endpoint answered 402, and no payment protocol is documented.");
-    let live = |_: &()| LIVE.full("An endpoint asks for payment in terms that an agent can meet.");
-    award(&facts.live_offer, live, || award(&facts.payment_sign, by_sign, missing))
+    let mut outcome = award(&facts.live_offer, by_offer, || award(&facts.payment_sign, by_sign, missing));
+    outcome.evidence.summary.extend(facts.untried_calls.iter().take(MOST_NAMED).map(explain));
+    if facts.untried_calls.len() > MOST_NAMED {
+        outcome.evidence.summary += &format!(" {} more were left untried.", facts.untried_calls.len() - MOST_NAMED);
+    }
+    outcome
+}
+
+fn by_offer(offer: &LiveOffer) -> Outcome {
+    let caveat =
+        if offer.is_test_only { " Every offer is on a test network, so nothing real can be paid yet." } else { "" };
+    LIVE.full(format!("An endpoint asks for payment in terms that an agent can meet.{caveat}"))
+}
+
+fn explain(UntriedCall { call, got_empty_body, restriction }: &UntriedCall) -> String {
+    let extent = if *got_empty_body { "was sent only `{}`" } else { "was left untried" };
+    match restriction {
+        Some(reason) => format!(" {call} {extent}, because {reason}."),
+        None => format!(" {call} {extent}, because the probes stop at a challenge, a success or their limit."),
+    }
 }
 
 fn by_sign(sign: &PaymentSign) -> Outcome {
@@ -81,6 +102,7 @@ mod tests {
             with(status(402), "www-authenticate", &header)
         };
         selling(mpp("1")).finds(CHECK.id, "x402-live");
+        selling(mpp("à 1 £")).finds(CHECK.id, "x402-live");
         selling(with(paywall("5"), "payment-required", "not base64")).finds(CHECK.id, "x402-live");
         let l402 = with(status(402), "www-authenticate", r#"L402 token="a", invoice="b""#);
         for answer in [mpp(""), l402, paywall("lots"), data(402, json!({"x402Version": 2, "accepts": []}))] {
@@ -96,7 +118,7 @@ mod tests {
         "parameters": [{"in": "path", "name": "id", "example": "jug"}], "responses": {"402": {}}}}}});
         let servers = json!({"openapi": "3.1.0", "paths": {"/glaze": {"post": {"responses": {"402": {}}}}},
         "servers": [{"url": "/v1"}, {"url": "https://other.example"}, {"url": "https://pay.kiln.example/v2/"}]});
-        let table = "<h2>Paid endpoints</h2><p>Settle with x402.<table><tr><td>POST<td><code>/glaze</code></table>";
+        let table = "<h2>Paid endpoints</h2><table><tr><td>POST<td><code>/glaze</code><td>x402</table>";
         let gateway = "Calls are paid with x402. Send the paths of https://api.kiln.example/openapi.json through https://pay.kiln.example instead.";
         for site in [
             shop("").on("/swagger.json", data(200, swagger)).on("https://api.kiln.example/v2/pots/jug", paywall("5")),
@@ -106,6 +128,13 @@ mod tests {
             shop("").on("/docs", page(table)).on("POST /glaze", paywall("5")),
             shop("<a href=/api/v1/heat>Try it</a>").on("/api/v1/heat", paywall("5")),
             shop("").on("/", paywall("5")),
+            shop("").on("/", with(page("Pay by x402."), "link", "</vault>; rel=payment")).on("/vault", paywall("5")),
+            (shop("Pay by x402.").on("/vault", paywall("5"))).on(
+                "/sitemap.xml",
+                reply(200, "text/xml", format!("<urlset><url><loc>{HOME}vault</loc></url></urlset>")),
+            ),
+            (shop("").on("/openapi.json", spec(json!({"/api/orders": {"post": {"responses": {"402": {}}}}}))))
+                .on("POST /api/orders", paywall("5")),
             shop("").on("/openapi.json", data(200, servers)).on("POST https://pay.kiln.example/v2/glaze", paywall("5")),
             (shop("").on("/docs", titled("Swagger UI", "<script>SwaggerUIBundle({ url: '/s/7' })</script>")))
                 .on("/s/7", spec(json!({"/glaze": {"post": {"responses": {"402": {}}}}})))
@@ -115,6 +144,7 @@ mod tests {
                 .on("/glaze", paywall("5")),
             (shop("")
                 .on("/llms.txt", text(gateway))
+                .on("https://pay.kiln.example/manifest.json", data(200, json!({"paymentProtocols": ["x402"]})))
                 .on("https://api.kiln.example/openapi.json", spec(json!({"/fire": {"post": {}}}))))
             .on("POST https://pay.kiln.example/fire", paywall("5")),
         ] {
@@ -135,6 +165,26 @@ mod tests {
         }
         let acp = json!({"protocol": {"name": "acp", "version": "2026-04-17"}, "api_base_url": HOME});
         shop("").on("/.well-known/acp.json", data(200, acp)).finds(CHECK.id, "commerce-protocol-only");
+    }
+
+    #[test]
+    fn the_evidence_says_what_was_left_untried_and_why() {
+        let guide = "`POST /v1/fire` costs $0.02 per call.\n\nOrder by x402 at `POST /v1/orders`.";
+        let site = shop("").on("/llms.txt", text(guide)).on("POST /v1/orders", status(400));
+        let summary = judge(&site.facts()).evidence.summary;
+        assert!(summary.contains("POST /v1/orders was sent only `{}`, because it is an order"), "{summary}");
+        assert!(summary.contains("POST /v1/fire was left untried, because the site does not declare"), "{summary}");
+    }
+
+    #[test]
+    fn the_evidence_says_when_no_real_money_can_be_paid() {
+        let summary = |networks: &[&str]| {
+            let on = |network| json!({"scheme": "exact", "network": network, "amount": "5", "payTo": "0xb2"});
+            let terms = json!({"x402Version": 2, "accepts": networks.iter().map(on).collect::<Vec<_>>()});
+            judge(&selling(data(402, terms)).facts()).evidence.summary
+        };
+        assert!(summary(&["eip155:84532", "solana-devnet"]).contains("test network"));
+        assert!(!summary(&["base-sepolia", "base"]).contains("test network"));
     }
 
     #[test]

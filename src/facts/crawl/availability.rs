@@ -6,9 +6,10 @@ use url::Url;
 use super::{Crawl, Document};
 use crate::facts::prose::fold;
 use crate::facts::similarity::Bag;
-use crate::formats::hosts::{at_path, origin};
+use crate::formats::hosts::origin;
 use crate::record::{Agent, Cut, FailureKind};
 
+/// Whether an answer is the thing that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Availability {
     /// It loaded, and is not the host's way of saying that there is nothing.
@@ -17,54 +18,50 @@ pub enum Availability {
     Refused,
     /// A 404, a 410, a soft 404, or a host that does not exist.
     Absent,
-    /// A timeout, a reset, a 429, a 5xx or a challenge page.
+    /// A timeout, a reset, an empty 202, a 429, a 5xx, or a page that stands in for it.
     Unknown,
 }
 
+impl Document {
+    /// Whether the host does not resolve, or takes no connections.
+    pub(super) fn is_unreachable(&self) -> bool {
+        let failure = self.exchange.result.as_ref().err();
+        failure.is_some_and(|failure| matches!(failure.kind, FailureKind::NoSuchHost | FailureKind::Refused))
+    }
+}
+
 impl Crawl {
-    /// Works out how the documents from `first` on stand, and all if a yardstick is among those.
-    pub(super) fn settle(&mut self, first: usize) {
-        let is_yardstick = |document: &Document| {
-            document.exchange.request.url.path() == self.control_path
-                || self.is_homepage(&document.exchange.request.url)
+    pub(super) fn availability(&self, document: &Document) -> Availability {
+        let Some(response) = document.exchange.response() else {
+            return if document.is_unreachable() { Availability::Absent } else { Availability::Unknown };
         };
-        let first = if self.documents[first..].iter().any(is_yardstick) { 0 } else { first };
-        for place in first..self.documents.len() {
-            self.documents[place].availability = self.availability(&self.documents[place]);
-            self.documents[place].is_own = self.is_own(self.documents[place].url());
-        }
-    }
-
-    fn is_homepage(&self, url: &Url) -> bool {
-        url[url::Position::BeforeHost..] == self.site.url()[url::Position::BeforeHost..]
-    }
-
-    fn availability(&self, document: &Document) -> Availability {
-        let response = match &document.exchange.result {
-            Ok(response) => response,
-            Err(failure) if matches!(failure.kind, FailureKind::NoSuchHost | FailureKind::Refused) => {
-                return Availability::Absent;
-            }
-            Err(_) => return Availability::Unknown,
-        };
-        let request = &document.exchange.request;
+        let may_be_soft_404 = document.exchange.request.agent == Agent::Browser && !self.is_homepage(document);
         match response.status {
-            _ if document.wall.is_some() => Availability::Unknown,
+            _ if document.stand_in.is_some() => Availability::Unknown,
             404 | 410 => Availability::Absent,
-            408 | 429 | 501.. => Availability::Unknown,
+            408 | 429 | 502..=504 => Availability::Unknown,
+            202 if response.body.trim_ascii().is_empty() => Availability::Unknown,
+            202 => Availability::Present,
             402 if document.live_offer.is_some() => Availability::Refused,
             _ if matches!(response.cut, Some(Cut::Timeout | Cut::Broken)) => Availability::Unknown,
-            _ if request.agent == Agent::Browser && !self.is_homepage(&request.url) && self.is_soft_404(document) => {
-                Availability::Absent
-            }
+            _ if may_be_soft_404 && self.is_soft_404(document) => Availability::Absent,
             200..300 => Availability::Present,
-            500 => Availability::Unknown,
+            500.. => Availability::Unknown,
             _ => Availability::Refused,
         }
     }
 
+    fn is_homepage(&self, document: &Document) -> bool {
+        let asked = &document.exchange.request.url;
+        let is_named = asked[url::Position::BeforeHost..] == self.site.url()[url::Position::BeforeHost..];
+        is_named
+            || self.home.iter().map(|place| &self.documents[*place]).any(|home| home.exchange.request.url == *asked)
+            || self.homepage().is_some_and(|home| home.url() == asked)
+    }
+
     fn is_soft_404(&self, document: &Document) -> bool {
-        let (asked, url) = (&document.exchange.request.url, document.url());
+        let asked = &document.exchange.request.url;
+        let url = document.url();
         let home = self.homepage().filter(|home| home.status().is_some_and(|status| status < 300));
         if let Some(home) = home {
             let went_home =
@@ -77,7 +74,7 @@ impl Crawl {
         if document.page().is_some() && document.says_not_found() && !home.is_some_and(|home| home.says_not_found()) {
             return true;
         }
-        let control = |url: &Url| self.get(&at_path(url, &self.control_path));
+        let control = |url: &Url| self.get(&self.control_on(url));
         // A host that shows its front page for every path still has one, unless it is the main host's catch-all.
         let is_front_page = asked.path() == "/" && document.status() == Some(200);
         let control = if is_front_page {

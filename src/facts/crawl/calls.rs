@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use url::{Position, Url};
 
-use super::{Crawl, Document, Lead};
+use super::{Crawl, Document};
 use crate::facts::document::Content;
 use crate::facts::links::Role;
 use crate::facts::operation::{Cost, Operation};
@@ -34,46 +34,48 @@ impl Crawl {
         self.own(GUIDES).unique_by(|document| document.index)
     }
 
-    /// The documented calls on the site's own hosts, those most surely paid first.
+    /// The documented calls on the site's own hosts, those most surely paid first. Account routes are left out.
     pub fn operations(&self) -> Vec<Operation> {
-        self.operations_among(&self.leads, usize::MAX)
+        let mut calls = self.documented_calls(usize::MAX);
+        calls.retain(|call| call.cost != Cost::Account);
+        calls
     }
 
-    /// Takes at most `most` calls of each cost and method from each document.
-    pub(super) fn operations_among(&self, leads: &[Lead], most: usize) -> Vec<Operation> {
-        let answers =
-            self.answered(leads, GUIDES).filter_map(|(_, answer)| answer).filter(|document| document.is_present());
-        let (specs, prose): (Vec<_>, Vec<_>) =
-            answers.unique_by(|document| document.index).partition(|document| !servers(document).is_empty());
-        let said = Said::in_prose(prose.iter().copied().filter(|document| document.is_own).collect());
+    /// Takes at most `most` calls of each kind and method from each document.
+    pub(super) fn documented_calls(&self, most: usize) -> Vec<Operation> {
+        let documents = self.found(GUIDES).unique_by(|document| document.index);
+        let (specs, mut prose): (Vec<_>, Vec<_>) = documents.partition(|document| !servers(document).is_empty());
+        // Only the site's own word declares anything, but it may keep its API description elsewhere.
+        prose.retain(|document| document.is_own);
+        let said = ProseAccount::of(&prose, self.gateway());
         let mut calls: Vec<_> = specs.iter().chain(&prose).flat_map(|document| said.calls_of(document, most)).collect();
+        calls.retain(|(_, call)| self.is_own(&call.url));
 
-        // What an API description shows to be an account route is one, whatever prose says.
-        let accounts = specs.iter().flat_map(|spec| &spec.operations).filter(|call| call.cost == Cost::Account);
+        // What any document shows to be an account route is one, whatever another says.
+        let accounts = specs.iter().chain(&prose).flat_map(|document| &document.operations);
+        let accounts = accounts.filter(|call| call.cost == Cost::Account);
         let accounts: HashSet<&str> = accounts.flat_map(|call| [call.path.as_str(), call.url.path()]).collect();
-        calls.retain(|(_, call)| {
-            let is_account =
-                call.cost == Cost::Account || call.method != Some(Method::Get) && accounts.contains(call.path.as_str());
-            !is_account && self.is_own(&call.url)
-        });
         // A site that says which calls are paid has said that the others are not.
-        if calls.iter().any(|(_, call)| call.cost == Cost::Paid && call.method.is_some()) {
-            calls
-                .iter_mut()
-                .filter(|(_, call)| call.cost == Cost::Implied)
-                .for_each(|(_, call)| call.cost = Cost::Unstated);
+        let names_paid_calls = calls.iter().any(|(_, call)| call.cost == Cost::Paid && call.method.is_some());
+        for (_, call) in &mut calls {
+            if call.method != Some(Method::Get) && accounts.contains(call.path.as_str()) {
+                call.cost = Cost::Account;
+            } else if names_paid_calls && call.cost == Cost::Implied {
+                call.cost = Cost::Unstated;
+            }
         }
+        let declared = calls.iter().filter(|(_, call)| call.is_declared);
+        let declared: HashSet<_> = declared.map(|(_, call)| (call.method, call.url.clone())).collect();
         calls.sort_by_key(|(turn, call)| (call.cost, call.method.is_none(), *turn, call.method != Some(Method::Post)));
-        calls.into_iter().map(|(_, call)| call).unique_by(|call| (call.method, call.url.clone())).collect()
+        let distinct = calls.into_iter().map(|(_, call)| call).unique_by(|call| (call.method, call.url.clone()));
+        distinct
+            .map(|call| Operation { is_declared: declared.contains(&(call.method, call.url.clone())), ..call })
+            .collect()
     }
 
-    /// The addresses that the site documents as paid per POST.
-    pub fn post_targets(&self) -> Vec<Url> {
-        let posts = self
-            .operations()
-            .into_iter()
-            .filter(|call| call.method == Some(Method::Post) && call.cost <= Cost::Implied);
-        posts.map(|call| call.url).collect()
+    /// The address through which the site's prose says that paid calls are made.
+    pub(super) fn gateway(&self) -> Option<&Url> {
+        self.guides().filter(|document| document.payment_claim.is_some()).find_map(|document| document.gateway.as_ref())
     }
 }
 
@@ -93,27 +95,24 @@ fn mirrors<'a>(call: &'a Url, servers: &'a [Url]) -> impl Iterator<Item = Url> {
 }
 
 /// What a site's prose adds to its API descriptions.
-struct Said<'a> {
+struct ProseAccount<'a> {
     /// The calls that it says are paid or free, by method and path.
     costs: HashMap<(Option<Method>, &'a str), Cost>,
+    /// The calls that it declares to be behind a payment challenge.
+    declared: HashSet<(Option<Method>, &'a str)>,
     all_paid: bool,
-    /// The host through which paid calls are to be made.
     gateway: Option<&'a Url>,
 }
 
-impl<'a> Said<'a> {
-    fn in_prose(documents: Vec<&'a Document>) -> Self {
-        let stated = documents
-            .iter()
-            .flat_map(|document| &document.operations)
-            .filter(|call| matches!(call.cost, Cost::Paid | Cost::Free));
+impl<'a> ProseAccount<'a> {
+    fn of(documents: &[&'a Document], gateway: Option<&'a Url>) -> Self {
+        let calls = || documents.iter().flat_map(|document| &document.operations);
+        let stated = calls().filter(|call| matches!(call.cost, Cost::Paid | Cost::Free));
         Self {
             costs: stated.map(|call| ((call.method, call.path.as_str()), call.cost)).into_grouping_map().min(),
+            declared: calls().filter(|call| call.is_declared).map(|call| (call.method, call.path.as_str())).collect(),
             all_paid: documents.iter().any(|document| document.all_paid),
-            gateway: documents
-                .iter()
-                .filter(|document| document.payment_claim.is_some())
-                .find_map(|document| document.gateway.as_ref()),
+            gateway,
         }
     }
 
@@ -128,10 +127,14 @@ impl<'a> Said<'a> {
         let paid_as_a_whole = server.is_some()
             && (gateway.is_some() || self.all_paid || document.all_paid)
             && document.operations.iter().all(|call| stated(call) != Cost::Paid);
-        let (mut taken, mut calls) = ([[0; 2]; Cost::Account as usize + 1], Vec::new());
+        let mut taken = HashMap::new();
+        let mut calls = Vec::new();
         for call in &document.operations {
             let cost = if paid_as_a_whole && stated(call) == Cost::Unstated { Cost::Paid } else { stated(call) };
-            let turn = &mut taken[cost as usize][usize::from(call.method == Some(Method::Post))];
+            // Prose may give a path alone, and leave its server to the API description.
+            let is_declared =
+                call.is_declared || server.is_some() && self.declared.contains(&(call.method, call.path.as_str()));
+            let turn = taken.entry((cost, is_declared, call.method)).or_insert(0);
             *turn += 1;
             if *turn <= most {
                 let rerouted = gateway.and_then(|gateway| resolve(gateway, &call.url[Position::BeforePath..]));
@@ -144,7 +147,7 @@ impl<'a> Said<'a> {
                         .into_iter()
                         .chain(direct.clone())
                         .chain(mirrors)
-                        .map(|url| (*turn, Operation { url, cost, ..call.clone() })),
+                        .map(|url| (*turn, Operation { url, cost, is_declared, ..call.clone() })),
                 );
             }
         }

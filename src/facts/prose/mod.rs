@@ -3,6 +3,7 @@
 pub mod access;
 pub mod allowance;
 pub mod amount;
+pub mod calls;
 pub mod developer_docs;
 mod folding;
 pub mod identity;

@@ -1,6 +1,7 @@
 //! Whether requests that name an AI agent get what a browser gets.
 
 use itertools::Itertools;
+use url::Url;
 
 use super::{not_requested, unanswered};
 use crate::facts::crawl::{Availability, Crawl, Document};
@@ -8,7 +9,9 @@ use crate::facts::document::Reading;
 use crate::facts::links::Role;
 use crate::facts::prose::lexicon::WORDS;
 use crate::facts::{Citation, Fact};
-use crate::record::Agent;
+use crate::record::{Agent, FailureKind, Request};
+
+const AGENTS: [Agent; 4] = [Agent::GptBot, Agent::ClaudeBot, Agent::ChatGptUser, Agent::ClaudeUser];
 
 /// A larger answer is a page, and not a notice of refusal.
 const LARGEST_NOTICE: usize = 16 << 10;
@@ -24,45 +27,109 @@ pub struct AgentAccess {
     pub answers: Vec<Citation>,
 }
 
-pub fn access(crawl: &Crawl) -> Fact<AgentAccess> {
-    let answers: Vec<_> = crawl.answers(&[Role::AsAgent]).collect();
-    let Some(first) = answers.first() else { return not_requested(crawl.site().url()) };
-    let agent = |answer: &&Document| answer.exchange.request.agent;
-    let refusals: Vec<_> =
-        answers.iter().copied().filter(|answer| is_refusal(crawl, answer)).unique_by(agent).collect();
-    if refusals.is_empty() && answers.iter().all(|answer| answer.availability == Availability::Unknown) {
-        return unanswered(first);
-    }
-    let cited = if refusals.is_empty() { &answers } else { &refusals };
-    let access = AgentAccess {
-        asked: crawl.leads(&[Role::AsAgent]).unique_by(|(lead, _)| lead.request.agent).count(),
-        blocked: refusals.iter().map(agent).collect(),
-        answers: cited.iter().take(4).map(|answer| answer.cite()).collect(),
-    };
-    Fact::by_protocol(access, cited[0].cite())
+/// One agent's tries at one page. After a refusal the browser asks again, and then the agent does.
+pub struct AgentTrial<'a> {
+    crawl: &'a Crawl,
+    page: &'a Document,
+    agent: Agent,
 }
 
-fn is_refusal(crawl: &Crawl, answer: &Document) -> bool {
-    match answer.availability {
-        Availability::Unknown => answer.wall.is_some(),
-        Availability::Present => is_notice(answer, crawl.get(&answer.exchange.request.url)),
-        // An agent that is offered terms it can pay has not been turned away.
-        Availability::Refused | Availability::Absent => answer.status().is_some() && answer.live_offer.is_none(),
+enum Treatment<'a> {
+    Admitted(&'a Document),
+    Blocked(&'a Document),
+    Unclear(&'a Document),
+}
+
+impl<'a> AgentTrial<'a> {
+    /// The trials of each agent at a page that a browser got.
+    pub fn all_at(crawl: &'a Crawl, page: &'a Document) -> impl Iterator<Item = Self> {
+        AGENTS.into_iter().map(move |agent| Self { crawl, page, agent })
     }
+
+    /// The request that the trial needs next, if any.
+    pub fn next_request(&self) -> Option<Request> {
+        let [first, control, second] = self.requests();
+        let Some(answer) = self.crawl.answer_to(&first) else { return Some(first) };
+        if !self.is_turned_away(answer) {
+            return None;
+        }
+        let Some(answer) = self.crawl.answer_to(&control) else { return Some(control) };
+        (answer.is_present() && self.crawl.answer_to(&second).is_none()).then_some(second)
+    }
+
+    fn requests(&self) -> [Request; 3] {
+        let url = self.page.url();
+        [Request::get(url.clone()).agent(self.agent), reload(url), reload(url).agent(self.agent)]
+    }
+
+    fn treatment(&self) -> Option<Treatment<'a>> {
+        let [first, control, second] = self.requests().map(|request| self.crawl.answer_to(&request));
+        let last = second.or(first)?;
+        // A recording may have no second try. A passing fault explains a 503 or a reset, and not a 403 or a challenge.
+        let is_plain_refusal = last.availability != Availability::Unknown || last.stand_in.is_some();
+        let is_confirmed = second.is_some() || control.is_none() && is_plain_refusal;
+        Some(match self.is_turned_away(last) {
+            true if is_confirmed => Treatment::Blocked(last),
+            false if last.availability != Availability::Unknown && last.status().is_some() => Treatment::Admitted(last),
+            _ => Treatment::Unclear(last),
+        })
+    }
+
+    fn is_turned_away(&self, answer: &Document) -> bool {
+        match (&answer.exchange.result, answer.availability) {
+            (Err(failure), _) => matches!(failure.kind, FailureKind::Reset | FailureKind::RedirectLoop),
+            (Ok(_), Availability::Present) => is_notice(answer, self.page),
+            (Ok(response), Availability::Unknown) => response.cut.is_none() || answer.stand_in.is_some(),
+            // An agent that is offered terms it can pay has not been turned away.
+            (Ok(_), Availability::Refused | Availability::Absent) => answer.live_offer.is_none(),
+        }
+    }
+}
+
+/// What a browser sends when its user reloads a page.
+fn reload(url: &Url) -> Request {
+    Request::get(url.clone()).header("cache-control", "no-cache")
+}
+
+pub fn access(crawl: &Crawl) -> Fact<AgentAccess> {
+    let pages = crawl.homepage().into_iter().chain(crawl.own(&[Role::Pricing])).filter(|page| page.is_present());
+    let trials = pages.unique_by(|page| page.url()).flat_map(|page| AgentTrial::all_at(crawl, page));
+    let agent = |answer: &&Document| answer.exchange.request.agent;
+    let mut admitted = Vec::new();
+    let mut refusals = Vec::new();
+    let mut unclear = Vec::new();
+    for treatment in trials.filter_map(|trial| trial.treatment()) {
+        match treatment {
+            Treatment::Admitted(answer) => admitted.push(answer),
+            Treatment::Blocked(answer) => refusals.push(answer),
+            Treatment::Unclear(answer) => unclear.push(answer),
+        }
+    }
+    let refusals: Vec<_> = refusals.into_iter().unique_by(agent).collect();
+    let cited = if refusals.is_empty() { &admitted } else { &refusals };
+    let Some(first) = cited.first() else {
+        return unclear.first().map_or_else(|| not_requested(crawl.site().url()), |answer| unanswered(answer));
+    };
+    let access = AgentAccess {
+        asked: AGENTS.len(),
+        blocked: refusals.iter().map(agent).collect(),
+        answers: cited.iter().take(AGENTS.len()).map(|answer| answer.cite()).collect(),
+    };
+    Fact::by_protocol(access, first.cite())
 }
 
 /// Whether a successful answer only says no, where the browser's does not.
-fn is_notice(answer: &Document, browsers: Option<&Document>) -> bool {
+fn is_notice(answer: &Document, browsers: &Document) -> bool {
     let says_no = |page: &Reading| {
         page.text.as_str().len() < 600
             && (WORDS.refusal.occur_in(&page.heading())
                 || page.text.as_str().len() < 200 && WORDS.refusal.occur_in(page.text.folded()))
     };
-    let usual = browsers.and_then(|page| page.exchange.response()).map(|response| &response.body);
+    let usual = browsers.exchange.response().map(|response| &response.body);
     answer.exchange.response().is_some_and(|response| {
         response.body.len() <= LARGEST_NOTICE
             && usual != Some(&response.body)
             && says_no(&Reading::skim(response, answer.url()))
-            && !browsers.is_some_and(|page| says_no(page))
+            && !says_no(browsers)
     })
 }

@@ -22,7 +22,7 @@ pub fn for_developers(crawl: &Crawl) -> Fact {
 
 fn description(document: &Document) -> Option<String> {
     match &document.content {
-        Content::Api(_) => {
+        Content::Api(api) if api.has_operation => {
             let title = document.text.as_str().lines().next().unwrap_or_default();
             Some(excerpt(&format!("an OpenAPI document; {title}")))
         }

@@ -39,7 +39,7 @@ pub fn protection(crawl: &Crawl) -> Fact<Https> {
         Ok(_) if secure.url().scheme() == "http" => Https::Downgraded,
         Ok(_) => match hsts::in_force(&secure.exchange) {
             Some(header) => return Fact::by_protocol(Https::Strict, secure.cite().quoting(excerpt(header))),
-            None if secure.wall.is_some() => Https::Challenged,
+            None if secure.stand_in.is_some() => Https::Challenged,
             None => Https::WithoutHsts,
         },
         Err(failure) => match failure.kind {

@@ -18,13 +18,13 @@ mod way_in;
 
 use itertools::Itertools;
 
-pub use self::agents::AgentAccess;
+pub use self::agents::{AgentAccess, AgentTrial};
 pub use self::https::Https;
 pub use self::llms_txt::{LlmsTxt, SUBSTANTIAL_LLMS_TXT};
 pub use self::mcp::Mcp;
-pub use self::payment::PaymentSign;
+pub use self::payment::{LiveOffer, PaymentSign, UntriedCall};
 pub use self::robots::{ROBOTS_AGENTS, RobotsRules};
-use super::crawl::{Availability, Crawl, Document, Naming};
+use super::crawl::{Availability, Crawl, Document, Naming, Origin};
 use super::fact::{Auditable, Candidate, MOST_CANDIDATES};
 use super::links::Role;
 use super::{Basis, Cause, Fact, Passage, ProseClaim, Statement, Unknown};
@@ -55,7 +55,9 @@ pub struct SiteFacts {
     /// Documentation for developers.
     pub api_docs: Fact,
     /// A 402 answer with a readable offer.
-    pub live_offer: Fact,
+    pub live_offer: Fact<LiveOffer>,
+    /// The paid operations that were not called, or not with their examples. It is empty once there is a live offer.
+    pub untried_calls: Vec<UntriedCall>,
     /// A lesser sign that a program can pay.
     pub payment_sign: Fact<PaymentSign>,
     /// An MCP server.
@@ -115,6 +117,7 @@ impl SiteFacts {
             price: content(crawl, price::visible),
             api_docs: content(crawl, docs::for_developers),
             live_offer: content(crawl, payment::live_offer),
+            untried_calls: payment::untried_calls(crawl),
             payment_sign: content(crawl, payment::sign),
             mcp: content(crawl, mcp::server),
             self_serve: content(crawl, way_in::self_serve),
@@ -173,15 +176,16 @@ fn not_requested<T>(url: &url::Url) -> Fact<T> {
 
 /// Something that was not found. It is absent, unless what the site names for one of `roles` could not be read.
 fn not_found<T>(crawl: &Crawl, roles: &[Role], basis: Basis) -> Fact<T> {
-    for (lead, answer) in crawl.leads(roles).filter(|(lead, _)| lead.naming == Naming::Named) {
-        // One product page that loads speaks for the others.
-        if lead.role == Role::Product && crawl.own(&[Role::Product]).next().is_some() {
-            continue;
-        }
+    for (source, answer) in crawl.sources(roles).filter(|(source, _)| source.naming == Naming::Named) {
+        let role = [source.role];
         match answer {
+            // One product page that loads speaks for the others.
+            _ if source.role == Role::Product && crawl.own(&role).next().is_some() => {}
             Some(answer) if answer.availability == Availability::Unknown => return unanswered(answer),
             Some(_) => {}
-            None => return not_requested(&lead.request.url),
+            // Only the first few links of a kind are followed, and endpoints only until one has answered.
+            None if source.origin != Origin::Convention && crawl.answers(&role).next().is_some() => {}
+            None => return not_requested(&source.request.url),
         }
     }
     let tried = crawl.answers(roles).unique_by(|answer| answer.index).take(MOST_CITED);

@@ -1,11 +1,13 @@
 //! Whether a program can pay.
 
 use super::{in_data, in_prose, not_found};
-use crate::facts::crawl::{Availability, Crawl};
+use crate::facts::crawl::{Availability, Crawl, Document, PaidCall, Restriction};
+use crate::facts::document::Content;
 use crate::facts::fact::Candidate;
 use crate::facts::links::Role;
 use crate::facts::{Basis, Fact, Statement};
 use crate::formats::commerce::protocol;
+use crate::formats::excerpt;
 
 const ACCEPTS: Statement =
     Statement { kind: "machine_payment", text: "This says that the site itself takes payment by x402 or MPP today." };
@@ -23,9 +25,48 @@ pub enum PaymentSign {
     Mentioned,
 }
 
-pub fn live_offer(crawl: &Crawl) -> Fact {
-    let offers = in_data((), crawl.own_answers(), |answer| answer.live_offer.clone());
-    Fact::best_of(offers, || not_found(crawl, &[Role::Endpoint], Basis::Protocol))
+/// A 402 answer with terms that a program can meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LiveOffer {
+    /// Whether every offer in it is on a test network, where no real money moves.
+    pub is_test_only: bool,
+}
+
+/// A paid operation that the probes held back from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UntriedCall {
+    /// Its method and path.
+    pub call: String,
+    /// Whether it was sent `{}`, though not its example.
+    pub got_empty_body: bool,
+    /// What held it back, or `None` if the probes had stopped before its turn.
+    pub restriction: Option<Restriction>,
+}
+
+pub fn live_offer(crawl: &Crawl) -> Fact<LiveOffer> {
+    let offers = crawl.own_answers().filter_map(|answer| {
+        let citation = answer.cite().quoting(answer.live_offer.clone()?);
+        Some((LiveOffer { is_test_only: answer.challenge.as_ref()?.is_test_only() }, citation))
+    });
+    match offers.min_by_key(|(offer, _)| offer.is_test_only) {
+        Some((offer, citation)) => Fact::by_protocol(offer, citation),
+        None => not_found(crawl, &[Role::Endpoint], Basis::Protocol),
+    }
+}
+
+pub fn untried_calls(crawl: &Crawl) -> Vec<UntriedCall> {
+    if crawl.own_answers().any(|answer| answer.live_offer.is_some()) {
+        return Vec::new();
+    }
+    let untried = |call: PaidCall| {
+        let answer = crawl.answers(&[Role::Endpoint]).find(|answer| answer.exchange.request.url == *call.url());
+        let lacks_example = call.restriction().is_some() && answer.is_some_and(Document::asks_for_a_body);
+        let method = call.method().map_or(String::new(), |method| format!("{method} "));
+        let name = excerpt(&format!("{method}{}", call.url().path()));
+        let untried = UntriedCall { call: name, got_empty_body: lacks_example, restriction: call.restriction() };
+        (answer.is_none() || lacks_example).then_some(untried)
+    };
+    crawl.paid_calls().into_iter().filter_map(untried).collect()
 }
 
 pub fn sign(crawl: &Crawl) -> Fact<PaymentSign> {
@@ -39,9 +80,13 @@ pub fn sign(crawl: &Crawl) -> Fact<PaymentSign> {
     let listings = in_data(PaymentSign::Declared, crawl.own(&[Role::Listing]), |listing| {
         listing.json().and(listing.operations.first()).map(|call| call.url.to_string())
     });
+    let extensions = in_data(PaymentSign::Declared, crawl.own(&[Role::OpenApi]), |file| match &file.content {
+        Content::Api(api) => api.marked_as_paid.clone(),
+        _ => None,
+    });
     let mentions = in_prose(PaymentSign::Mentioned, ACCEPTS, crawl.guides(), |document| {
         document.payment_claim.as_ref().map(|at| document.text.passage(at))
     });
-    let signs = challenges.chain(profiles).chain(listings).chain(mentions);
+    let signs = challenges.chain(profiles).chain(listings).chain(extensions).chain(mentions);
     Fact::best_of(signs, || not_found(crawl, &[Role::Listing, Role::Commerce], Basis::Protocol))
 }

@@ -40,9 +40,9 @@ fn pages<'a>(
     topic: &'a [&Words],
     statement: Statement,
 ) -> impl Iterator<Item = Candidate<()>> {
-    let own_pages = crawl.leads(role).filter_map(move |(lead, answer)| {
+    let own_pages = crawl.sources(role).filter_map(move |(source, answer)| {
         let document = answer.filter(|answer| answer.is_present())?;
-        let passage = policy_page(document, lead.naming, topic)?;
+        let passage = policy_page(document, source.naming, topic)?;
         Some(Candidate::prose((), document.cite(), statement, passage))
     });
     own_pages.chain(in_prose((), statement, crawl.found(&[Role::Legal]), |legal| section(legal, topic)))

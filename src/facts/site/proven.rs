@@ -1,6 +1,6 @@
 //! What a shopper's session proved, where the probes found nothing.
 
-use crate::facts::{Citation, Fact, SiteFacts};
+use crate::facts::{Citation, Fact, LiveOffer, SiteFacts};
 
 impl SiteFacts {
     /// Notes that a session saw a checkout or signup page.
@@ -13,7 +13,7 @@ impl SiteFacts {
     /// Notes that a session's request was answered with a readable offer.
     pub fn add_live_offer(&mut self, citation: Citation) {
         if self.live_offer.found().is_none() {
-            self.live_offer = Fact::by_protocol((), citation);
+            self.live_offer = Fact::by_protocol(LiveOffer { is_test_only: false }, citation);
         }
     }
 }
