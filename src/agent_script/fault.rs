@@ -1,7 +1,10 @@
 //! Every rule, and the faults that rules find.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
 use super::position::Position;
-use crate::judge::{Diagnostic, Severity};
+use crate::judge::Severity;
 
 macro_rules! rules {
     ($($rule:ident $code:literal $severity:ident,)*) => {
@@ -39,6 +42,8 @@ rules! {
     MissingSystem "missing-system-block" Warning,
     UnknownBlock "unknown-block" Error,
     UnknownField "unknown-field" Error,
+    UnrecognizedField "unrecognized-field" Warning,
+    EmptyBlock "empty-block" Error,
     DuplicateKey "duplicate-key" Error,
     MissingField "missing-required-field" Error,
     InvalidValue "invalid-value" Error,
@@ -52,6 +57,7 @@ rules! {
     UndefinedReference "undefined-reference" Error,
     UndefinedInPrompt "undefined-reference" Error,
     UndefinedAction "undefined-reference" Error,
+    InputReadBack "input-read-back" Warning,
     UnknownIdentifier "unknown-identifier" Error,
     UnsupportedOperator "unsupported-operator" Error,
     NestedIf "unsupported-nested-if" Error,
@@ -88,6 +94,7 @@ rules! {
     InputNeedsBinding "bound-input-required" Error,
     TypeMismatch "type-mismatch" Warning,
     InvalidTarget "invalid-action-target" Error,
+    UnrecognizedScheme "unrecognized-target-scheme" Warning,
     PlaceholderTarget "placeholder-action-target" Warning,
     Undescribed "action-missing-description" Info,
     ObjectWithoutSchema "object-type-missing-schema" Warning,
@@ -96,9 +103,17 @@ rules! {
     UntestedResult "action-result-untested" Info,
     Unguarded "unguarded-sensitive-action" Warning,
 
+    RouterBefore "hyperclassifier-before-reasoning" Error,
+    RouterAfter "hyperclassifier-after-reasoning" Error,
+    RouterAction "hyperclassifier-non-transition" Error,
+    ConnectionField "connection-disallowed-field" Error,
+    UnpairedRoute "connection-missing-paired-field" Error,
+    MessageVariable "system-message-mutable-variable" Error,
+
     NoMetadata "bundle-metadata-missing" Warning,
     InvalidMetadata "bundle-metadata-invalid" Warning,
     NameMismatch "bundle-name-mismatch" Warning,
+    AgentUserRequired "config-missing-default-agent-user" Error,
     NoAgentUser "agent-user-missing" Warning,
     PlaceholderUser "agent-user-placeholder" Warning,
     EmployeeUser "employee-agent-user" Warning,
@@ -114,26 +129,34 @@ pub struct ScriptFault {
     pub message: String,
 }
 
-impl From<&ScriptFault> for Diagnostic {
-    fn from(ScriptFault { at, rule, message }: &ScriptFault) -> Self {
-        let code = rule.code().to_owned();
-        Self { line: at.line, column: at.column, severity: rule.severity(), code, message: message.clone() }
-    }
-}
-
 /// Collects what the parser and the rules find.
 #[derive(Debug, Default)]
-pub struct Faults(Vec<ScriptFault>);
+pub struct Faults {
+    found: Vec<ScriptFault>,
+    /// The first and last lines of each field that we do not know.
+    unrecognized: BTreeMap<u32, u32>,
+}
 
 impl Faults {
     pub fn add(&mut self, rule: Rule, at: Position, message: impl Into<String>) {
-        self.0.push(ScriptFault { at, rule, message: message.into() });
+        self.found.push(ScriptFault { at, rule, message: message.into() });
+    }
+
+    /// Marks the lines of a field that we do not know. Only their syntax can be judged.
+    pub fn leave_unjudged(&mut self, lines: RangeInclusive<u32>) {
+        self.unrecognized.insert(*lines.start(), *lines.end());
     }
 
     /// In the order of the file.
-    pub fn sorted(mut self) -> Vec<ScriptFault> {
-        self.0.sort();
-        self.0.dedup();
-        self.0
+    pub fn sorted(self) -> Vec<ScriptFault> {
+        let Self { mut found, unrecognized } = self;
+        let is_unjudged = |line: u32| unrecognized.range(..=line).next_back().is_some_and(|(_, last)| line <= *last);
+        found.retain(|fault| {
+            matches!(fault.rule, Rule::Syntax | Rule::MissingToken | Rule::UnrecognizedField)
+                || !is_unjudged(fault.at.line)
+        });
+        found.sort();
+        found.dedup();
+        found
     }
 }

@@ -3,17 +3,15 @@
 use itertools::Itertools;
 
 use super::checks::{self, AgentEvidence};
+use super::diagnostics::{MOST_DIAGNOSTICS, diagnostics, locate_fixes};
 use super::questions::{Question, Verdict};
 use super::review::Judgment;
 use crate::config::Rubric;
-use crate::judge::{Diagnostic, Header, Report, Severity};
+use crate::judge::{Header, Report};
 use crate::score::{CheckResult, roll_up};
 
 /// The grade of an agent whose band depends on judgments that were not made.
 pub const UNRATED: &str = "Unrated";
-
-/// A file that is not Agent Script at all has a fault on every line.
-const MOST_DIAGNOSTICS: usize = 1000;
 
 const NO_AUTHORITY: &str = "A score does not authorize deployment. Compiling with Salesforce's tools, testing the \
     agent's behaviour and a person's approval are separate gates.";
@@ -59,30 +57,13 @@ pub fn grade(header: Header, rubric: &Rubric, agent: &AgentEvidence<'_>) -> Repo
              anywhere from {low:.1} to {high:.1}.{advice}"
         ));
     }
-    report.diagnostics = diagnostics(agent);
+    report.diagnostics = diagnostics(rubric, agent);
+    locate_fixes(&mut report);
     if agent.analysis.faults.len() > MOST_DIAGNOSTICS {
         report.notices.push(format!("Only {MOST_DIAGNOSTICS} of {} faults are listed.", agent.analysis.faults.len()));
     }
     report.notices.extend(CAVEATS.map(str::to_owned));
     report
-}
-
-/// The rules' faults, and the panel's complaints at the lines that they quote.
-fn diagnostics(agent: &AgentEvidence<'_>) -> Vec<Diagnostic> {
-    let gravest = agent.analysis.faults.iter().sorted_by_key(|fault| fault.rule.severity()).take(MOST_DIAGNOSTICS);
-    let complaints =
-        agent.judgments.iter().filter(|judgment| judgment.verdict.name != "pass").map(|judgment| Diagnostic {
-            line: judgment.quote.as_ref().map_or(1, |(line, _)| *line),
-            column: 1,
-            severity: match judgment.verdict {
-                verdict if verdict.blocks() => Severity::Error,
-                verdict if verdict.share < 1.0 => Severity::Warning,
-                _ => Severity::Info,
-            },
-            code: judgment.question.id.replace('_', "-"),
-            message: format!("{} from {}: {}", judgment.verdict.name.to_uppercase(), judgment.member, judgment.reason),
-        });
-    gravest.map(Diagnostic::from).chain(complaints).sorted().collect()
 }
 
 /// Whether the rating is the one that must stop a release.

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod checks;
+mod diagnostics;
 mod fault;
 pub mod gather;
 mod grade;

@@ -41,6 +41,8 @@ pub struct Subagent<'a> {
     pub actions: IndexMap<&'a str, Signature<'a>>,
     /// The names under `reasoning.actions`.
     pub tools: HashSet<&'a str>,
+    /// The keys of its own fields and of those under `reasoning`.
+    pub field_names: HashSet<&'a str>,
     /// What a connected subagent takes.
     pub signature: Signature<'a>,
 }
@@ -230,6 +232,11 @@ impl Variable<'_> {
         self.node.declaration()?.modifier
     }
 
+    /// Whether the caller of the agent's API writes and reads it.
+    pub fn is_external(&self) -> bool {
+        self.node.field("visibility").and_then(Node::quoted).is_some_and(|to| to.eq_ignore_ascii_case("external"))
+    }
+
     fn read(&mut self, usage: Usage, at: Position) {
         self.reads.push((usage, at));
         self.is_tested |= usage == Usage::Condition;
@@ -249,6 +256,7 @@ impl<'a> Subagent<'a> {
             name,
             actions,
             tools: tools.map(|(name, _)| name).collect(),
+            field_names: node.fields().chain(node.entries("reasoning")).map(|(key, _)| key).collect(),
             signature: Signature::new(node),
         }
     }

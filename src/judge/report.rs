@@ -89,13 +89,25 @@ pub struct OtherTask {
 /// A fault at a place in a source file. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Diagnostic {
+    /// The line.
     pub line: u32,
+    /// The column, in characters.
     pub column: u32,
+    /// How grave it is.
     pub severity: Severity,
+    /// The kind of fault, such as `undefined-reference`.
     pub code: String,
+    /// What is wrong.
     pub message: String,
+    /// The text of the line, cut to 200 characters. Empty when the fault is about no one line.
+    #[serde(default)]
+    pub source: String,
+    /// The ids of the checks that it costs points.
+    #[serde(default)]
+    pub checks: Vec<String>,
 }
 
+/// How grave a diagnostic is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]

@@ -168,6 +168,8 @@ pub fn marked_up() -> Scorecard {
         severity: Severity::Error,
         code: text(),
         message: text(),
+        source: text(),
+        checks: vec![text()],
     });
     let fix = &mut report.fixes[0];
     fix.title = text();
@@ -189,7 +191,15 @@ pub fn agent() -> Scorecard {
     card.report.header.url = None;
     let code = "undefined-reference".into();
     let message = "Nothing is called refund.".into();
-    card.report.diagnostics.push(Diagnostic { line: 12, column: 5, severity: Severity::Error, code, message });
+    card.report.diagnostics.push(Diagnostic {
+        line: 12,
+        column: 5,
+        severity: Severity::Error,
+        code,
+        message,
+        source: "    run @actions.refund".into(),
+        checks: vec!["sitemap".into()],
+    });
     card
 }
 

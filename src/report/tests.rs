@@ -201,7 +201,7 @@ fn sarif_is_one_run_whose_results_name_their_rules() {
     let results = run["results"].as_array().unwrap();
     let rule = |result: &Value| &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
     assert!(results.iter().all(|result| rule(result)["id"] == result["ruleId"]));
-    assert_eq!(results.iter().map(|result| &result["level"]).collect::<Vec<_>>(), ["warning", "note", "note", "error"]);
+    assert_eq!(results.iter().map(|result| &result["level"]).collect::<Vec<_>>(), ["error", "warning", "note", "note"]);
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
     assert_eq!(sarif_run(&[])["results"], json!([]));
     let message = sarif_run(&[marked_up()])["results"][0]["message"]["text"].to_string();
@@ -223,7 +223,7 @@ fn diagnostics_point_at_their_lines() {
     assert!(unstyled(text::Card { width: Some(40) }, &agent()).contains(line));
     assert!(unstyled(text::List::default(), &agent()).contains(line));
     assert!(render(html::Card, &[agent()]).contains(">12:5<"));
-    let place =
-        json!({"artifactLocation": {"uri": "my%20agents/Help.agent"}, "region": {"startLine": 12, "startColumn": 5}});
-    assert_eq!(sarif_run(&[agent()])["results"][1]["locations"][0]["physicalLocation"], place);
+    let region = json!({"startLine": 12, "startColumn": 5, "endLine": 12, "endColumn": 24});
+    let place = json!({"artifactLocation": {"uri": "my%20agents/Help.agent"}, "region": region});
+    assert_eq!(sarif_run(&[agent()])["results"][0]["locations"][0]["physicalLocation"], place);
 }

@@ -44,9 +44,9 @@ async fn an_error_blocks_and_text_and_sarif_point_at_its_line() {
     let log = world.asrs(&["agent", ".", "--format", "sarif", "--rubric", "agent-script-classic"]).await.report();
     let results = log["runs"][0]["results"].as_array().unwrap();
     let found = results.iter().find(|result| result["ruleId"] == "undefined-reference").unwrap();
-    let expected =
-        json!({"artifactLocation": {"uri": "Bike_Shop.agent"}, "region": {"startLine": 37, "startColumn": 46}});
-    assert_eq!(found["locations"][0]["physicalLocation"], expected);
+    let place = &found["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "Bike_Shop.agent");
+    assert_eq!(place["region"], json!({"startLine": 37, "startColumn": 46, "endLine": 37, "endColumn": 63}));
 }
 
 #[tokio::test]

@@ -11,6 +11,7 @@ const STRUCTURE: Levels = Levels {
         (0.0, &[InvalidValue, InvalidName, UnknownType, InvalidVariable, SourceNamespace, UndefinedReference]),
         (0.0, &[UndefinedInPrompt, UndefinedAction]),
         (0.0, &[UnknownIdentifier, UnsupportedOperator, NestedIf, PromptInHook, MisplacedStatement]),
+        (0.0, &[EmptyBlock, ConnectionField, UnpairedRoute, MessageVariable, RouterBefore, RouterAfter, RouterAction]),
         (5.0 / 20.0, &[MixedIndentation, UnknownBlock]),
         (15.0 / 20.0, &[UnevenIndentation, NotUtf8]),
     ],
@@ -48,7 +49,7 @@ const ACTIONS: Levels = Levels {
     rules: &[
         (0.0, &[InvalidTarget, UndefinedAction]),
         (2.0 / 10.0, &[UnknownInput, UnknownOutput, UnboundAgentInput, InputNeedsBinding, TypeMismatch]),
-        (8.0 / 10.0, &[Undescribed]),
+        (8.0 / 10.0, &[Undescribed, InputReadBack]),
     ],
     uncompiled: 1.0,
     question: Some(&questions::ACTION_LEVEL),
@@ -57,7 +58,7 @@ const ACTIONS: Levels = Levels {
 const DEPLOYMENT: Levels = Levels {
     rules: &[
         (2.0 / 10.0, &[NoMetadata]),
-        (5.0 / 10.0, &[InvalidMetadata, NameMismatch, NoAgentUser, PlaceholderUser, EmployeeUser]),
+        (5.0 / 10.0, &[InvalidMetadata, NameMismatch, AgentUserRequired, NoAgentUser, PlaceholderUser, EmployeeUser]),
         (8.0 / 10.0, &[MissingLink, EmployeeMessaging, Deprecated, PlaceholderTarget, DefaultMismatch]),
         (8.0 / 10.0, &[ObjectWithoutSchema, SchemaOnPrimitive]),
     ],

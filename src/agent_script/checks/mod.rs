@@ -146,6 +146,14 @@ impl AgentCheck {
         }
     }
 
+    /// Whether a fault of this rule costs the check points.
+    pub fn counts(&self, rule: Rule) -> bool {
+        match self.judge {
+            Scoring::Deduct(table) | Scoring::RuleLevel(&Levels { rules: table, .. }) => price(table, rule).is_some(),
+            _ => false,
+        }
+    }
+
     pub fn judge(&'static self, agent: &AgentEvidence<'_>) -> Outcome {
         let judgments: Vec<_> = agent
             .judgments
@@ -303,13 +311,7 @@ mod tests {
         for checks in [standard::CHECKS, classic::CHECKS] {
             for rule in Rule::iter().filter(|rule| rule.severity() == Severity::Error && *rule != Rule::UndefinedOutput)
             {
-                let counts = |check: &AgentCheck| match check.judge {
-                    Scoring::Deduct(table) | Scoring::RuleLevel(&Levels { rules: table, .. }) => {
-                        price(table, rule).is_some()
-                    }
-                    _ => false,
-                };
-                assert!(checks.iter().any(counts), "{rule:?}");
+                assert!(checks.iter().any(|check| check.counts(rule)), "{rule:?}");
             }
         }
     }

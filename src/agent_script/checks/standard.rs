@@ -24,7 +24,18 @@ pub static CHECKS: &[AgentCheck] = &[
         "Add a `system` block, and give each default its variable's type.",
         Deduct(&[
             (1.0, &[MissingBlock, MissingSystem, UnknownBlock, UnknownField, DuplicateKey, MissingField, InvalidValue]),
-            (1.0, &[InvalidName, UnknownType, InvalidVariable, SourceNamespace]),
+            (
+                1.0,
+                &[
+                    InvalidName,
+                    UnknownType,
+                    InvalidVariable,
+                    SourceNamespace,
+                    EmptyBlock,
+                    ConnectionField,
+                    UnpairedRoute,
+                ],
+            ),
             (0.25, &[DefaultMismatch]),
         ]),
     ),
@@ -33,14 +44,17 @@ pub static CHECKS: &[AgentCheck] = &[
         "unresolved-references",
         "A reference names nothing.",
         "Declare what each reference names.",
-        Deduct(&[(1.0, &[UndefinedReference, UndefinedInPrompt, UndefinedAction, UnknownIdentifier])]),
+        Deduct(&[(1.0, &[UndefinedReference, UndefinedInPrompt, UndefinedAction, UnknownIdentifier, MessageVariable])]),
     ),
     check(
         "statements",
         "unsupported-statements",
         "A statement cannot stand where it is.",
         "Flatten nested conditions, and keep prompt text out of hooks.",
-        Deduct(&[(1.0, &[NestedIf, PromptInHook, MisplacedStatement, UnsupportedOperator])]),
+        Deduct(&[
+            (1.0, &[NestedIf, PromptInHook, MisplacedStatement, UnsupportedOperator]),
+            (1.0, &[RouterBefore, RouterAfter, RouterAction]),
+        ]),
     ),
     check(
         "safety_review",
@@ -110,7 +124,7 @@ pub static CHECKS: &[AgentCheck] = &[
         "Give each binding the declared type, and each object a schema.",
         Deduct(&[
             (1.0, &[UnknownInput, UnknownOutput, UnboundAgentInput, InputNeedsBinding]),
-            (0.5, &[TypeMismatch]),
+            (0.5, &[TypeMismatch, InputReadBack]),
             (0.1, &[ObjectWithoutSchema, SchemaOnPrimitive]),
         ]),
     ),
@@ -140,7 +154,7 @@ pub static CHECKS: &[AgentCheck] = &[
         "wrong-agent-user",
         "The agent user is missing, a placeholder or not wanted.",
         "Give a service agent a real `default_agent_user` under `access`, and an employee agent none.",
-        Deduct(&[(1.0, &[NoAgentUser, PlaceholderUser, EmployeeUser])]),
+        Deduct(&[(1.0, &[AgentUserRequired, NoAgentUser, PlaceholderUser, EmployeeUser])]),
     ),
     check(
         "bundle_name",

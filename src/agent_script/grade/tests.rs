@@ -104,3 +104,16 @@ fn sound_additions_do_not_dilute_a_fault() {
     assert!(faulty < 100.0, "{faulty} became {padded}");
     assert!(padded == faulty, "{faulty} became {padded}");
 }
+
+#[test]
+fn warnings_come_before_notes_and_each_fix_gives_its_line_and_source() {
+    let unused: String = (1..=5).map(|number| format!("    spare{number}: mutable string\n")).collect();
+    let script = SHOP.replace("    ticket_id: mutable", &format!("{unused}    ticket_id: mutable"));
+    let script = script.replace("reason: string", "reason: object");
+    let line = script.lines().position(|line| line.contains("reason: object")).unwrap() + 1;
+    let report = report(&rubric(0), &bundle("Bike_Shop", script), &[]);
+    assert_eq!(report.diagnostics[0].code, "object-type-missing-schema");
+    assert_eq!(report.fixes.iter().map(|fix| &fix.check_id).collect_vec(), ["action_bindings", "live_variables"]);
+    assert!(report.fixes[0].gain < report.fixes[1].gain);
+    assert!(report.fixes[0].steps[0].contains(&format!(":{line} “reason: object”")), "{:?}", report.fixes[0].steps);
+}

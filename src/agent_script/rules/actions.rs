@@ -10,8 +10,11 @@ use crate::agent_script::syntax::{Line, Node, Reference};
 
 const SCHEMES: &str = "api apex apexRest auraEnabled cdpMlPrediction createCatalogItemRequest decisionTableAction \
     executeIntegrationProcedure expressionSet externalConnector externalService flow generatePromptResponse \
-    integrationProcedureAction mcpTool namedQuery placeholder prompt quickAction retriever runExpressionSet \
-    serviceCatalog slack standardInvocableAction";
+    integrationProcedureAction mcpTool namedQuery placeholder platformMcpTool prompt quickAction retriever \
+    runExpressionSet serviceCatalog slack standardInvocableAction";
+
+/// Schemes that authors try, and that the compiler refuses.
+const REFUSED_SCHEMES: [&str; 2] = ["http", "https"];
 
 /// Words in an action's name that suggest it moves money or destroys something.
 const SENSITIVE: &[&str] = &["refund", "delete", "deletion", "charge", "cancel", "cancellation", "transfer"];
@@ -50,17 +53,25 @@ pub fn check(agent: &Script<'_>, faults: &mut Faults) {
 
 fn check_target(owner: &Node<'_>, schemes: &str, faults: &mut Faults) {
     let Some((at, uri)) = owner.field("target").and_then(|target| Some((target.at, target.quoted()?))) else { return };
-    match uri.split_once("://") {
+    let is_among = |scheme: &str, known: &[&str]| known.iter().any(|known| known.eq_ignore_ascii_case(scheme));
+    let known = schemes.split(' ').collect_vec();
+    match uri.split_once("://").filter(|(scheme, name)| !scheme.is_empty() && !name.is_empty()) {
         Some(("placeholder", _)) => faults.add(Rule::PlaceholderTarget, at, "the target is a placeholder"),
-        Some((scheme, name))
-            if !name.is_empty() && schemes.split(' ').any(|known| known.eq_ignore_ascii_case(scheme)) => {}
-        _ => {
-            let known = schemes.split(' ').join(", ");
-            faults.add(
-                Rule::InvalidTarget,
-                at,
-                format!("a target is `scheme://name`, where the scheme is one of {known}"),
+        Some((scheme, _)) if is_among(scheme, &known) => {}
+        Some((scheme, _))
+            if scheme.chars().all(|it| it.is_ascii_alphanumeric() || "+-.".contains(it))
+                && !is_among(scheme, &REFUSED_SCHEMES) =>
+        {
+            let message = format!(
+                "asrs does not know this target's scheme. Unless it is new to the language, the compiler will refuse \
+                 it; the known schemes are {}",
+                known.join(", ")
             );
+            faults.add(Rule::UnrecognizedScheme, at, message);
+        }
+        _ => {
+            let message = format!("a target is `scheme://name`, where the scheme is one of {}", known.join(", "));
+            faults.add(Rule::InvalidTarget, at, message);
         }
     }
 }

@@ -43,7 +43,10 @@ pub fn check(agent: &Script<'_>, bundle: &Bundle, faults: &mut Faults) {
             faults.add(Rule::PlaceholderUser, at, format!("`{name}` looks like a placeholder, not a user in your org"));
         }
         None if agent.is_service() => {
-            faults.add(Rule::NoAgentUser, config, "a service agent needs a `default_agent_user` under `access`");
+            // The compiler asks for a user only when the type is stated.
+            let kind = agent.config("agent_type").and_then(Node::quoted);
+            let rule = if kind == Some("AgentforceServiceAgent") { Rule::AgentUserRequired } else { Rule::NoAgentUser };
+            faults.add(rule, config, "a service agent needs a `default_agent_user` under `access`");
         }
         _ => {}
     }

@@ -2,6 +2,8 @@
 
 mod actions;
 mod deployment;
+mod fields;
+mod platform;
 mod prompts;
 mod references;
 mod routing;
@@ -86,6 +88,7 @@ pub fn analyse(bundle: &Bundle) -> Result<Analysis, ReadError> {
         state::check,
         routing::check,
         actions::check,
+        platform::check,
     ];
     rules.into_iter().for_each(|check| check(&agent, &mut faults));
     deployment::check(&agent, bundle, &mut faults);

@@ -2,7 +2,7 @@
 
 use crate::agent_script::fault::{Faults, Rule};
 use crate::agent_script::model::{SUBAGENT_KINDS, ScopedLine, Script, Section, Usage};
-use crate::agent_script::syntax::{Expr, Reference};
+use crate::agent_script::syntax::{Expr, Line, Reference};
 
 const UTILITIES: &[&str] = &["transition", "setVariables", "escalate", "end_session"];
 
@@ -20,6 +20,7 @@ pub fn check(agent: &Script<'_>, faults: &mut Faults) {
             for reference in &expr.references {
                 if let Err(cause) = resolve(agent, scoped, usage, *reference) {
                     let rule = match usage {
+                        Usage::Stored if reference.namespace == "inputs" => Rule::InputReadBack,
                         Usage::Prompt => Rule::UndefinedInPrompt,
                         Usage::Invoked if reference.namespace == "actions" => Rule::UndefinedAction,
                         _ => Rule::UndefinedReference,
@@ -28,6 +29,9 @@ pub fn check(agent: &Script<'_>, faults: &mut Faults) {
                 }
             }
             check_usage(usage, expr, faults);
+        }
+        if let Line::Item(Some(value)) = &scoped.node.line {
+            check_bare_words(value, faults);
         }
     }
 }
@@ -51,7 +55,7 @@ fn resolve<'a>(
             (defined, "is not defined under this subagent's `actions`")
         }
         "inputs" | "response_formats" | "response_actions" if scoped.block == "connection" => return Ok(()),
-        "inputs" => (false, "cannot be read; keep the value in a variable"),
+        "inputs" => (false, "is not available once the action has run; keep the value in a variable"),
         _ if SUBAGENT_KINDS.contains(&namespace) => {
             let as_kind = |namespace| agent.resolve(Reference { namespace, ..reference }).is_some();
             return match SUBAGENT_KINDS.iter().find(|kind| as_kind(kind)) {
@@ -59,6 +63,10 @@ fn resolve<'a>(
                 Some(kind) => Err(format!("is declared as a `{kind}`; write `@{kind}.{name}`")),
                 None => Err(format!("names no `{namespace}` block")),
             };
+        }
+        // A field that we do not know may define things of its own.
+        _ if scoped.subagent.is_some_and(|index| agent.subagents[index].field_names.contains(namespace)) => {
+            return Ok(());
         }
         // Outputs are checked with their actions.
         _ => (
@@ -79,16 +87,18 @@ fn check_usage(usage: Usage, expr: &Expr<'_>, faults: &mut Faults) {
         Usage::Written if expr.mentions("variables").next().is_none() => {
             faults.add(Rule::InvalidValue, expr.at, "only a variable, such as `@variables.name`, can be given a value");
         }
-        _ => {
-            for (at, name) in &expr.names {
-                let hint = match name.to_ascii_lowercase().as_str() {
-                    "true" => "write `True`",
-                    "false" => "write `False`",
-                    "none" | "null" => "write `None`",
-                    _ => "quote a string, or write `@variables.name`",
-                };
-                faults.add(Rule::UnknownIdentifier, *at, format!("`{name}` has no meaning here; {hint}"));
-            }
-        }
+        _ => check_bare_words(expr, faults),
+    }
+}
+
+fn check_bare_words(expr: &Expr<'_>, faults: &mut Faults) {
+    for (at, name) in &expr.names {
+        let hint = match name.to_ascii_lowercase().as_str() {
+            "true" => "write `True`",
+            "false" => "write `False`",
+            "none" | "null" => "write `None`",
+            _ => "quote a string, or write `@variables.name`",
+        };
+        faults.add(Rule::UnknownIdentifier, *at, format!("`{name}` has no meaning here; {hint}"));
     }
 }

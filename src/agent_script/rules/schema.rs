@@ -1,98 +1,14 @@
-//! Which blocks and fields exist, and what each holds.
+//! Whether each block has the fields that it should, and each field the right kind of value.
 
 use std::collections::HashMap;
 
-use self::FieldKind::*;
+use super::fields::FieldKind::{self, *};
+use super::fields::{FILE, Schema, TOOL};
 use super::statements;
 use crate::agent_script::fault::{Faults, Rule};
 use crate::agent_script::model::{SUBAGENT_KINDS, Script};
 use crate::agent_script::position::Position;
-use crate::agent_script::syntax::{Line, Node, Shape, Value};
-
-#[derive(Clone, Copy)]
-enum FieldKind {
-    Words,
-    Flag,
-    /// Whatever is written, because the platform defines its contents.
-    Anything,
-    Statements,
-    Fields(Schema),
-    /// Entries that the author names.
-    Each(&'static FieldKind),
-    /// A type, then fields.
-    Typed(Schema),
-    /// A reference, then fields and clauses.
-    Tool,
-}
-
-/// Each row names fields, separated by spaces, and what they hold.
-type Schema = &'static [(&'static str, FieldKind)];
-
-const FILE: Schema = &[
-    ("system", Fields(SYSTEM)),
-    ("config", Fields(CONFIG)),
-    ("access", Fields(&[("default_agent_user sharing_policy verified_customer_record_access", Anything)])),
-    ("variables", Each(&Typed(VARIABLE))),
-    (
-        "language",
-        Fields(&[
-            ("default_locale", Words),
-            ("additional_locales", Anything),
-            ("all_additional_locales adaptive", Flag),
-        ]),
-    ),
-    ("knowledge", Fields(&[("citations_url rag_feature_config_id", Words), ("citations_enabled", Flag)])),
-    ("model_config", MODEL),
-    ("context modality", Anything),
-    ("connection", Fields(CONNECTION)),
-    ("start_agent subagent topic", Fields(SUBAGENT)),
-    ("connected_subagent", Fields(CONNECTED)),
-];
-const SYSTEM: Schema =
-    &[("instructions", Words), ("messages", Fields(&[("welcome error", Words)])), ("recommended_prompts", Anything)];
-const CONFIG: Schema = &[
-    ("developer_name agent_name agent_label agent_type agent_id agent_description agent_template", Words),
-    ("description company role planner_type outbound_flow user_locale", Words),
-    ("enable_enhanced_event_logs debug", Flag),
-    ("default_agent_user agent_version max_tokens temperature runtime file_upload", Anything),
-];
-const VARIABLE: Schema = &[
-    ("description label visibility", Words),
-    ("source", Anything),
-    ("is_required is_displayable is_used_by_planner", Flag),
-];
-const MODEL: FieldKind = Fields(&[("model", Words), ("params", Anything)]);
-const CONNECTION: Schema = &[
-    ("label description source escalation_message outbound_route_type outbound_route_name", Words),
-    ("adaptive_response_allowed", Flag),
-    ("inputs", PARAMETERS),
-    ("instructions additional_system_instructions reasoning response_actions response_formats", Anything),
-];
-const SUBAGENT: Schema = &[
-    ("label description source schema", Words),
-    ("system", Fields(SYSTEM)),
-    ("actions", Each(&Fields(ACTION))),
-    ("before_reasoning after_reasoning", Statements),
-    ("reasoning", Fields(&[("instructions", Statements), ("actions", Each(&Tool))])),
-    ("model_config", MODEL),
-    ("access parameters on_init on_exit", Anything),
-];
-const CONNECTED: Schema = &[
-    ("target label description loading_text", Words),
-    ("delegate_escalation", Flag),
-    ("inputs", PARAMETERS),
-    ("after_response", Statements),
-];
-const ACTION: Schema = &[
-    ("description label target source progress_indicator_message", Words),
-    ("require_user_confirmation include_in_progress_indicator", Flag),
-    ("inputs outputs", PARAMETERS),
-];
-const PARAMETERS: FieldKind = Each(&Typed(&[
-    ("description label complex_data_type_name developer_name schema", Words),
-    ("is_required is_user_input is_displayable is_used_by_planner filter_from_agent", Flag),
-]));
-const TOOL: Schema = &[("description label", Words)];
+use crate::agent_script::syntax::{Expr, Line, Node, Shape, Value};
 
 pub fn check(agent: &Script<'_>, faults: &mut Faults) {
     check_fields(agent.file, FILE, faults);
@@ -164,11 +80,8 @@ fn check_fields(block: &Node<'_>, schema: Schema, faults: &mut Faults) {
     for (key, node) in entries(block, faults) {
         let extra = (block.key() == Some("config") && key.starts_with("additional_parameter__")).then_some(Anything);
         let Some(expected) = known().find(|(known, _)| *known == key).map(|(_, expected)| expected).or(extra) else {
-            if !matches!(node.value(), Some(Value::Broken)) {
-                let (rule, kind) = if is_file { (Rule::UnknownBlock, "block") } else { (Rule::UnknownField, "field") };
-                let expected = itertools::join(known().map(|(key, _)| key), ", ");
-                faults.add(rule, node.at, format!("there is no {kind} `{key}` here; expected one of {expected}"));
-            }
+            let allowed = known().filter(|(_, kind)| !matches!(kind, Misplaced(_))).map(|(key, _)| key);
+            report_unknown(key, node, &allowed.collect::<Vec<_>>(), is_file, faults);
             continue;
         };
         let takes_name = is_file && (SUBAGENT_KINDS.contains(&key) || ["connection", "modality"].contains(&key));
@@ -186,13 +99,39 @@ fn check_fields(block: &Node<'_>, schema: Schema, faults: &mut Faults) {
     }
 }
 
+/// The language grows, so a field that we merely do not know is a warning. A block or a misspelling is an error.
+fn report_unknown(key: &str, node: &Node<'_>, allowed: &[&str], is_block: bool, faults: &mut Faults) {
+    if matches!(node.value(), Some(Value::Broken)) {
+        return;
+    }
+    let expected = allowed.join(", ");
+    if is_block {
+        faults.add(Rule::UnknownBlock, node.at, format!("there is no block `{key}` here; expected one of {expected}"));
+    } else if let Some(meant) = allowed.iter().find(|known| is_misspelling(key, known)) {
+        faults.add(Rule::UnknownField, node.at, format!("there is no field `{key}`; write `{meant}`"));
+    } else {
+        let message = format!(
+            "asrs does not know the field `{key}`, and has not checked it. Unless it is new to the language, the \
+             compiler will refuse it; the known fields here are {expected}"
+        );
+        faults.add(Rule::UnrecognizedField, node.at, message);
+        faults.leave_unjudged(node.at.line..=node.last_line());
+    }
+}
+
+/// Whether a key is one slip of the finger from a known one. Short words are too often near each other to tell.
+fn is_misspelling(key: &str, known: &str) -> bool {
+    let most_slips = usize::from(known.len() > 5);
+    strsim::osa_distance(&key.to_lowercase(), known) <= most_slips
+}
+
 /// The fields of a block, once the statements and repeats among them are reported.
 fn entries<'a>(block: &'a Node<'a>, faults: &mut Faults) -> impl Iterator<Item = (&'a str, &'a Node<'a>)> + use<'a> {
     let mut seen = HashMap::new();
     let is_tool = block.expr().is_some();
     for node in &block.children {
         match node.line {
-            Line::Broken | Line::Field { value: Value::Broken, .. } => {}
+            Line::Broken | Line::Empty | Line::Field { value: Value::Broken, .. } => {}
             Line::Field { key, name, .. } => {
                 let identity = name.filter(|_| SUBAGENT_KINDS.contains(&key)).map_or((key, name), |_| ("", name));
                 if let Some(line) = seen.insert(identity, node.at.line) {
@@ -223,18 +162,22 @@ fn check_contents(key: &str, node: &Node<'_>, expected: FieldKind, faults: &mut 
         Flag => (shape == Some(Shape::Boolean), "`True` or `False`"),
         Statements => (shape.is_none() || node.quoted().is_some(), "`->` and statements, or `|` text"),
         Fields(_) | Each(_) => (is_block, "an indented block"),
-        Typed(_) => (node.declaration().is_some(), "a type"),
+        Typed(_) => (has_type(node), "a type"),
         Tool => {
             (matches!(shape, Some(Shape::Reference(_))), "a reference such as `@actions.name` or `@utils.transition`")
         }
         Anything => (true, ""),
+        Misplaced(place) => return faults.add(Rule::UnknownField, node.at, format!("`{key}` belongs {place}")),
     };
     if !fits && !matches!(value, Some(Value::Broken)) {
         faults.add(Rule::InvalidValue, node.at, format!("`{key}` takes {wanted}"));
     }
+    if is_block && node.children.is_empty() && matches!(expected, Each(_)) && ["inputs", "outputs"].contains(&key) {
+        faults.add(Rule::EmptyBlock, node.at, format!("`{key}` has no entries; add one, or remove the line"));
+    }
     match expected {
         Words | Flag if shape.is_some() => statements::childless(node, faults),
-        Words | Flag | Anything => {}
+        Words | Flag | Anything | Misplaced(_) => {}
         Statements => statements::procedure(node, faults),
         Fields(schema) | Typed(schema) => check_fields(node, schema, faults),
         Each(expected) => {
@@ -246,4 +189,10 @@ fn check_contents(key: &str, node: &Node<'_>, expected: FieldKind, faults: &mut 
         }
         Tool => {}
     }
+}
+
+/// A type stands after the colon or under `type`. An input that is bound to a variable has that variable's.
+fn has_type(node: &Node<'_>) -> bool {
+    let is_bound = node.expr().and_then(Expr::reference).is_some_and(|it| it.within("variables").is_some());
+    node.declaration().is_some() || node.field("type").is_some() || is_bound
 }

@@ -6,23 +6,17 @@ use itertools::Itertools;
 
 use crate::agent_script::fault::{Faults, Rule};
 use crate::agent_script::model::{Script, Variable};
-use crate::agent_script::syntax::{Node, Shape};
+use crate::agent_script::syntax::Shape;
 
 pub fn check(agent: &Script<'_>, faults: &mut Faults) {
     let mut histories = HashMap::new();
     for (name, variable) in agent.variables.iter().filter(|(_, variable)| variable.node.declaration().is_some()) {
         let mut report = |rule, cause: &str| faults.add(rule, variable.node.at, format!("`{name}` {cause}"));
-        // The caller of the agent's API writes and reads these.
-        let external = variable
-            .node
-            .field("visibility")
-            .and_then(Node::quoted)
-            .is_some_and(|to| to.eq_ignore_ascii_case("external"));
         let mutable = variable.modifier() == Some("mutable");
         match (variable.writes.is_empty(), variable.reads.is_empty()) {
             (true, true) if variable.modifier() == Some("linked") => report(Rule::UnusedLink, "is never used"),
             (true, true) => report(Rule::UnusedVariable, "is never used"),
-            _ if external || !mutable => {}
+            _ if variable.is_external() || !mutable => {}
             (true, false) => report(Rule::NeverWritten, "is read, but nothing writes it"),
             (false, true) => report(Rule::NeverRead, "is written, but nothing reads it"),
             _ if !variable.is_acted_on => {

@@ -49,7 +49,7 @@ pub fn procedure(owner: &Node<'_>, faults: &mut Faults) {
         faults.add(Rule::Syntax, owner.at, "no statement is indented under this line");
     }
     for node in &owner.children {
-        if matches!(&node.line, Line::Item | Line::Field { .. }) && !matches!(node.value(), Some(Value::Broken)) {
+        if matches!(&node.line, Line::Item(_) | Line::Field { .. }) && !matches!(node.value(), Some(Value::Broken)) {
             faults.add(Rule::Syntax, node.at, "expected a statement; prompt text begins with `|`");
         }
     }

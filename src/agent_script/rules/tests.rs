@@ -15,6 +15,7 @@ const STORE: &str = "set @variables.ticket_id = @outputs.ticket";
 const REPAIRS: &str = "subagent repairs:";
 const BRANCH: &str = "if @variables.ticket_id == \"\":";
 const ORPHAN: &str = "subagent spare:\n    description: \"Spare\"\n    reasoning:\n        instructions: \"Chat.\"\n";
+const ROUTER: &str = "    model_config:\n        model: \"model://sfdc_ai__DefaultEinsteinHyperClassifier\"\n";
 const LINKED: &str = "connected_subagent parts:\n    target: \"agent://Parts\"\n    inputs:\n        part: string\n";
 
 /// A rule, the passages to replace, words of the line that it must point at, and the category that
@@ -46,7 +47,19 @@ fn seeds() -> Vec<Seed> {
         structure(MissingBlock, swap("start_agent front_desk", "subagent front_desk"), "# A service"),
         structure(MissingSystem, swap("system:", "context:"), "# A service"),
         structure(UnknownBlock, before("access:", "connections:\n    messaging:\n"), "connections:"),
-        structure(UnknownField, swap("    description: \"Reports on repairs", "    summary: \"Reports on repairs"), "summary"),
+        structure(UnknownField, swap("    description: \"Reports on repairs", "    descriptoin: \"Reports on repairs"), "descriptoin"),
+        structure(UnknownField, before(LOAD, "    instructions: \"Help.\"\n"), "Help."),
+        (UnrecognizedField, before(LOAD, "    tone: \"dry\"\n"), "tone:", "", ""),
+        structure(EmptyBlock, swap("reason: string", ""), "inputs:"),
+        structure(UnknownIdentifier, swap("access:", "access:\n    sharing_policy:\n        - Account.OwnerId"), "Account.OwnerId"),
+        structure(ConnectionField, before("access:", "connection slack:\n    escalation_message: \"Wait\"\n"), "Wait"),
+        structure(UnpairedRoute, before("access:", "connection messaging:\n    outbound_route_type: \"Flow\"\n"), "connection"),
+        structure(MessageVariable, swap("welcome: ", "welcome: | {!@variables.ticket_id} "), "welcome:"),
+        structure(RouterBefore, before(LOAD, ROUTER), "before_reasoning"),
+        structure(RouterAfter, before(LOAD, &format!("{ROUTER}    after_reasoning:\n        set @variables.ticket_id = \"\"\n")), "after_reasoning"),
+        structure(RouterAction, before(LOAD, ROUTER), "refund: @"),
+        (InputReadBack, swap("@outputs.ticket", "@inputs.contact"), "@inputs.contact", "actions", "actions"),
+        (UnrecognizedScheme, swap("apex://", "agentGraph://"), "agentGraph://", "", ""),
         structure(UnknownField, after(PROMPT, "collect @variables.ticket_id\n                ask: \"Which?\""), "ask:"),
         structure(DuplicateKey, before("    agent_type", "    agent_name: \"Bike_Shop\"\n"), "agent_name"),
         structure(DuplicateKey, before(SPARE, "    ContactId: mutable id\n"), "ContactId: mutable"),
@@ -93,7 +106,7 @@ fn seeds() -> Vec<Seed> {
         (UnboundAgentInput, [before(REPAIRS, LINKED), swap("@utils.escalate", "@connected_subagent.parts")].concat(), "to_staff", "actions", "actions"),
         (InputNeedsBinding, before(REPAIRS, LINKED), "part: string", "actions", "actions"),
         (TypeMismatch, swap("with reason = ...", "with reason = 3"), "reason = 3", "actions", "actions"),
-        (InvalidTarget, swap("apex://", "java://"), "java://", "actions", "actions"),
+        (InvalidTarget, swap("apex://", "https://"), "https://", "actions", "actions"),
         (PlaceholderTarget, swap("apex://", "placeholder://"), "placeholder://", "actions", "deployment"),
         (Undescribed, swap("Returns the deposit of a repair", ""), "refund_deposit:", "", "actions"),
         (ObjectWithoutSchema, swap("reason: string", "reason: object"), "reason: object", "actions", "deployment"),
@@ -102,7 +115,8 @@ fn seeds() -> Vec<Seed> {
         (UntestedResult, spare(swap("refundable = @outputs.still_open", "spare = @outputs.still_open")), "refund: @", "", "deterministic_logic"),
         (Unguarded, swap("available when @variables.refundable == True", ""), "refund: @", "", "deterministic_logic"),
         (NameMismatch, swap("\"Bike_Shop\"", "\"BikeShop\""), "developer_name", "deployment", "deployment"),
-        (NoAgentUser, swap("\"workshop.agent@spokes.example\"", "None"), "config:", "deployment", "deployment"),
+        (NoAgentUser, [swap("\"workshop.agent@spokes.example\"", "None"), swap("agent_type:", "description:")].concat(), "config:", "deployment", "deployment"),
+        (AgentUserRequired, swap("\"workshop.agent@spokes.example\"", "None"), "config:", "deployment", "deployment"),
         (PlaceholderUser, swap("workshop.agent@spokes.example", "agent@yourorg.com"), "yourorg", "deployment", "deployment"),
         (EmployeeUser, swap("ServiceAgent", "EmployeeAgent"), "default_agent_user", "deployment", "deployment"),
         (EmployeeMessaging, swap("ServiceAgent", "EmployeeAgent"), "@utils.escalate", "deployment", "deployment"),
@@ -132,6 +146,18 @@ fn each_seeded_fault_is_found_at_its_line_and_lowers_its_category() {
             let score = report(rubric, &seeded, &[]).rollup.pillar_scores[pillar];
             assert!(score.unwrap() < 100.0, "{rule:?} leaves {pillar} whole under {}", rubric.version);
         }
+    }
+}
+
+#[test]
+fn a_field_that_we_do_not_know_costs_nothing_whatever_it_holds() {
+    let skills = "    skills:\n        gears: @catalog.gears\n            kinds:\n                - Hub\n";
+    let script =
+        SHOP.replace(LOAD, &format!("{skills}{LOAD}")).replace("Say that no", "Use {!@skills.gears}. Say that no");
+    let bundle = bundle("Bike_Shop", script);
+    assert_eq!(broken(&bundle), [UnrecognizedField]);
+    for rubric in [rubric(0), rubric(1)] {
+        assert_eq!(report(&rubric, &bundle, &[]).rollup.overall_score, Some(100.0));
     }
 }
 

@@ -54,11 +54,11 @@ fn statement<'a>(tokens: &mut Tokens<'a, '_>, children: &mut Vec<Node<'a>>) -> P
     } else if tokens.eat("collect") {
         Line::Collect(tokens.expr()?)
     } else if tokens.eat("-") {
-        tokens.expr()?;
-        if tokens.eat(":") && tokens.peek(0).is_some() {
-            tokens.expr()?;
-        }
-        Line::Item
+        let first = tokens.expr()?;
+        let is_keyed = tokens.eat(":");
+        Line::Item(if is_keyed { tokens.peek(0).map(|_| tokens.expr()).transpose()? } else { Some(first) })
+    } else if tokens.peek(1).is_none() && tokens.eat("empty") {
+        Line::Empty
     } else {
         return Ok(None);
     };
@@ -108,11 +108,15 @@ fn field<'a>(tokens: &mut Tokens<'a, '_>, declares: bool, children: &mut Vec<Nod
 fn value<'a>(tokens: &mut Tokens<'a, '_>, declares: bool, children: &mut Vec<Node<'a>>) -> Parsed<Value<'a>> {
     if tokens.peek(0).is_none() {
         return Ok(Value::Block);
+    } else if !declares && tokens.peek(1).is_none() && tokens.sees(0, "empty") {
+        children.push(Node { at: tokens.at(), line: Line::Empty, children: Vec::new() });
+        tokens.eat("empty");
+        return Ok(Value::Block);
     } else if tokens.eat("->") {
         return Ok(Value::Procedure);
     } else if tokens.take(TokenKind::Prompt).is_some() {
         return Ok(Value::Text(Text::default()));
-    } else if declares && tokens.peek(0).is_some_and(|token| token.kind == TokenKind::Word) {
+    } else if (declares || has_default(tokens)) && tokens.peek(0).is_some_and(|token| token.kind == TokenKind::Word) {
         return declaration(tokens).map(Value::Declaration);
     }
     let expr = tokens.expr()?;
@@ -123,6 +127,11 @@ fn value<'a>(tokens: &mut Tokens<'a, '_>, declares: bool, children: &mut Vec<Nod
     }
     children.extend(if tokens.eat("with") { bindings(tokens)? } else { Vec::new() });
     Ok(Value::Expr(expr))
+}
+
+/// Whether a type and `=` come next, which make a declaration wherever they stand.
+fn has_default(tokens: &Tokens<'_, '_>) -> bool {
+    tokens.sees(1, "=") || tokens.sees(0, "list") && tokens.sees(4, "=")
 }
 
 fn declaration<'a>(tokens: &mut Tokens<'a, '_>) -> Parsed<Declaration<'a>> {

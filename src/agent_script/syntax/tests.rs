@@ -20,6 +20,14 @@ fn valid_but_unusual_forms_are_not_faults() {
         ("                  Offer", "# a comment at the margin\n                  Offer"),
         ("    agent_type", "    additional_parameter__trace: True\n    agent_type"),
         ("access:", "connection messaging:\n    escalation_message: |\n        {!@inputs.notice}\naccess:"),
+        ("access:", "connection slack:\n    empty\naccess:"),
+        ("access:", "connection slack: empty\naccess:"),
+        ("reason: string", "reason: @variables.ticket_id"),
+        (
+            "reason: string",
+            "reason:\n                    type: object\n                        fields:\n                            days: list[id] = []",
+        ),
+        ("access:", "access:\n    sharing_policy:\n        - \"Account.OwnerId\"\n        - name: \"Case\""),
         ("access:", "modality voice:\n    keywords:\n        - \"spoke\"\naccess:"),
     ] {
         assert_eq!(broken(&shop(from, to)), [], "{to}");

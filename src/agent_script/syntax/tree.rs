@@ -35,8 +35,10 @@ pub enum Line<'a> {
     },
     AvailableWhen(Expr<'a>),
     Collect(Expr<'a>),
-    /// An item of a `-` list.
-    Item,
+    /// An item of a `-` list, with its value unless it opens a block.
+    Item(Option<Expr<'a>>),
+    /// `empty`, which stands for the body of a block that has nothing in it.
+    Empty,
     /// A line that was reported as unreadable.
     Broken,
 }
@@ -166,6 +168,15 @@ impl<'a> Node<'a> {
     /// The value, if it is a quoted string.
     pub fn quoted(&self) -> Option<&'a str> {
         if let Shape::Quoted(text) = self.expr()?.shape { Some(text) } else { None }
+    }
+
+    /// The last line that belongs to this one.
+    pub fn last_line(&self) -> u32 {
+        let text = self.text().into_iter().flat_map(|text| {
+            text.words.iter().map(|(at, _)| *at).chain(text.interpolations.iter().map(|expr| expr.at))
+        });
+        let own = text.map(|at| at.line).fold(self.at.line, u32::max);
+        self.children.last().map_or(own, Self::last_line)
     }
 
     /// The prompt text of a `|` line or value.

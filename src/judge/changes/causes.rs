@@ -99,6 +99,8 @@ impl<'a> Comparer<'a> {
         let is_new_cap = now.is_capped() && last.result.finding != result.finding;
         let (change, mut summary) = if !says_something(result) {
             not_measured(last, result)?
+        } else if is_sampled(id) && !self.now.rollup.scored {
+            (Change::Unmeasured, "Too little of the site could be tested.".to_owned())
         } else if is_sampled(id) {
             sampled(last, now, shifts.get(id), is_new_cap && (is_rechecked || sessions_confirm(last, now)))?
         } else {

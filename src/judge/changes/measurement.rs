@@ -14,11 +14,13 @@ pub struct Measurement<'a> {
 }
 
 impl<'a> Measurement<'a> {
-    /// Nothing when the report did not measure the check, or could not confirm what it saw.
+    /// Nothing when the report did not measure the check, or could not confirm what it saw. What shoppers meet on
+    /// a site that is too far down to be scored is no measurement either.
     pub fn of(report: &'a Report, check_id: &str) -> Option<Self> {
         let result = report.checks.iter().find(|check| check.check_id == check_id)?;
         let is_unconfirmed = report.rechecks.iter().any(|recheck| recheck.check_id == check_id && !recheck.measured);
-        (says_something(result) && !is_unconfirmed).then_some(Self { report, result })
+        let met_an_outage = is_sampled(check_id) && !report.rollup.scored;
+        (says_something(result) && !is_unconfirmed && !met_an_outage).then_some(Self { report, result })
     }
 
     /// The last measurement of a check in `earlier`, which is newest first, that `now` can be compared with.
