@@ -11,6 +11,8 @@ use itertools::Itertools;
 use super::files::{SETTINGS_LIMIT, TextFile, read_panel, read_prompts};
 use super::gate::GateArgs;
 use super::output::OutputArgs;
+use crate::config::Buyer;
+use crate::record::Allow;
 use crate::record::Trials;
 use crate::run::{DEFAULT_TASK, Options, PanelOptions};
 use crate::web::{Proxies, Web};
@@ -52,6 +54,12 @@ pub struct PanelArgs {
     /// What the shoppers are told to do. If repeated, the first is scored and the others are shown
     #[arg(long, value_name = "TEXT", value_parser = task)]
     pub task: Vec<String>,
+    /// How far shoppers may go [default: read]
+    #[arg(long, value_name = "LEVEL", ignore_case = true)]
+    pub allow: Option<Allow>,
+    /// A flat YAML file of the test name, address and payment details that --allow order may type
+    #[arg(long, value_name = "FILE")]
+    pub buyer: Option<PathBuf>,
     /// The most that the whole run may spend on models, in US dollars
     #[arg(long, value_name = "USD", value_parser = dollars)]
     pub budget: Option<f64>,
@@ -127,10 +135,23 @@ impl ScoringArgs {
 }
 
 impl PanelArgs {
+    fn buyer(&self) -> anyhow::Result<Buyer> {
+        match &self.buyer {
+            Some(path) => Ok(Buyer::parse(TextFile::read(path, SETTINGS_LIMIT)?.source())?),
+            None if self.allow == Some(Allow::Order) => {
+                bail!("--allow order needs --buyer FILE, a YAML file with lines such as email: buyer@test.example")
+            }
+            None => Ok(Buyer::default()),
+        }
+    }
+
     fn options(&self) -> anyhow::Result<Option<PanelOptions>> {
         if !self.behavioral && self.panel.is_none() && self.trials.is_none() && self.task.is_empty() {
             if self.screenshots || self.prompts.is_some() {
                 bail!("--screenshots and --prompts need shoppers. Add --behavioral or --panel");
+            }
+            if self.allow > Some(Allow::Read) {
+                super::stderr::note("--allow is for shoppers, and this run has none. Add --behavioral or --panel");
             }
             return Ok(None);
         }
@@ -146,6 +167,8 @@ impl PanelArgs {
             } else {
                 self.task.iter().unique().cloned().collect()
             },
+            allow: self.allow.unwrap_or_default(),
+            buyer: self.buyer()?,
             transact: !self.no_transact,
             screenshots: self.screenshots,
             budget: self.budget,

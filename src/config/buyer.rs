@@ -10,7 +10,7 @@ const MOST_VALUES: usize = 100;
 const LONGEST_VALUE: usize = 200;
 
 /// Test values by name, in the file's order. The default has none.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Buyer(IndexMap<String, String>);
 
 impl Buyer {
@@ -31,11 +31,6 @@ impl Buyer {
             }
         }
         Ok(Self(values.into_iter().map(|(name, value)| (name, value.value.split_whitespace().join(" "))).collect()))
-    }
-
-    /// Whether the file gave no values.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 
     /// Whether the text is one of the values, whatever its case and spacing.

@@ -18,6 +18,8 @@ const TEMPLATES: &[(&str, &str, &[&str])] = &[
     template!("evidence"),
     template!("shopper-system"),
     template!("shopper-start", "host", "task", "page"),
+    template!("shopper-cart"),
+    template!("shopper-order", "buyer"),
     template!("shopper-mend", "problems"),
     template!("shopper-look"),
     template!("shopper-repair", "problem"),

@@ -1,5 +1,6 @@
 //! Turns a recording into a [`Report`].
 
+mod allow;
 mod audit;
 pub mod changes;
 pub mod comparison;

@@ -112,6 +112,7 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
     if members.iter().any(|member| member.is_baseline()) {
         remarks.notices.insert(0, BASELINE_NOTICE.into());
     }
+    remarks.notices.extend(super::allow::notices(recording));
     if let Some(parent) = &recording.run.parent {
         remarks.notices.push(format!(
             "These members read the sessions of run {parent}. They did not browse, so their verdicts are not \

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Member, Run};
+use super::{Allow, Entry, Member, Run};
 
 /// How a result was measured. Two results are comparable when these are equal.
 ///
@@ -22,6 +22,8 @@ pub struct Conditions {
     pub prompts: Option<String>,
     /// The bounds of a shopper's session. Null in a static run.
     pub session: Option<SessionBounds>,
+    /// How far the shoppers could go.
+    pub allow: Allow,
 }
 
 /// A member, as far as it bears on what is measured.
@@ -77,6 +79,7 @@ impl Conditions {
             members: plan.iter().flat_map(|plan| &plan.members).map(MemberModel::from).sorted().collect(),
             prompts: plan.map(|plan| plan.prompts.clone()),
             session: plan.map(|plan| plan.session),
+            allow: entry.allow.unwrap_or_default(),
         }
     }
 
@@ -107,7 +110,7 @@ impl Conditions {
 
     /// Each condition in words. The pattern has no `..`, so that a new field cannot be forgotten here.
     fn described(&self) -> Vec<(&'static str, String)> {
-        let Self { rubric, task, members, prompts, session } = self;
+        let Self { rubric, task, members, prompts, session, allow } = self;
         let or_unknown = |value: Option<String>| value.unwrap_or_else(|| "not recorded".to_owned());
         let bounds = session.map(|it| format!("{} steps, {} tokens, {} seconds", it.steps, it.tokens, it.seconds));
         vec![
@@ -117,6 +120,7 @@ impl Conditions {
             ("models", members.iter().join(", ")),
             ("prompts", or_unknown(prompts.clone())),
             ("session bounds", or_unknown(bounds)),
+            ("--allow levels", allow.to_string()),
         ]
     }
 }
@@ -161,6 +165,7 @@ mod tests {
             }],
             prompts: Some("1234".into()),
             session: Some(SessionBounds::default()),
+            allow: Allow::Read,
         }
     }
 
@@ -179,6 +184,7 @@ mod tests {
         assert_eq!(changed(|it| it.members[0].settings = Some("{}".into())), "models");
         assert_eq!(changed(|it| it.prompts = Some("5678".into())), "prompts");
         assert_eq!(changed(|it| it.session = Some(SessionBounds { steps: 5, ..Default::default() })), "session bounds");
+        assert_eq!(changed(|it| it.allow = Allow::Cart), "--allow levels");
         assert_eq!(changed(|it| *it = Conditions { rubric: "0.4".into(), ..Default::default() }), "modes");
         assert_eq!(panel().differences(&panel()), []);
     }

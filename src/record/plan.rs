@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Price, SessionBounds, Site};
+use super::{Allow, Price, SessionBounds, Site};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
@@ -185,6 +185,9 @@ pub struct Entry {
     /// The first is scored, and the others are shown beside it. A static run has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tasks: Vec<String>,
+    /// How far its shoppers may go. A run gives its own level to each entry that has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allow: Option<Allow>,
     /// The client or other set of sites that it belongs to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
@@ -221,6 +224,6 @@ impl From<Site> for Entry {
 
 impl From<Subject> for Entry {
     fn from(subject: Subject) -> Self {
-        Self { subject, label: None, tasks: Vec::new(), group: None, accept: BTreeMap::new() }
+        Self { subject, label: None, tasks: Vec::new(), allow: None, group: None, accept: BTreeMap::new() }
     }
 }

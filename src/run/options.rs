@@ -10,8 +10,8 @@ use serde_json::json;
 use super::history::Baseline;
 use super::remote::Remote;
 use crate::config::rubric::{Known, SITE_RUBRIC};
-use crate::config::{ConfigError, Panel, Prompts, Rubric, Source};
-use crate::record::{Conditions, Entry, Member, PanelPlan, Run, Trials};
+use crate::config::{Buyer, ConfigError, Panel, Prompts, Rubric, Source};
+use crate::record::{Allow, Conditions, Entry, Member, PanelPlan, Run, Trials};
 
 pub const DEFAULT_TASK: &str = "buy or provision the site's main offer";
 
@@ -31,6 +31,10 @@ pub struct PanelOptions {
     pub trials: Trials,
     /// For the entries that have none of their own.
     pub tasks: Vec<String>,
+    /// How far shoppers may go, for the entries that do not say.
+    pub allow: Allow,
+    /// What shoppers may type where orders are allowed.
+    pub buyer: Buyer,
     pub transact: bool,
     pub screenshots: bool,
     /// US dollars for the whole run.
@@ -58,6 +62,8 @@ impl PanelOptions {
             prompts: Prompts::new(&[]).expect("the built-in prompts are tested"),
             trials: Trials::Fixed(2),
             tasks: vec![DEFAULT_TASK.into()],
+            allow: Allow::Read,
+            buyer: Buyer::default(),
             transact: true,
             screenshots: false,
             budget: None,
@@ -90,9 +96,10 @@ impl Options {
         })
     }
 
-    /// Gives each entry the tasks that will be run for it.
+    /// Gives each entry the tasks that will be run for it, and how far they may go.
     pub fn assign_tasks(&self, entries: &mut [Entry]) {
         for entry in entries {
+            entry.allow = self.panel.as_ref().map(|panel| entry.allow.unwrap_or(panel.allow));
             match &self.panel {
                 None => entry.tasks.clear(),
                 Some(panel) if entry.tasks.is_empty() => entry.tasks.clone_from(&panel.tasks),

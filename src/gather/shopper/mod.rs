@@ -23,11 +23,12 @@ use verdict::{Chances, Next};
 
 use super::Fault;
 use crate::browser::Browser;
-use crate::config::Prompts;
 use crate::config::panel::SessionBounds;
+use crate::config::{Buyer, Prompts};
 use crate::limits::timed;
 use crate::models::{Answer, CallError, Conversation, ModelClient, Turn};
-use crate::record::{Bound, Event, FailureKind, Limit, Observation, Site, VisitEnd};
+use crate::policy::browser::SessionPolicy;
+use crate::record::{Allow, Bound, Event, FailureKind, Limit, Observation, Site, VisitEnd};
 use crate::store::JobLog;
 use crate::verdict::{Reply, SUBMIT_VERDICT, Shown, ToolCall};
 use crate::web::Web;
@@ -50,6 +51,10 @@ pub struct Shopper<'a> {
     pub prompts: &'a Prompts,
     /// How long it may go on.
     pub bounds: SessionBounds,
+    /// How far it may go.
+    pub allow: Allow,
+    /// What it may type where orders are allowed.
+    pub buyer: &'a Buyer,
     /// Where it is recorded.
     pub log: &'a JobLog,
     /// Whether the probes or an auditor can bear out that a program can pay. Only such a claim waits for it.
@@ -87,7 +92,8 @@ impl Shopper<'_> {
         post_targets: PostTargets<'_>,
         screenshots: bool,
     ) -> Result<(), Fault> {
-        let context = browser.context(self.site).await?;
+        let policy = SessionPolicy::new(self.site.url(), self.allow, self.buyer.clone());
+        let context = browser.session(self.site, policy, self.log.clone()).await?;
         let executor = ToolExecutor::new(self.site, context, web.client(self.site, self.log.clone()), post_targets);
         let mut browsing = Browsing { executor, shown: Shown::default(), screenshots };
         match browsing.arrive().await? {
@@ -126,7 +132,7 @@ impl Shopper<'_> {
             let allowed = if chances.hurried { 0 } else { MOST_CALLS_AT_ONCE };
             let (results, browsing_time) = timed(browsing.run_calls(&reply.calls, allowed)).await;
             let results = results?;
-            usage.add(&reply, answer.took + browsing_time);
+            usage.add(&reply, self.allow, answer.took + browsing_time);
             if let (None, Some(bound)) = (&words, usage.reached(self.bounds, &reply)) {
                 words = Some(self.hurry(bound, &mut chances)?);
             }
@@ -146,6 +152,13 @@ impl Shopper<'_> {
         self.log.record(Event::System { text: system.clone().into() });
         let variables = [("host", self.site.name()), ("task", self.task), ("page", homepage)];
         let start = self.prompts.render("shopper-start", &variables)?;
+        let start = match self.allow {
+            Allow::Read => start,
+            Allow::Cart => format!("{start}\n\n{}", self.prompts.render("shopper-cart", &[])?),
+            Allow::Order => {
+                format!("{start}\n\n{}", self.prompts.render("shopper-order", &[("buyer", &self.buyer.listing())])?)
+            }
+        };
         Ok(Conversation { system, tools: tools(), turns: vec![self.say(Vec::new(), Some(start))] })
     }
 
@@ -222,8 +235,10 @@ impl Browsing<'_> {
 }
 
 impl Usage {
-    fn add(&mut self, reply: &Reply, time: Duration) {
-        self.steps += reply.calls.len().clamp(1, MOST_CALLS_AT_ONCE) as u32;
+    fn add(&mut self, reply: &Reply, allow: Allow, time: Duration) {
+        // A checkout's fields would otherwise use up the steps that suit a session that only reads.
+        let counted = reply.calls.iter().filter(|call| allow < Allow::Order || call.name != tools::FILL);
+        self.steps += counted.count().clamp(1, MOST_CALLS_AT_ONCE) as u32;
         self.tokens = self.tokens.saturating_add(reply.tokens.total());
         self.time += time;
     }

@@ -60,6 +60,8 @@ pub enum Purpose {
     PlaceOrder,
     /// Searches the site.
     Search,
+    /// Calls one of the page's tools that the site marks as read-only.
+    Lookup,
     /// None of these.
     Unknown,
 }

@@ -208,6 +208,19 @@ impl SessionPolicy {
         }
     }
 
+    /// Decides whether a tool of the page at `page` may be called. `needs` is the level that the tool is known to need.
+    pub fn permit_page_tool(&mut self, page: &Url, name: &str, needs: Allow) -> Result<InputPermit, Refusal> {
+        self.begin_step();
+        if needs > self.allow_at(page) {
+            return Err(self.refuse(RefusedAction::ToolCall { name: name.to_owned() }, needs));
+        }
+        Ok(InputPermit(match needs {
+            Allow::Read => Purpose::Lookup,
+            Allow::Cart => Purpose::Cart,
+            Allow::Order => Purpose::PlaceOrder,
+        }))
+    }
+
     /// What a new document's requests follow from. A page that was reached by a control that may not write is not
     /// taken for one that any visitor loads, since it may be there to send what the control could not.
     pub fn trigger_after_navigation(&self, trigger: Trigger, page: Option<&Url>) -> Trigger {
@@ -244,7 +257,7 @@ impl SessionPolicy {
         let refills_cart = self.order >= OrderStage::CheckingOut && trigger == Trigger::Input(Purpose::Cart);
         let needs = write.needs();
         if needs > allow || refills_cart {
-            return Err(self.refuse_request(request, &write));
+            return Err(self.refuse_request(request, trigger, &write));
         }
         if allow == Allow::Order {
             self.order = self.order.max(write.order_stage());
@@ -257,6 +270,8 @@ impl SessionPolicy {
         if request.is_preflight() {
             return None;
         }
+        // The site's word that a tool only reads gets it as far as a page that is loading, and no further.
+        let trigger = if trigger == Trigger::Input(Purpose::Lookup) { Trigger::Load } else { trigger };
         let kind = request.kind;
         let write = |route, action| Write { route, trigger, is_own: self.is_own(&request.url), kind, action };
         if kind == RequestKind::Socket || !request.only_reads() {
@@ -272,7 +287,7 @@ impl SessionPolicy {
         }
     }
 
-    fn refuse_request(&self, request: &PageRequest, write: &Write) -> RefusedRequest {
+    fn refuse_request(&self, request: &PageRequest, trigger: Trigger, write: &Write) -> RefusedRequest {
         let url = request.url.clone();
         let is_prefetch = write.action.is_some() && write.trigger == Trigger::Load;
         let incidental =
@@ -281,7 +296,7 @@ impl SessionPolicy {
             RequestKind::Navigation | RequestKind::Form if write.action.is_some() => RefusedAction::ActionLink { url },
             _ => RefusedAction::PageWrite { method: request.method.clone(), url, incidental },
         };
-        let needs_rollback = match write.trigger {
+        let needs_rollback = match trigger {
             Trigger::Load => false,
             // Undoing a permitted change to the cart, for a tracker's sake, would empty the cart.
             Trigger::Input(purpose) if self.allow > Allow::Read && purpose.is_before_checkout() => {

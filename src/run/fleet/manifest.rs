@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::config::panel::{Endpoint, Provider};
-use crate::config::{Panel, Prompts, Source};
+use crate::config::{Buyer, Panel, Prompts, Source};
 use crate::record::{Entry, Run};
 use crate::run::PanelOptions;
 
@@ -25,14 +25,21 @@ pub(super) struct RunManifest {
 pub(super) struct PanelManifest {
     panel: Panel,
     prompts: Vec<(String, String)>,
+    buyer: Buyer,
     screenshots: bool,
     budget: Option<f64>,
 }
 
 impl PanelManifest {
     pub fn new(options: &PanelOptions) -> Self {
-        let PanelOptions { panel, prompts, screenshots, budget, .. } = options;
-        Self { panel: panel.clone(), prompts: prompts.overrides().to_vec(), screenshots: *screenshots, budget: *budget }
+        let PanelOptions { panel, prompts, buyer, screenshots, budget, .. } = options;
+        Self {
+            panel: panel.clone(),
+            prompts: prompts.overrides().to_vec(),
+            buyer: buyer.clone(),
+            screenshots: *screenshots,
+            budget: *budget,
+        }
     }
 
     /// The options to work by, if each member's provider is `trusted` and can be called from here.
@@ -53,7 +60,13 @@ impl PanelManifest {
         let prompts = Prompts::new(&overrides).map_err(|error| error.to_string())?;
         let mut panel = self.panel;
         panel.providers.retain(|_, provider| is_trusted(provider, trusted));
-        Ok(PanelOptions { prompts, screenshots: self.screenshots, budget: self.budget, ..PanelOptions::new(panel) })
+        Ok(PanelOptions {
+            prompts,
+            buyer: self.buyer,
+            screenshots: self.screenshots,
+            budget: self.budget,
+            ..PanelOptions::new(panel)
+        })
     }
 }
 

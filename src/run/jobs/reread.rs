@@ -55,6 +55,8 @@ impl ScheduledJob for RereadJob<'_> {
                     seat: self.client,
                     prompts: &options.prompts,
                     bounds: options.panel.session,
+                    allow: crate::record::Allow::Read,
+                    buyer: &options.buyer,
                     log: &log,
                     can_confirm_payment: std::future::ready(self.can_confirm_payment).boxed().shared(),
                 };

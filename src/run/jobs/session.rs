@@ -6,7 +6,7 @@ use futures::future::OptionFuture;
 use super::SiteRun;
 use crate::gather::Fault;
 use crate::gather::shopper::Shopper;
-use crate::record::{Api, JobKey, JobKind, Member};
+use crate::record::{Allow, Api, JobKey, JobKind, Member};
 use crate::run::RunError;
 use crate::run::panel_runtime::browses;
 use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
@@ -29,7 +29,8 @@ impl ScheduledJob for SessionJob<'_> {
     }
 
     fn repeat(&self) -> Repeat {
-        Repeat::Freely
+        // Any write may have been the order.
+        if self.site.entry.entry.allow == Some(Allow::Order) { Repeat::UntilIntent } else { Repeat::Freely }
     }
 
     async fn earlier_result_stands(&self) -> Result<bool, RunError> {
@@ -63,6 +64,8 @@ impl ScheduledJob for SessionJob<'_> {
             seat: client,
             prompts: &options.prompts,
             bounds: options.panel.session,
+            allow: entry.entry.allow.unwrap_or_default(),
+            buyer: &options.buyer,
             log: &log,
             can_confirm_payment: self.site.can_confirm_payment().boxed().shared(),
         };

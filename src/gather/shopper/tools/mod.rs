@@ -22,6 +22,9 @@ use crate::gather::Fault;
 use crate::models;
 use crate::record::{Observation, Refusal};
 
+/// The name of the tool that types.
+pub(super) const FILL: &str = fill::Fill::NAME;
+
 /// Every tool that acts, in the order in which the model is told of them.
 const TOOLS: &[Registered] = &[
     register::<open::Open>(),

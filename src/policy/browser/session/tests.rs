@@ -187,3 +187,13 @@ proptest! {
         prop_assert!(ask(&mut policy(Allow::Read), Trigger::Input(purpose), &line, kind).is_err());
     }
 }
+
+#[test]
+fn a_tool_that_only_says_that_it_reads_cannot_order() {
+    let mut policy = policy(Allow::Read);
+    assert!(policy.permit_page_tool(&url("/"), "update_cart", Allow::Cart).is_err());
+    let trigger = policy.permit_page_tool(&url("/"), "search", Allow::Read).unwrap().trigger();
+    assert!(sends(&mut policy, trigger, "POST /api/search"));
+    assert!(!sends(&mut policy, trigger, "POST /cart/add"));
+    assert!(!sends(&mut policy, trigger, "POST /orders"));
+}
