@@ -14,8 +14,9 @@ use super::page::{self, Page, Refs};
 use super::storage::SavedStorage;
 use super::tab::Tab;
 use super::tunnel::Tunnel;
-use super::web_mcp::{self, PageTool};
+use super::web_mcp;
 use super::{BrowserError, scroll};
+use crate::formats::mcp_tools::SiteTool;
 use crate::policy::browser::{ControlFacts, Input, InputPermit, SessionPolicy, Trigger};
 use crate::record::{Failure, FailureKind, Visit, VisitEnd};
 
@@ -110,7 +111,7 @@ impl Context {
     }
 
     /// The WebMCP tools of the current page.
-    pub fn page_tools(&self) -> Vec<PageTool> {
+    pub fn page_tools(&self) -> Vec<SiteTool> {
         self.tab.state().tools.values().cloned().collect()
     }
 

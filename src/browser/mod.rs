@@ -31,7 +31,6 @@ pub use launch::find;
 pub use page::{Line, Page};
 use router::Router;
 use tokio_util::task::AbortOnDropHandle;
-pub use web_mcp::PageTool;
 
 use crate::policy::browser::SessionPolicy;
 use crate::record::Site;

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::cdp::text;
 use super::load::Load;
-use super::web_mcp::PageTool;
+use crate::formats::mcp_tools::SiteTool;
 use crate::policy::browser::Trigger;
 use crate::record::Headers;
 
@@ -52,7 +52,7 @@ pub(super) struct TabState {
     pub child_frames: Vec<String>,
     pub popup: Option<Url>,
     /// The document's WebMCP tools, by name.
-    pub tools: BTreeMap<String, PageTool>,
+    pub tools: BTreeMap<String, SiteTool>,
     /// The answers to calls of those tools in this step, by the call's id.
     pub tool_answers: HashMap<String, Value>,
 }
@@ -190,7 +190,7 @@ impl TabState {
         match event {
             "toolsAdded" => {
                 let room = MOST_TOOLS.saturating_sub(self.tools.len());
-                self.tools.extend(own.take(room).map(PageTool::from_event).map(|tool| (tool.name.clone(), tool)));
+                self.tools.extend(own.take(room).filter_map(SiteTool::read).map(|tool| (tool.name.clone(), tool)));
             }
             "toolsRemoved" => own.for_each(|tool| drop(self.tools.remove(text(&tool["name"])))),
             "toolResponded" => drop(self.tool_answers.insert(text(&params["invocationId"]).to_owned(), params.clone())),

@@ -11,31 +11,6 @@ use super::tab::Tab;
 
 const CALL_LIMIT: Duration = Duration::from_secs(15);
 
-/// A tool of the page that the browser shows.
-#[derive(Clone, Debug)]
-pub struct PageTool {
-    /// What it is called by.
-    pub name: String,
-    /// The page's words on what it does.
-    pub description: String,
-    /// A JSON Schema of its arguments.
-    pub input_schema: Value,
-    /// The page says that it changes nothing.
-    pub is_read_only: bool,
-}
-
-impl PageTool {
-    pub(super) fn from_event(tool: &Value) -> Self {
-        let annotations = &tool["annotations"];
-        Self {
-            name: text(&tool["name"]).to_owned(),
-            description: text(&tool["description"]).to_owned(),
-            input_schema: tool["inputSchema"].clone(),
-            is_read_only: annotations["readOnly"] == true && annotations["consequential"] != true,
-        }
-    }
-}
-
 /// The tool's output or its error. Nothing if it gave neither in time, or went to another page.
 pub(super) async fn invoke(tab: &Tab, name: &str, arguments: &Value) -> Result<Option<Value>, BrowserError> {
     let documents = tab.state().documents;

@@ -100,6 +100,14 @@ pub struct NetworkArgs {
     /// Also trust the certificate authorities in this PEM file
     #[arg(long, value_name = "FILE")]
     pub ca_cert: Option<PathBuf>,
+    /// The public address of the agent profile that UCP shops fetch [default: Shopify's sample for tests]
+    #[arg(long, value_name = "URL", env = "ASRS_AGENT_PROFILE", value_parser = agent_profile)]
+    pub agent_profile: Option<url::Url>,
+}
+
+fn agent_profile(text: &str) -> Result<url::Url, &'static str> {
+    let url = url::Url::parse(text.trim()).ok().filter(|url| url.scheme() == "https" && url.password().is_none());
+    url.ok_or("give a public https:// address with no password, since shops fetch it")
 }
 
 fn trials(text: &str) -> Result<Trials, String> {
@@ -185,6 +193,10 @@ impl NetworkArgs {
         let proxies = self.proxy.as_deref().map_or_else(Proxies::from_environment, Proxies::all)?;
         let authority =
             self.ca_cert.as_deref().map(|path| TextFile::read(path, 16 << 20).context("--ca-cert")).transpose()?;
-        Ok(Web::new(proxies, authority.as_ref().map(|file| file.text.as_bytes()))?)
+        let web = Web::new(proxies, authority.as_ref().map(|file| file.text.as_bytes()))?;
+        if let Some(url) = &self.agent_profile {
+            web.use_agent_profile(url.clone());
+        }
+        Ok(web)
     }
 }

@@ -61,6 +61,8 @@ pub enum Cause {
     HomepageUnavailable,
     /// The request timed out, broke, was throttled or was challenged.
     NoClearAnswer(Url),
+    /// A UCP shop could not fetch or would not accept our agent profile.
+    AgentProfileRefused,
     /// The recording has no request for this address.
     NotRequested(Url),
 }

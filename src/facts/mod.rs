@@ -16,6 +16,7 @@ pub mod profile;
 pub mod prose;
 mod similarity;
 mod site;
+pub mod tools;
 pub mod zero_offer;
 
 pub use bot_challenge::bot_challenge;

@@ -4,20 +4,29 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::challenge::{authentication, parameter};
-use super::decode;
+use super::{decode, sse};
 use crate::formats::excerpt;
 use crate::record::{Request, Response};
 
-const NEWEST: &str = "2026-07-28";
-const ACCEPT: &str = "application/json, text/event-stream";
+pub(super) const NEWEST: &str = "2026-07-28";
+pub(super) const ACCEPT: &str = "application/json, text/event-stream";
 
-fn call(url: &Url, method: &str, params: Value) -> Request {
+pub(super) fn call(url: &Url, method: &str, params: Value) -> Request {
     let body = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
     Request::post_json(url.clone(), body.to_string()).header("accept", ACCEPT)
 }
 
 fn client() -> Value {
     json!({"name": "asrs", "version": "1"})
+}
+
+/// What each message says of its client, in the versions without sessions.
+pub(super) fn client_meta() -> Value {
+    json!({
+        "io.modelcontextprotocol/protocolVersion": NEWEST,
+        "io.modelcontextprotocol/clientInfo": client(),
+        "io.modelcontextprotocol/clientCapabilities": {},
+    })
 }
 
 /// The handshake of the 2025 versions.
@@ -27,12 +36,7 @@ pub fn initialize(url: &Url) -> Request {
 
 /// The handshake of the versions without sessions.
 pub fn discover(url: &Url) -> Request {
-    let meta = json!({
-        "io.modelcontextprotocol/protocolVersion": NEWEST,
-        "io.modelcontextprotocol/clientInfo": client(),
-        "io.modelcontextprotocol/clientCapabilities": {},
-    });
-    let request = call(url, "server/discover", json!({"_meta": meta}));
+    let request = call(url, "server/discover", json!({"_meta": client_meta()}));
     request.header("mcp-protocol-version", NEWEST).header("mcp-method", "server/discover")
 }
 
@@ -52,13 +56,12 @@ pub fn proof(response: &Response) -> Option<String> {
     if let Some(metadata) = metadata.filter(|_| response.status == 401) {
         return Some(excerpt(&format!("resource_metadata={metadata}")));
     }
-    let body = decode(response).replace("\r\n", "\n");
-    if body.lines().any(|line| line.strip_prefix("event:").is_some_and(|name| name.trim() == "endpoint")) {
+    let body = decode(response);
+    let events = sse::events(&body);
+    if events.iter().any(|event| event.name == "endpoint") {
         return Some(excerpt(&body));
     }
-    let events =
-        body.split("\n\n").map(|event| event.lines().filter_map(|line| line.strip_prefix("data:")).collect::<String>());
-    std::iter::once(body.clone()).chain(events).find_map(|message| {
+    std::iter::once(body.into_owned()).chain(events.into_iter().map(|event| event.data)).find_map(|message| {
         let reply: Value = serde_json::from_str(&message).ok()?;
         let greets =
             ["protocolVersion", "supportedVersions", "serverInfo"].iter().any(|key| reply["result"].get(key).is_some());

@@ -9,12 +9,14 @@ pub mod hsts;
 pub mod html;
 pub mod markup;
 pub mod mcp;
+pub mod mcp_tools;
 pub mod model_api;
 pub mod openapi;
 pub mod order_consent;
 pub mod pdf;
 pub mod robots;
 pub mod sse;
+pub mod ucp;
 pub mod xml;
 
 pub use charset::decode;

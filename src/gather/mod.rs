@@ -3,6 +3,7 @@
 pub mod audit;
 mod fault;
 pub mod shopper;
+pub mod site_tools;
 pub mod trust;
 
 pub use fault::{Fault, conclude};

@@ -7,7 +7,9 @@ use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
 use super::crawl::{BUDGET, CrawlPlanner, PlannedRequest};
+use super::site_tools::read_catalog;
 use crate::facts::crawl::{Crawl, Document};
+use crate::facts::tools;
 use crate::limits::{IN_FLIGHT_PER_HOST, blocking};
 use crate::policy::Permit;
 use crate::record::{Request, Site};
@@ -30,7 +32,7 @@ pub async fn probe(site: &Site, client: &SiteClient) -> Crawl {
         queue.extend(planned);
         let round = planner.next_round();
         if round.is_empty() {
-            return planner.finish();
+            return with_tools(planner.finish(), client).await;
         }
         while !round.iter().all(|request| arrived.contains_key(request)) {
             running.extend(queue.start().into_iter().map(|permit| fetch(client, permit, &recorded)));
@@ -46,6 +48,21 @@ pub async fn probe(site: &Site, client: &SiteClient) -> Crawl {
         })
         .await;
     }
+}
+
+/// Adds what the site's own tools show. They are used last, since a call depends on the answer before it.
+async fn with_tools(mut crawl: Crawl, client: &SiteClient) -> Crawl {
+    let servers = tools::servers(&crawl);
+    if servers.is_empty() {
+        return crawl;
+    }
+    let exchanges = read_catalog(&servers, &tools::catalog_queries(&crawl), client).await;
+    blocking(move || {
+        let first = crawl.documents().count();
+        crawl.extend((first..).zip(exchanges).map(|(index, exchange)| Document::read(index, exchange)));
+        crawl
+    })
+    .await
 }
 
 /// The requests that wait for their host to have room, the urgent ones first.

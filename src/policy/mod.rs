@@ -10,5 +10,8 @@ mod probes;
 mod protocol;
 mod shopper_request;
 mod signer;
+mod tools;
 
 pub use permit::{Permit, Sending};
+pub use shopper_request::spare_allowance;
+pub use tools::{ToolPermit, ToolRules, ToolTransport, level_of};

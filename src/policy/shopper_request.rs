@@ -2,8 +2,9 @@
 
 use url::Url;
 
-use super::permit::{Permit, Sending};
+use super::permit::{Permit, Sending, refuse_call};
 use crate::facts::address;
+use crate::facts::operation::is_opt_in;
 use crate::record::{Method, Refusal, RefusedAction, Request};
 
 impl Permit {
@@ -24,6 +25,16 @@ impl Permit {
     }
 }
 
+/// Refuses a GET that would draw on the free allowance, which only its own check may use. `allowance` is the address
+/// whose plain GET does.
+pub fn spare_allowance(url: &Url, allowance: Option<&Url>) -> Result<(), Refusal> {
+    let draws_on = |allowance: &Url| {
+        let mut opt_ins = allowance.query_pairs().filter(|(name, value)| is_opt_in(name, value));
+        same_endpoint(allowance, url) && opt_ins.all(|opt_in| url.query_pairs().any(|pair| pair == opt_in))
+    };
+    if allowance.is_some_and(draws_on) { Err(refuse_call(&Request::get(url.clone()), None)) } else { Ok(()) }
+}
+
 fn same_endpoint(a: &Url, b: &Url) -> bool {
     a.origin() == b.origin() && a.path().trim_end_matches('/') == b.path().trim_end_matches('/')
 }
@@ -34,6 +45,14 @@ mod tests {
 
     fn url(path: &str) -> Url {
         format!("https://shop.example{path}").parse().unwrap()
+    }
+
+    #[test]
+    fn the_allowance_is_left_to_its_check() {
+        let allowance = url("/v1/tides?port=oban&tier=free");
+        assert!(spare_allowance(&url("/v1/tides/?tier=free"), Some(&allowance)).is_err());
+        assert!(spare_allowance(&url("/v1/tides?port=oban"), Some(&allowance)).is_ok());
+        assert!(spare_allowance(&url("/v1/tides?port=hull"), Some(&url("/v1/tides"))).is_err());
     }
 
     #[test]

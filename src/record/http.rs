@@ -82,6 +82,8 @@ pub enum Method {
     Get,
     Head,
     Post,
+    /// Only ever changes a UCP cart or checkout.
+    Put,
     /// Only ever ends an MCP session that a probe began.
     Delete,
 }

@@ -72,6 +72,16 @@ impl Shown {
         GroundedVerdict { verdict, support, has_looked: self.has_looked(), saw_purchase_step }
     }
 
+    /// Whether a quotation would stand as the evidence for one answer.
+    pub fn bears_out(&self, checkpoint: Checkpoint, answer: Answer, quotation: &str) -> bool {
+        let evidence = [(checkpoint, quotation.to_owned())].into();
+        self.support(
+            &Verdict { checkpoints: [(checkpoint, answer)].into(), evidence, ..Verdict::default() },
+            checkpoint,
+        )
+        .is_ok()
+    }
+
     fn support(&self, verdict: &Verdict, checkpoint: Checkpoint) -> Result<Quotation, Flaw> {
         let quotation = verdict.evidence.get(&checkpoint).ok_or(Flaw::NoQuotation)?;
         let denies_a_gate = checkpoint == Checkpoint::NoHumanGate && verdict.answer(checkpoint) == Answer::True;

@@ -14,6 +14,7 @@ use super::failure::is_shortage;
 use super::guard::{self, Reach};
 use super::resolver::Resolver;
 use super::{Web, body, classify, proxys_own_answer};
+use crate::formats::ucp::SAMPLE_AGENT_PROFILE;
 use crate::limits::{Deadline, MemoryShare, Retry, retry_after};
 use crate::policy::{Permit, Sending};
 use crate::record::{Agent, Cut, Event, Exchange, Failure, FailureKind, Method, Redirect, Request, Response, Site};
@@ -53,6 +54,7 @@ pub struct SiteClient {
     sent: AtomicUsize,
     limit: AtomicUsize,
     contact: parking_lot::Mutex<Contact>,
+    collected: parking_lot::Mutex<Option<Vec<Exchange>>>,
     cookies: CookieJar,
     memory: Option<MemoryShare>,
     proxied: OnceLock<reqwest::Client>,
@@ -69,6 +71,7 @@ impl SiteClient {
             sent: 0.into(),
             limit: usize::MAX.into(),
             contact: Default::default(),
+            collected: Default::default(),
             cookies: CookieJar::default(),
             memory: None,
             proxied: OnceLock::new(),
@@ -85,15 +88,26 @@ impl SiteClient {
     /// Sends a permitted request, in the way that its permit says.
     pub async fn send(&self, permit: Permit) -> Exchange {
         let request = permit.request().clone();
-        match permit.sending() {
+        let exchange = match permit.sending() {
             Sending::Repeatable => self.fetch(request).await,
             Sending::Once => self.send_once(request).await,
+        };
+        if let Some(collected) = &mut *self.collected.lock() {
+            collected.push(exchange.clone());
         }
+        exchange
+    }
+
+    /// Gives the exchanges that some work makes through this client, in the order recorded.
+    pub async fn collect(&self, work: impl Future<Output = ()>) -> Vec<Exchange> {
+        *self.collected.lock() = Some(Vec::new());
+        work.await;
+        self.collected.lock().take().unwrap_or_default()
     }
 
     /// Follows the redirects of a GET or HEAD, and tries again: once after a reset or a 5xx, and at the
     /// host's pace after a 429.
-    pub async fn fetch(&self, request: Request) -> Exchange {
+    async fn fetch(&self, request: Request) -> Exchange {
         let mut retry = Retry::SITE;
         let mut paced_retry = Retry::SITE_PACE;
         loop {
@@ -114,7 +128,7 @@ impl SiteClient {
 
     /// Sends a request that must not be repeated: it is on disk before it leaves, and is never
     /// retried or redirected.
-    pub async fn send_once(&self, request: Request) -> Exchange {
+    async fn send_once(&self, request: Request) -> Exchange {
         self.log.record(Event::Intent { request: request.clone() });
         let exchange = match self.log.commit().await {
             Ok(()) => self.exchange(&request, Sending::Once).await.exchange,
@@ -137,6 +151,11 @@ impl SiteClient {
         let exchange = self.exchange(&Request::get(url.clone()).agent(agent), Sending::Repeatable).await.exchange;
         self.log.record(Event::Control(exchange.clone()));
         exchange
+    }
+
+    /// The address of the agent profile that UCP calls name.
+    pub fn agent_profile(&self) -> &Url {
+        self.web.agent_profile.get_or_init(|| Url::parse(SAMPLE_AGENT_PROFILE).expect("a literal"))
     }
 
     /// The log of the job that the requests belong to.
@@ -228,6 +247,7 @@ impl SiteClient {
             Method::Get => reqwest::Method::GET,
             Method::Head => reqwest::Method::HEAD,
             Method::Post => reqwest::Method::POST,
+            Method::Put => reqwest::Method::PUT,
             Method::Delete => reqwest::Method::DELETE,
         };
         let credentials = self.site.credentials();

@@ -8,7 +8,7 @@ pub mod guard;
 mod proxy;
 mod resolver;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use body::BODY_LIMIT;
 pub use client::{Contact, SiteClient};
@@ -55,6 +55,7 @@ pub struct Web {
     pub tls: Arc<rustls::ClientConfig>,
     /// Whether `tls` trusts an authority that the browser does not know.
     pub has_own_authority: bool,
+    agent_profile: OnceLock<Url>,
     hosts: HostGates,
     pages: MemoryBudget,
     /// When any site last answered.
@@ -99,10 +100,16 @@ impl Web {
             proxies,
             tls: Arc::new(tls),
             has_own_authority,
+            agent_profile: OnceLock::new(),
             hosts: HostGates::default(),
             pages: MemoryBudget::new(page_bytes as usize),
             heard_at: Mutex::default(),
         }))
+    }
+
+    /// Names the agent profile for UCP calls, in place of the sample. It has no effect after the first call.
+    pub fn use_agent_profile(&self, url: Url) {
+        self.agent_profile.get_or_init(|| url);
     }
 
     /// Waits for one of the few turns that a host gives all of our requests.

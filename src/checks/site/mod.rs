@@ -88,6 +88,7 @@ fn cant_test(Unknown { cause, citation }: &Unknown) -> Outcome {
     let outcome = match cause {
         Cause::NotProbed => CLOSED.cant_test("The site was not probed."),
         Cause::HomepageUnavailable => CLOSED.cant_test("A browser could not get the homepage."),
+        Cause::AgentProfileRefused => UNKNOWN.cant_test("The shop could not use our agent profile, so its catalogue was not read. Name another with --agent-profile."),
         Cause::NoClearAnswer(url) => UNKNOWN.cant_test(format!("{url} gave no clear answer.")),
         Cause::NotRequested(url) => UNKNOWN.cant_test(format!("No request for {url} was recorded.")),
     };

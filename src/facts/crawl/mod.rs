@@ -186,9 +186,14 @@ impl Crawl {
         answers.filter(|document| document.is_own).unique_by(|document| document.index)
     }
 
+    /// Every exchange of the probes.
+    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+        self.documents.iter()
+    }
+
     /// The answers to the requests that imitated an AI agent.
     pub fn agent_answers(&self) -> impl Iterator<Item = &Document> {
-        self.documents.iter().filter(|answer| answer.exchange.request.agent != Agent::Browser)
+        self.documents.iter().filter(|answer| !matches!(answer.exchange.request.agent, Agent::Browser | Agent::Asrs))
     }
 
     /// The pricing page, if one was found.

@@ -78,7 +78,9 @@ pub fn mentioned(text: &Text, base: &Url) -> Vec<Operation> {
         let sends_data =
             ["curl", " -d "].iter().all(|mark| source[line.clone()].replace("--data", "-d ").contains(mark));
         let method = match mention.get(1) {
-            Some(verb) => Some(verb.as_str().parse().ok().filter(|method| *method != Method::Delete)?),
+            Some(verb) => {
+                Some(verb.as_str().parse().ok().filter(|method| matches!(method, Method::Get | Method::Post))?)
+            }
             None => sends_data.then_some(Method::Post),
         };
         let next = place(index + 1).map_or(source.len(), |next| next.start);

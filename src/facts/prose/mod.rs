@@ -12,6 +12,7 @@ pub mod policies;
 pub mod price;
 pub mod purchase_step;
 pub mod quotation;
+pub mod shopping;
 pub mod signup;
 pub mod testimonials;
 pub mod text;

@@ -154,6 +154,11 @@ impl SiteFacts {
     }
 }
 
+/// Whether any answer so far has a priced offer.
+pub(super) fn has_priced_offer(crawl: &Crawl) -> bool {
+    offers::priced(crawl).found().is_some()
+}
+
 /// Reads something of the site's content, unless a browser could not get the homepage.
 fn content<T>(crawl: &Crawl, read: fn(&Crawl) -> Fact<T>) -> Fact<T> {
     if crawl.is_open() { read(crawl) } else { Fact::Unknown(closed(crawl)) }

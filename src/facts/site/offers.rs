@@ -2,9 +2,10 @@
 
 use super::{in_data, not_found};
 use crate::facts::catalog::is_for_sale;
-use crate::facts::crawl::Crawl;
+use crate::facts::crawl::{Availability, Crawl};
+use crate::facts::fact::Candidate;
 use crate::facts::links::Role;
-use crate::facts::{Basis, Fact};
+use crate::facts::{Basis, Cause, Fact, Unknown, tools};
 
 const SOURCES: &[Role] = &[
     Role::Home,
@@ -22,7 +23,23 @@ const SOURCES: &[Role] = &[
 
 pub fn priced(crawl: &Crawl) -> Fact {
     let offers = in_data((), crawl.own(SOURCES), |document| document.offer.clone());
-    Fact::best_of(offers, || not_found(crawl, &[Role::Catalog, Role::Product], Basis::Protocol))
+    let behind_tools = tools::answers(crawl).filter(|(call, _)| !tools::is_listing(call));
+    let behind_tools = behind_tools.filter_map(|(call, output)| Some(call.cite().quoting(output?.price()?)));
+    Fact::best_of(offers.chain(behind_tools.map(|citation| Candidate::protocol((), citation))), || {
+        unread_catalog(crawl).unwrap_or_else(|| not_found(crawl, &[Role::Catalog, Role::Product], Basis::Protocol))
+    })
+}
+
+/// A catalogue that the site's tools may hold is unknown if they did not answer, or would not take our profile.
+fn unread_catalog(crawl: &Crawl) -> Option<Fact> {
+    tools::answers(crawl).find_map(|(call, output)| {
+        let cause = match output.and_then(|output| output.profile_error()) {
+            Some(_) => Cause::AgentProfileRefused,
+            None if call.availability == Availability::Unknown => Cause::NoClearAnswer(call.url().clone()),
+            None => return None,
+        };
+        Some(Fact::Unknown(Unknown { cause, citation: Some(call.cite()) }))
+    })
 }
 
 pub fn markup(crawl: &Crawl) -> Fact {

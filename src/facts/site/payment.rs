@@ -5,9 +5,10 @@ use crate::facts::crawl::{Availability, Crawl, Document, PaidCall, Restriction};
 use crate::facts::document::Content;
 use crate::facts::fact::Candidate;
 use crate::facts::links::Role;
-use crate::facts::{Basis, Fact, Statement};
+use crate::facts::{Basis, Fact, Statement, tools};
 use crate::formats::commerce::protocol;
 use crate::formats::excerpt;
+use crate::formats::mcp_tools::SiteTool;
 
 const ACCEPTS: Statement =
     Statement { kind: "machine_payment", text: "This says that the site itself takes payment by x402 or MPP today." };
@@ -19,7 +20,7 @@ pub enum PaymentSign {
     BareChallenge,
     /// A valid UCP or ACP discovery file.
     CommerceProfile,
-    /// A listing or an API description declares a paid operation.
+    /// A listing, an API description or a tool declares a paid operation.
     Declared,
     /// Prose says that x402 or MPP is accepted.
     Mentioned,
@@ -84,9 +85,16 @@ pub fn sign(crawl: &Crawl) -> Fact<PaymentSign> {
         Content::Api(api) => api.marked_as_paid.clone(),
         _ => None,
     });
+    let paid_tools = tools::answers(crawl).filter(|(call, _)| tools::is_listing(call)).filter_map(|(call, output)| {
+        let tool = SiteTool::listed(&output?.value).find(tools::is_paid)?;
+        Some(Candidate::protocol(
+            PaymentSign::Declared,
+            call.cite().quoting(excerpt(&format!("{}: {}", tool.name, tool.description))),
+        ))
+    });
     let mentions = in_prose(PaymentSign::Mentioned, ACCEPTS, crawl.guides(), |document| {
         document.payment_claim.as_ref().map(|at| document.text.passage(at))
     });
-    let signs = challenges.chain(profiles).chain(listings).chain(extensions).chain(mentions);
+    let signs = challenges.chain(profiles).chain(listings).chain(extensions).chain(paid_tools).chain(mentions);
     Fact::best_of(signs, || not_found(crawl, &[Role::Listing, Role::Commerce], Basis::Protocol))
 }

@@ -67,6 +67,18 @@ impl Document {
         self.controls.iter().map(|(_, control)| control).find(|control| control.reference == reference)
     }
 
+    /// Every line, with its control if it has one.
+    pub fn lines(&self) -> Vec<Line> {
+        let mut controls = self.controls.iter().peekable();
+        let mut end = 0;
+        let lines = self.text.split('\n').map(|text| {
+            end += text.len() + 1;
+            let control = controls.next_if(|(offset, _)| *offset < end).map(|(_, control)| control.clone());
+            Line { text: text.to_owned(), control }
+        });
+        lines.collect()
+    }
+
     pub fn into_controls(self) -> Vec<Control> {
         self.controls.into_iter().map(|(_, control)| control).collect()
     }

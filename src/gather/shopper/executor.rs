@@ -9,10 +9,11 @@ use super::document::Document;
 use super::reachability::Reachability;
 use super::tools::{self, ToolError};
 use super::view::CurrentView;
-use super::{PostTargets, notes, response_text};
+use super::{PendingLeads, notes, response_text};
 use crate::browser::{Context, Page, Step, View};
 use crate::formats::same_site;
 use crate::gather::Fault;
+use crate::gather::site_tools::SiteTools;
 use crate::limits::{Retry, blocking, retry_after};
 use crate::policy::Permit;
 use crate::record::{
@@ -28,8 +29,10 @@ pub(super) struct ToolExecutor<'a> {
     pub site: Site,
     pub context: Context,
     pub client: SiteClient,
-    pub post_targets: PostTargets<'a>,
+    pub leads: PendingLeads<'a>,
     pub view: CurrentView,
+    /// Connected when they are first wanted.
+    pub site_tools: Option<SiteTools>,
     reachability: Reachability,
     consent_files: ConsentFiles,
     effects: Effects,
@@ -45,13 +48,14 @@ struct Effects {
 }
 
 impl<'a> ToolExecutor<'a> {
-    pub fn new(site: &Site, context: Context, client: SiteClient, post_targets: PostTargets<'a>) -> Self {
+    pub fn new(site: &Site, context: Context, client: SiteClient, leads: PendingLeads<'a>) -> Self {
         Self {
             site: site.clone(),
             context,
             client,
-            post_targets,
+            leads,
             view: CurrentView::new(site.url().clone()),
+            site_tools: None,
             reachability: Reachability::new(site),
             consent_files: ConsentFiles::default(),
             effects: Effects::default(),
@@ -96,6 +100,21 @@ impl<'a> ToolExecutor<'a> {
             self.context.policy().found_consent(url, consent);
         }
         self.context.policy().allow_at(url)
+    }
+
+    /// Connects to the tool servers that the probes found, once.
+    pub async fn connect_tools(&mut self) {
+        if self.site_tools.is_none() {
+            let leads = self.leads.clone().await;
+            self.site_tools = Some(SiteTools::connect(&leads.tool_servers, &self.client).await);
+        }
+    }
+
+    /// Takes back what the session's calls have left open.
+    pub async fn close(&mut self) {
+        if let Some(tools) = self.site_tools.take() {
+            tools.close(&self.client).await;
+        }
     }
 
     /// Runs one call of a tool, from a model or from a recording.

@@ -4,6 +4,7 @@ mod baseline;
 mod consent;
 mod document;
 mod executor;
+mod leads;
 mod notes;
 mod reachability;
 mod reread;
@@ -17,8 +18,8 @@ use std::time::Duration;
 
 use executor::ToolExecutor;
 use futures::future::{BoxFuture, Shared};
+pub use leads::{PendingLeads, ProbeLeads};
 pub use tools::tools;
-use url::Url;
 use verdict::{Chances, Next};
 
 use super::Fault;
@@ -26,7 +27,7 @@ use crate::browser::Browser;
 use crate::config::panel::SessionBounds;
 use crate::config::{Buyer, Prompts};
 use crate::limits::timed;
-use crate::models::{Answer, CallError, Conversation, ModelClient, Turn};
+use crate::models::{CallError, Conversation, ModelClient, Turn};
 use crate::policy::browser::SessionPolicy;
 use crate::record::{Allow, Bound, Event, FailureKind, Limit, Observation, Site, VisitEnd};
 use crate::store::JobLog;
@@ -35,9 +36,6 @@ use crate::web::Web;
 
 const MOST_CALLS_AT_ONCE: usize = 6;
 const MOST_SHORTENINGS: u32 = 3;
-
-/// Where a probe may POST. It is known once the probes are done, and only a POST waits for it.
-pub type PostTargets<'a> = Shared<BoxFuture<'a, Arc<[Url]>>>;
 
 /// All that a session needs.
 pub struct Shopper<'a> {
@@ -89,15 +87,22 @@ impl Shopper<'_> {
         &self,
         browser: &Browser,
         web: &Arc<Web>,
-        post_targets: PostTargets<'_>,
+        leads: PendingLeads<'_>,
         screenshots: bool,
     ) -> Result<(), Fault> {
         let policy = SessionPolicy::new(self.site.url(), self.allow, self.buyer.clone());
         let context = browser.session(self.site, policy, self.log.clone()).await?;
-        let executor = ToolExecutor::new(self.site, context, web.client(self.site, self.log.clone()), post_targets);
+        let executor = ToolExecutor::new(self.site, context, web.client(self.site, self.log.clone()), leads);
         let mut browsing = Browsing { executor, shown: Shown::default(), screenshots };
+        let result = self.shop(&mut browsing).await;
+        browsing.executor.close().await;
+        result
+    }
+
+    async fn shop(&self, browsing: &mut Browsing<'_>) -> Result<(), Fault> {
         match browsing.arrive().await? {
-            Some(homepage) => self.converse(&homepage, &mut browsing).await,
+            Some(_) if self.seat.member().is_baseline() => baseline::shop(self, browsing).await,
+            Some(homepage) => self.converse(&homepage, browsing).await,
             None => Ok(()),
         }
     }
@@ -108,7 +113,7 @@ impl Shopper<'_> {
         let mut chances = Chances::default();
         let mut usage = Usage::default();
         loop {
-            let answer = match self.next_answer(&conversation).await {
+            let answer = match self.seat.turn(&conversation, self.log).await {
                 Err(CallError::Overflow) if chances.shortenings < MOST_SHORTENINGS => {
                     chances.shortenings += 1;
                     conversation.shorten();
@@ -138,13 +143,6 @@ impl Shopper<'_> {
             }
             conversation.turns.extend([Turn::Model(reply), self.say(results, words)]);
         }
-    }
-
-    async fn next_answer(&self, conversation: &Conversation) -> Result<Answer, CallError> {
-        if self.seat.member().is_baseline() {
-            return Ok(baseline::answer(conversation, self.log));
-        }
-        self.seat.turn(conversation, self.log).await
     }
 
     fn begin_conversation(&self, homepage: &str) -> Result<Conversation, Fault> {

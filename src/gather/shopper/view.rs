@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::document::{Document, Search};
-use crate::browser::Page;
+use crate::browser::{Line, Page};
 use crate::record::{Control, Observation};
 
 const LONGEST_ADDRESS: usize = 200;
@@ -33,6 +33,10 @@ impl CurrentView {
 
     pub fn control(&self, reference: u64) -> Option<&Control> {
         self.document.control(reference)
+    }
+
+    pub fn lines(&self) -> Vec<Line> {
+        self.document.lines()
     }
 
     pub fn parts(&self) -> usize {

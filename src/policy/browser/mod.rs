@@ -9,4 +9,5 @@ mod vocabulary;
 
 pub use control::{ControlFacts, Purpose};
 pub use page_request::{PageRequest, RequestKind};
+pub(super) use session::PERSONAL_VALUE;
 pub use session::{Input, InputPermit, RefusedRequest, RequestPermit, SessionPolicy, Trigger};

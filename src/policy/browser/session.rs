@@ -13,10 +13,11 @@ use crate::config::Buyer;
 use crate::facts::address::{self, Action};
 use crate::formats::order_consent::OrderConsent;
 use crate::formats::same_site;
+use crate::policy::{ToolPermit, level_of};
 use crate::record::{Allow, Refusal, RefusedAction};
 
 /// An email address, a telephone number or a card number, whatever field it is meant for.
-static PERSONAL_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+pub(in crate::policy) static PERSONAL_VALUE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\S@\S+\.\S|^\s*\+[0-9][0-9 ()-]{7,}|\b([0-9][ -]?){14,18}[0-9]\b").expect("a literal")
 });
 
@@ -71,6 +72,15 @@ pub enum Input<'a> {
 pub struct InputPermit(Purpose);
 
 impl InputPermit {
+    /// A page's tool is judged as the control that does the same.
+    pub fn for_tool(permit: &ToolPermit) -> Self {
+        Self(match level_of(permit.tool()) {
+            Allow::Cart => Purpose::Cart,
+            Allow::Order if permit.may_order() => Purpose::PlaceOrder,
+            Allow::Read | Allow::Order => Purpose::Unknown,
+        })
+    }
+
     /// What the requests that follow are judged as.
     pub fn trigger(&self) -> Trigger {
         Trigger::Input(self.0)
@@ -156,6 +166,11 @@ impl SessionPolicy {
             Allow::Order if !self.ordering_hosts.contains(url.authority()) => Allow::Cart,
             allow => allow,
         }
+    }
+
+    /// Whether a value is one of the test buyer's.
+    pub fn is_buyers(&self, value: &str) -> bool {
+        self.buyer.has_value(value)
     }
 
     /// Whether the session's one order has been sent.

@@ -73,10 +73,9 @@ impl ScheduledJob for SessionJob<'_> {
         match &panel.browser {
             Some(browser) if self.member.api != Api::Command => {
                 // If the store cannot be read, the site's own gathering fails with that error.
-                let post_targets =
-                    self.site.probe_results().map(|found| found.map(|it| it.post_targets.clone()).unwrap_or_default());
-                let post_targets = post_targets.boxed().shared();
-                Box::pin(shopper.browse(browser, &entry.runner.web, post_targets, options.screenshots)).await?;
+                let leads = self.site.probe_results().map(|found| found.map(|it| it.leads.clone()).unwrap_or_default());
+                let leads = leads.boxed().shared();
+                Box::pin(shopper.browse(browser, &entry.runner.web, leads, options.screenshots)).await?;
             }
             _ => Box::pin(shopper.delegate()).await?,
         }

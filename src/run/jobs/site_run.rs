@@ -3,9 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use tokio::sync::OnceCell;
-use url::Url;
 
 use crate::facts::Crawl;
+use crate::gather::shopper::ProbeLeads;
 use crate::gather::{Fault, trust};
 use crate::judge::Report;
 use crate::judge::site::{StaticResults, crawl};
@@ -33,16 +33,17 @@ pub(in crate::run) struct SiteRun<'a> {
 pub(in crate::run) struct ProbeResults {
     pub static_results: Arc<StaticResults>,
     pub homepage: Option<String>,
-    pub post_targets: Arc<[Url]>,
+    pub leads: Arc<ProbeLeads>,
 }
 
 impl ProbeResults {
     pub fn of(crawl: &Crawl, run: &Run) -> Self {
+        let static_results = Arc::new(StaticResults::of(crawl, run));
         let for_panel = run.panel.is_some().then_some(crawl);
         Self {
-            static_results: Arc::new(StaticResults::of(crawl, run)),
             homepage: for_panel.and_then(Crawl::homepage_text).map(|text| trust::excerpt(&text)),
-            post_targets: for_panel.map(Crawl::post_targets).unwrap_or_default().into(),
+            leads: for_panel.map(|crawl| ProbeLeads::of(crawl, &static_results.facts)).unwrap_or_default().into(),
+            static_results,
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The shopper's tools. Each has a file, in which a struct holds its arguments and gives its schema.
 
+mod call;
 mod click;
 mod fill;
 mod find;
+mod list_tools;
 mod more;
 mod open;
 mod request;
@@ -33,6 +35,8 @@ const TOOLS: &[Registered] = &[
     register::<find::Find>(),
     register::<more::More>(),
     register::<request::SendRequest>(),
+    register::<list_tools::ListTools>(),
+    register::<call::CallTool>(),
 ];
 
 /// A tool, as the arguments of one call. The doc comments of its fields are shown to the model.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{Tool, ToolResult, words_in_address};
 use crate::gather::shopper::executor::ToolExecutor;
-use crate::policy::Permit;
+use crate::policy::{Permit, spare_allowance};
 
 const ACCEPT: &str = "application/json, text/event-stream, */*;q=0.8";
 
@@ -27,9 +27,11 @@ impl Tool for SendRequest {
     async fn run(self, executor: &mut ToolExecutor<'_>) -> ToolResult {
         let url = executor.resolve(&self.url)?;
         let method = self.method.as_deref().unwrap_or("GET").trim().to_ascii_uppercase();
-        // Only a POST waits for the probes.
-        let paid_endpoints = if method == "POST" { executor.post_targets.clone().await } else { [].into() };
-        let permit = Permit::shopper_request(&method, url, &paid_endpoints)?;
+        let leads = executor.leads.clone().await;
+        if method != "POST" {
+            spare_allowance(&url, leads.allowance.as_ref())?;
+        }
+        let permit = Permit::shopper_request(&method, url, &leads.post_targets)?;
         Ok(executor.fetch(permit.accept(ACCEPT)).await)
     }
 }
