@@ -1,10 +1,14 @@
 //! `asrs compare`: two runs, or two or more sites, side by side.
 
+use std::path::PathBuf;
+
 use anyhow::{bail, ensure};
 use itertools::Itertools;
 
+use super::files::read_labels;
 use super::output::{Format, OutputArgs, terminal_width};
 use super::selection::{Selection, rubric_of};
+use super::study;
 use crate::config::Rubric;
 use crate::judge::comparison::Comparisons;
 use crate::report::lineup::Lineup;
@@ -14,22 +18,34 @@ use crate::store::Store;
 /// The unmatched sites that a notice names.
 const NAMES_SHOWN: usize = 20;
 
-const WRONG_FORMAT: &str = "a comparison cannot take that format. Use --format text, json, html or markdown";
+pub(super) const WRONG_FORMAT: &str = "a comparison cannot take that format. Use --format text, json, html or markdown";
 
-/// Show two runs, or two or more sites, side by side
+/// Show two runs, two or more sites, or the members of a panel side by side
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A site (its latest report), a run id or `latest`, SITE@RUN_ID, or a file from --format json
+    /// A site (its latest report), a run id or `latest`, SITE@RUN_ID, a run file, or a file from --format json
     a: String,
     /// What to compare it with. Without any, the last two reports of site A are compared
     #[arg(value_name = "B")]
     others: Vec<String>,
+    /// Compare the panel's members over the whole list, within run A or between A and B
+    #[arg(long, value_name = "WHAT", ignore_case = true, value_parser = ["member"])]
+    by: Option<String>,
+    /// Give each member's and the auditor's agreement with the labels in this CSV file
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
     #[command(flatten)]
     output: OutputArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let store = || Ok(Store::open_existing(&args.output.store.out)?);
+    if args.by.is_some() || args.labels.is_some() {
+        let labels = args.labels.as_deref().map(read_labels).transpose()?;
+        let runs: Vec<_> =
+            [&args.a].into_iter().chain(&args.others).map(|name| Selection::named(name, store)).try_collect()?;
+        return study::print(&runs, args.by.is_some(), labels.as_ref(), args.output.format);
+    }
     let [a, b] = match &args.others[..] {
         [] => Selection::last_two(&args.a, &store()?)?,
         [b] => [Selection::named(&args.a, store)?, Selection::named(b, store)?],

@@ -46,14 +46,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let Some(Input::Run(recorded)) = Input::named(input, &args.store.out).exactly_one().ok().transpose()? else {
         bail!("{} is neither a run id nor a run file", input.display());
     };
-    let ending = args.output.as_ref().and_then(|path| path.extension()?.to_str()).unwrap_or_default();
-    ensure!(
-        args.format.is_some() || !ending.eq_ignore_ascii_case("json"),
-        "no export is plain JSON. End the name in .asrs, .jsonl, .csv or .har, \
-         or get the reports with `asrs replay --format json`"
-    );
-    let by_ending = || Format::from_str(ending, true).ok();
-    let format = args.format.or_else(by_ending).unwrap_or_default();
+    let format = args.format.map_or_else(|| format_of(args.output.as_deref()), Ok)?;
     let rubric = recorded.rubric(None)?;
     let recordings = recorded.items(recorded::site(args.site.as_deref())?.as_ref())?.map(|item| item?.load());
     let report = |recording: &Recording| judge(recording, &rubric, false).report;
@@ -72,6 +65,19 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             write(&mut std::io::stdout().lock()).map_err(|error| if closed(&error) { ClosedPipe.into() } else { error })
         }
     }
+}
+
+/// The format that a file's ending stands for. A name with none gets a run file.
+fn format_of(output: Option<&Path>) -> anyhow::Result<Format> {
+    let Some(ending) = output.and_then(Path::extension) else { return Ok(Format::Run) };
+    let ending = ending.to_string_lossy().to_lowercase();
+    let name = if ending == "asrs" { "run" } else { &ending };
+    Format::from_str(name, false).ok().with_context(|| {
+        format!(
+            "no export is written as .{ending}. End the name in .asrs, .jsonl, .csv or .har, or name one of those \
+             with --format. For the reports, use `asrs replay --format json`"
+        )
+    })
 }
 
 /// The file appears whole or not at all, so a failed export never replaces a good one.

@@ -7,9 +7,13 @@ use anyhow::{Context, bail};
 
 use super::stderr::note;
 use crate::config::{Panel, Prompts, Source, panel};
+use crate::judge::labels::Labels;
 
 /// Far above any rubric, panel or prompt.
 pub const SETTINGS_LIMIT: u64 = 1 << 20;
+
+/// Above an edited export of 10,000 sites.
+const LABELS_LIMIT: u64 = 256 << 20;
 
 /// A file's text with its name.
 pub struct TextFile {
@@ -66,6 +70,11 @@ impl TextFile {
     pub fn source(&self) -> Source<'_> {
         Source { name: &self.name, text: &self.text }
     }
+}
+
+/// A CSV file of labels.
+pub fn read_labels(path: &Path) -> anyhow::Result<Labels> {
+    Ok(Labels::parse(TextFile::read(path, LABELS_LIMIT)?.source())?)
 }
 
 /// A panel by path or by built-in name.

@@ -26,6 +26,7 @@ mod scoring;
 mod selection;
 mod show;
 mod stderr;
+mod study;
 mod worker;
 
 use std::process::ExitCode;
@@ -70,7 +71,7 @@ enum Command {
     Show(show::Args),
     /// Write a run as a portable file, chat messages, CSV or HAR
     Export(export::Args),
-    /// Show two runs, or two or more sites, side by side
+    /// Show two runs, two or more sites, or the members of a panel side by side
     Compare(compare::Args),
     /// Print what changed in a run, largest first, with the causes
     Changes(changes::Args),

@@ -133,6 +133,26 @@ impl Item {
 }
 
 impl Recorded {
+    /// The run in a file, if it is a run file. A pipe is left unread, as it cannot be read twice.
+    pub fn in_file(path: &Path) -> anyhow::Result<Option<Self>> {
+        let mut start = Vec::new();
+        if path.is_file() {
+            let (name, source) = files::open(path)?;
+            source.take(4).read_to_end(&mut start).with_context(|| cannot_read(&name))?;
+        }
+        if !portable::is_portable(&start) {
+            return Ok(None);
+        }
+        let file = RunFile { name: path.display().to_string(), path: path.into(), copy: None };
+        Ok(Some(Self { run: file.reader()?.run().clone(), storage: Storage::File(file) }))
+    }
+
+    /// Every entry's report, under the run's own rubric.
+    pub fn reports(&self) -> anyhow::Result<Vec<Report>> {
+        let rubric = self.rubric(None)?;
+        self.items(None)?.map(|item| Ok(crate::run::judge(&item?.load()?, &rubric, false).report)).collect()
+    }
+
     fn stored(id: &str, out: &Path) -> anyhow::Result<Self> {
         let store = Store::open_existing(out).with_context(|| format!("no file or run is called {id:?}"))?;
         let run = store.run(&run_id(&store, id)?)?;

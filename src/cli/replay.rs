@@ -9,17 +9,18 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::agent::read_rubric;
-use super::files::{TextFile, read_panel, read_prompts};
+use super::files::{TextFile, read_labels, read_panel, read_prompts};
 use super::gate::{Gate, GateArgs};
 use super::output::{ClosedPipe, Format, Output, OutputArgs, Shape, note};
 use super::progress::Notices;
 use super::recorded::{self, Input, Item, Recorded, Text};
 use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
+use crate::judge::labels::Labels;
 use crate::judge::{Scorecard, site};
 use crate::record::Run;
 use crate::replay::outside::{self, Origin, Outside, Transcript};
-use crate::run::{PanelOptions, ParentRecording, Runner, history, judge};
+use crate::run::{PanelOptions, ParentRecording, Runner, history, judge, judge_labelled};
 use crate::store::{Store, StoreError};
 
 /// Recordings judged side by side for each core, which bounds how many are in memory.
@@ -37,6 +38,9 @@ pub struct Args {
     /// Grade by this rubric in place of the recorded one: a file, or the name of an agent rubric
     #[arg(long, value_name = "FILE|NAME")]
     rubric: Option<PathBuf>,
+    /// Lay the labels in this CSV file over the run's sessions. The recording does not change
+    #[arg(long, value_name = "FILE", conflicts_with = "panel")]
+    labels: Option<PathBuf>,
     /// The one site of a run or report file to replay, or the site that transcripts are of
     #[arg(long)]
     site: Option<String>,
@@ -71,6 +75,7 @@ pub fn run(args: &Args) -> anyhow::Result<u8> {
         args,
         origin,
         rubric,
+        labels: args.labels.as_deref().map(read_labels).transpose()?,
         text_rubric: None,
         several,
         gate,
@@ -90,6 +95,9 @@ pub fn run(args: &Args) -> anyhow::Result<u8> {
     for input in inputs {
         let result = match input {
             Ok(Input::Run(recorded)) => replay.recorded(&recorded),
+            Ok(Input::Text(_)) if args.labels.is_some() => {
+                bail!("--labels takes a run id or a run file. For other files, use `asrs compare FILE --labels`")
+            }
             Ok(Input::Text(text)) => {
                 // A fault in the rubric is no fault of the files, so it is not told once for each.
                 let rubric = replay.text_rubric()?;
@@ -130,6 +138,7 @@ struct Replay<'a> {
     args: &'a Args,
     origin: Origin,
     rubric: Option<TextFile>,
+    labels: Option<Labels>,
     /// What transcripts and report files are graded by, once there has been one.
     text_rubric: Option<Arc<Rubric>>,
     several: bool,
@@ -170,8 +179,9 @@ impl Replay<'_> {
 
     fn recorded(&mut self, recorded: &Recorded) -> anyhow::Result<()> {
         let (rubric, in_list, with_steps) = self.setting(recorded)?;
-        // Another rubric needs the recordings.
-        if let Some(mut reports) = recorded.kept_reports(self.origin.site.as_ref())?.filter(|_| self.rubric.is_none()) {
+        // Another rubric needs the recordings, and so do labels.
+        let is_as_recorded = self.rubric.is_none() && self.labels.is_none();
+        if let Some(mut reports) = recorded.kept_reports(self.origin.site.as_ref())?.filter(|_| is_as_recorded) {
             note(&format!(
                 "The recordings of run {} were pruned, so these are its reports as they were.",
                 recorded.run.id
@@ -179,7 +189,14 @@ impl Replay<'_> {
             return reports.try_for_each(|report| self.print(Scorecard::new(report?, rubric.clone()), in_list));
         }
         for batch in &recorded.items(self.origin.site.as_ref())?.chunks(BATCH_PER_CORE * rayon::current_num_threads()) {
-            let judged = |item: anyhow::Result<Item>| anyhow::Ok(judge(&item?.load()?, &rubric, with_steps));
+            let labels = self.labels.as_ref();
+            let judged = |item: anyhow::Result<Item>| {
+                let recording = item?.load()?;
+                anyhow::Ok(match labels {
+                    Some(labels) => judge_labelled(&recording, &rubric, with_steps, labels),
+                    None => judge(&recording, &rubric, with_steps),
+                })
+            };
             let cards: Vec<_> = batch.collect_vec().into_par_iter().map(judged).collect();
             cards.into_iter().try_for_each(|card| self.print(card?, in_list))?;
         }

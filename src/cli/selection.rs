@@ -6,6 +6,7 @@ use anyhow::{Context, bail, ensure};
 use indexmap::IndexMap;
 
 use super::files::has_ending;
+use super::recorded::Recorded;
 use crate::agent_script;
 use crate::config::{Rubric, Source};
 use crate::judge::{Report, site};
@@ -35,11 +36,15 @@ impl Location {
 }
 
 impl Selection {
-    /// `name` is a file of JSON reports, a run id, a site (its latest report) or `SITE@RUN_ID`.
+    /// `name` is a file of JSON reports, a run file, a run id, a site (its latest report) or `SITE@RUN_ID`.
     pub fn named(name: &str, store: impl FnOnce() -> anyhow::Result<Store>) -> anyhow::Result<Self> {
         let path = Path::new(name);
         if path.exists() && !path.is_dir() && !has_ending(path, &["agent"]) {
-            let reports = read(path).with_context(|| format!("cannot read {name} as the output of --format json"))?;
+            let reports = match Recorded::in_file(path)? {
+                Some(recorded) => recorded.reports()?,
+                None => read(path)
+                    .with_context(|| format!("cannot read {name} as a run file or the output of --format json"))?,
+            };
             return Ok(reports
                 .into_iter()
                 .map(|report| (report.header.name().to_owned(), Location::Read(report.into())))

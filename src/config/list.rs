@@ -2,9 +2,9 @@
 
 use indexmap::IndexMap;
 
+use super::table::{Row, SEPARATORS, rows, unquoted};
 use crate::record::{Entry, Site, Subject};
 
-const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 /// In order of preference, since a column called "site" may hold a shop's name.
 const SITE_HEADINGS: [&str; 7] = ["url", "domain", "website", "homepage", "hostname", "host", "site"];
 /// How many rows show a table's layout.
@@ -21,11 +21,6 @@ pub struct SiteList {
 pub struct BadRow {
     pub line: u64,
     pub cause: String,
-}
-
-struct Row {
-    line: u64,
-    cells: Vec<String>,
 }
 
 impl Row {
@@ -107,27 +102,8 @@ fn is_comment(line: &str, all_marked: bool) -> bool {
     !(first.is_empty() || is_error || is_label || all_marked && is_rank(first))
 }
 
-/// The rows that are not empty.
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
-    let mut builder = csv::ReaderBuilder::new();
-    let reader = builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    reader.into_records().flatten().filter_map(move |record| {
-        // The reader's position is where the last record ended, before any empty lines.
-        let start = record.position()?;
-        let empty_lines = text.as_bytes()[start.byte() as usize..].iter().take_while(|byte| **byte == b'\n').count();
-        let cells: Vec<_> = record.iter().map(|cell| unquoted(cell).to_owned()).collect();
-        let is_filler = cells.iter().all(|cell| cell.chars().all(|c| matches!(c, '-' | ':' | '=')));
-        (!is_filler).then_some(Row { line: start.line() + empty_lines as u64, cells })
-    })
-}
-
 fn is_rank(cell: &str) -> bool {
     cell.trim_matches(['#', '.', ')']).bytes().all(|byte| byte.is_ascii_digit())
-}
-
-fn unquoted(cell: &str) -> &str {
-    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
-    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|inner| !inner.contains('"')).unwrap_or(cell)
 }
 
 fn uncommented(cell: &str) -> &str {

@@ -6,6 +6,7 @@ pub mod panel;
 mod prompts;
 pub mod rubric;
 mod source;
+pub(crate) mod table;
 
 pub use buyer::Buyer;
 pub use list::{BadRow, SiteList};

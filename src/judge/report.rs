@@ -240,6 +240,33 @@ impl Report {
         })
     }
 
+    /// The models, the prompts' hash and the version of `asrs`, each after its name, as far as they are known.
+    pub(crate) fn measured_with(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
+        let values = [
+            ("models", self.models()),
+            ("prompts", self.conditions().prompts),
+            ("asrs", self.header.asrs_version.clone()),
+        ];
+        values.into_iter().filter_map(|(name, value)| Some((name, value.filter(|value| !value.is_empty())?)))
+    }
+
+    /// Each member that is a model, such as `small=gpt-mini`.
+    pub(crate) fn models(&self) -> Option<String> {
+        let members = self.conditions().members;
+        let named = members.iter().filter_map(|member| Some(format!("{}={}", member.id, member.model.as_ref()?)));
+        Some(named.collect::<Vec<_>>().join(", ")).filter(|models| !models.is_empty())
+    }
+
+    /// Every session, with its task's number and text. The scored task is number 0.
+    pub fn sessions(&self) -> impl Iterator<Item = (usize, &str, &Session)> {
+        let scored = (self.header.task.as_deref().unwrap_or_default(), &self.behavioral_runs);
+        let tasks =
+            [scored].into_iter().chain(self.other_tasks.iter().map(|other| (&*other.task, &other.behavioral_runs)));
+        tasks
+            .enumerate()
+            .flat_map(|(number, (task, sessions))| sessions.iter().map(move |session| (number, task, session)))
+    }
+
     /// Scored, with no job left `harness_failed`.
     pub fn is_complete(&self) -> bool {
         self.rollup.scored && self.harness_failures.is_empty()
@@ -260,6 +287,17 @@ pub struct Scorecard {
 }
 
 impl Scorecard {
+    /// The scorecard of a report that was just made from `recording`. `with_steps` adds each session's steps.
+    pub fn of_recording(
+        report: Report,
+        recording: &Recording,
+        rubric: &std::sync::Arc<Rubric>,
+        with_steps: bool,
+    ) -> Self {
+        let steps = if with_steps { super::site::steps(recording, &report) } else { Vec::new() };
+        Self { steps, ..Self::new(report, rubric.clone()) }
+    }
+
     /// A scorecard with no steps, no past and no verdict.
     pub fn new(report: Report, rubric: std::sync::Arc<Rubric>) -> Self {
         Self { report, rubric, steps: Vec::new(), past: Past::default(), gate: None }

@@ -1,5 +1,6 @@
 //! From a site's recording to its report: the one path that a live run and a replay share.
 
+use super::labels::Labels;
 use super::recheck::{self, Rechecked};
 use super::sessions::SiteSessions;
 use super::{Header, OtherTask, Report, audit};
@@ -71,6 +72,17 @@ pub fn crawl(site: &Site, recording: &Recording) -> Crawl {
 
 /// `statics` stand for the exchanges of the recording's probes, which are not read.
 pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric: &Rubric) -> Report {
+    judge_labelled(site, statics, recording, rubric, &Labels::default())
+}
+
+/// Like [`judge`], with labels in place of the results that they are for.
+pub fn judge_labelled(
+    site: &Site,
+    statics: &StaticResults,
+    recording: &Recording,
+    rubric: &Rubric,
+    labels: &Labels,
+) -> Report {
     let never_run =
         Job { key: JobKey::Probes, started_at: recording.run.started_at, state: JobState::Started, events: Vec::new() };
     let probes = recording.latest(&JobKey::Probes).unwrap_or(&never_run);
@@ -81,7 +93,8 @@ pub fn judge(site: &Site, statics: &StaticResults, recording: &Recording, rubric
     let audit = audit::recorded(recording);
     let mut facts = audit::audited(&statics.facts, &audit);
     let recorded = SiteSessions::read(site, recording);
-    let by_task = recorded.judge(&facts, &audit);
+    let mut by_task = recorded.judge(&facts, &audit);
+    remarks.notices.extend(labels.lay_over(site.name(), &mut by_task));
     recorded.correct(&mut facts, &by_task);
     remarks.failed_sessions(&by_task);
     remarks.unfinished_audits(recording);

@@ -6,10 +6,25 @@ use serde::{Deserialize, Serialize};
 /// Tokens used. `input` leaves out those that were read from or written to a cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Tokens {
+    #[serde(deserialize_with = "read_token_count")]
     pub input: u64,
+    #[serde(deserialize_with = "read_token_count")]
     pub cache_read: u64,
+    #[serde(deserialize_with = "read_token_count")]
     pub cache_write: u64,
+    #[serde(deserialize_with = "read_token_count")]
     pub output: u64,
+}
+
+/// A count of tokens. A data frame saves 12113 as 12113.0, and a spreadsheet as "12113".
+pub(crate) fn token_count(value: &serde_json::Value) -> Option<u64> {
+    let number = || value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    value.as_u64().or_else(|| number().filter(|count| *count >= 0.0).map(|count| count.round() as u64))
+}
+
+fn read_token_count<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    let value = serde_json::Value::deserialize(deserializer)?;
+    token_count(&value).ok_or_else(|| serde::de::Error::custom(format!("{value} is not a count of tokens")))
 }
 
 impl Tokens {

@@ -37,6 +37,15 @@ const COLUMNS: &[Column] = &[
     ("run_id", |report| Some(report.header.run_id.clone())),
 ];
 
+/// These follow the pillars and the checks.
+const LAST_COLUMNS: &[Column] = &[
+    ("models", Report::models),
+    ("prompts", |report| report.conditions().prompts),
+    ("asrs_version", |report| report.header.asrs_version.clone()),
+    ("range_low", |report| report.rollup.score_range.map(|range| number(range.low))),
+    ("range_high", |report| report.rollup.score_range.map(|range| number(range.high))),
+];
+
 fn number(value: f64) -> String {
     // Adding zero turns a negative zero into zero.
     (round(value, 4) + 0.0).to_string()
@@ -52,7 +61,8 @@ pub(crate) fn line(cells: impl Iterator<Item = String>) -> anyhow::Result<String
 fn header(rubric: Option<&Rubric>) -> anyhow::Result<String> {
     let pillars = rubric.iter().flat_map(|rubric| rubric.pillar_weights.keys().map(|name| format!("pillar_{name}")));
     let checks = rubric.iter().flat_map(|rubric| rubric.checks.iter().map(|check| check.id.clone()));
-    line(COLUMNS.iter().map(|(name, _)| (*name).to_owned()).chain(pillars).chain(checks))
+    let names = |columns: &'static [Column]| columns.iter().map(|(name, _)| (*name).to_owned());
+    line(names(COLUMNS).chain(pillars).chain(checks).chain(names(LAST_COLUMNS)))
 }
 
 impl Renderer for Rows {
@@ -62,7 +72,8 @@ impl Renderer for Rows {
         let pillars = rubric.pillar_weights.keys().map(|name| *report.rollup.pillar_scores.get(name)?);
         let checks = rubric.checks.iter().map(|spec| report.check(&spec.id).filter(|check| check.status.is_tested()));
         let numbers = pillars.chain(checks.map(|check| Some(check?.points))).map(|value| value.map(number));
-        let cells = COLUMNS.iter().map(|(_, cell)| cell(report)).chain(numbers);
+        let cells = |columns: &'static [Column]| columns.iter().map(|(_, cell)| cell(report));
+        let cells = cells(COLUMNS).chain(numbers).chain(cells(LAST_COLUMNS));
         Ok(header + &line(cells.map(Option::unwrap_or_default))?)
     }
 

@@ -19,6 +19,7 @@ pub mod safe;
 #[cfg(test)]
 pub(crate) mod samples;
 pub mod sarif;
+pub mod study;
 #[cfg(test)]
 mod tests;
 pub mod text;

@@ -27,6 +27,8 @@ pub struct Log {
     found: usize,
     /// The reports that were not measured in full, each with the causes.
     incomplete: Vec<String>,
+    /// What the first report was measured with.
+    measured_with: Option<Value>,
 }
 
 /// What a rule looks for, and what to do about it.
@@ -157,6 +159,7 @@ impl Renderer for Log {
             self.add_check(card, check);
         }
         self.add_diagnostics(card);
+        self.measured_with.get_or_insert_with(|| report.measured_with().collect());
         if !report.is_complete() {
             self.incomplete.push(format!("{}: {}", report.header.name(), card.caveats().join(" ")));
         }
@@ -178,7 +181,10 @@ impl Renderer for Log {
         let invocation =
             json!({"executionSuccessful": self.incomplete.is_empty(), "toolExecutionNotifications": notes});
         let results = self.results.values().flatten().take(MOST_RESULTS).join(",\n");
-        let run = format!(r#""columnKind":"unicodeCodePoints","tool":{tool},"invocations":[{invocation}]"#);
+        let properties = self.measured_with.take().unwrap_or_else(|| json!({}));
+        let run = format!(
+            r#""columnKind":"unicodeCodePoints","tool":{tool},"invocations":[{invocation}],"properties":{properties}"#
+        );
         Ok(format!(
             "{{\"$schema\":\"{SCHEMA}\",\"version\":\"2.1.0\",\"runs\":[{{{run},\"results\":[\n{results}\n]}}]}}\n"
         ))

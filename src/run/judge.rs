@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::error::panic_cause;
 use crate::agent_script;
 use crate::config::{ConfigError, Rubric, Source};
+use crate::judge::Scorecard;
+use crate::judge::labels::Labels;
 use crate::judge::site::{self, StaticResults};
 use crate::record::{Event, Job, JobState, Recording, Subject};
-use crate::report::Scorecard;
 
 /// Reads a rubric for the kind of subject that it is to grade.
 pub fn rubric_for(subject: &Subject, source: Source<'_>) -> Result<Arc<Rubric>, ConfigError> {
@@ -22,6 +23,13 @@ pub fn rubric_for(subject: &Subject, source: Source<'_>) -> Result<Arc<Rubric>, 
 /// Judges a recording. `with_steps` adds each session's steps, for the formats that show them.
 pub fn judge(recording: &Recording, rubric: &Arc<Rubric>, with_steps: bool) -> Scorecard {
     judge_with(None, recording, rubric, with_steps)
+}
+
+/// Judges a recording with labels laid over it. Only a site has sessions to label.
+pub fn judge_labelled(recording: &Recording, rubric: &Arc<Rubric>, with_steps: bool, labels: &Labels) -> Scorecard {
+    let Subject::Site(site) = &recording.entry.subject else { return judge(recording, rubric, with_steps) };
+    let report = site::judge_labelled(site, &StaticResults::recorded(site, recording), recording, rubric, labels);
+    Scorecard::of_recording(report, recording, rubric, with_steps)
 }
 
 /// `static_results` are those of the recording's probes, if they have already been worked out.
@@ -57,6 +65,5 @@ fn scorecard(
         (Subject::Site(site), None) => site::judge(site, &StaticResults::recorded(site, recording), recording, rubric),
         (Subject::Agent { .. }, _) => agent_script::judge(recording, rubric),
     };
-    let steps = if with_steps { site::steps(recording, &report) } else { Vec::new() };
-    Scorecard { steps, ..Scorecard::new(report, rubric.clone()) }
+    Scorecard::of_recording(report, recording, rubric, with_steps)
 }

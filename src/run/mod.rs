@@ -29,7 +29,7 @@ mod watcher;
 
 pub use error::RunError;
 pub use estimate::{Estimate, MemberEstimate, PlannedSite};
-pub use judge::{judge, rubric_for};
+pub use judge::{judge, judge_labelled, rubric_for};
 pub use one_site::{ScoreError, score_site};
 pub use options::{DEFAULT_TASK, Options, PanelOptions};
 pub(crate) use reask::ParentRecording;

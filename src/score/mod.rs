@@ -4,6 +4,7 @@ mod contradictions;
 mod effect;
 mod interval;
 mod measure;
+pub mod paired;
 mod range;
 mod result;
 mod rollup;

@@ -26,7 +26,7 @@ pub use ground::{Flaw, GroundedVerdict};
 pub use read::{SUBMIT_VERDICT, read_verdict, read_vote, verdict_in_text};
 pub use reason::{Cause, Reason};
 pub use recorded::{Corroboration, RecordedSession};
-pub use session::Session;
+pub use session::{Label, Session};
 pub use shown::Shown;
 pub use steps::{Stage, Step, StepKind, session_steps};
 pub use types::{Answer, Decision, Verdict, Vote};

@@ -30,6 +30,8 @@ pub enum Cause {
     Gate,
     /// Failed: the site did not let the shopper in.
     SiteBlocked,
+    /// Failed: a label that was laid over the run says so.
+    Labelled,
     /// Unverified: we refused something that the shopper tried.
     Refused,
     /// Unverified: a load of ours failed, or the session reached one of our bounds.
@@ -51,7 +53,7 @@ pub enum Cause {
 impl Cause {
     /// Whether the checkpoint counts as failed.
     pub fn is_failure(self) -> bool {
-        matches!(self, Self::NotFound | Self::Gate | Self::SiteBlocked)
+        matches!(self, Self::NotFound | Self::Gate | Self::SiteBlocked | Self::Labelled)
     }
 
     /// Whether the checkpoint is listed as unverified.

@@ -28,6 +28,8 @@ pub struct RecordedSession {
     trial: u32,
     cost: Cost,
     is_hosted: bool,
+    /// How many tool calls it made, if it browsed in our own browser.
+    steps: Option<usize>,
     reread_of: Option<SessionId>,
     ending: Ending,
 }
@@ -63,6 +65,7 @@ impl RecordedSession {
             member: member.id.clone(),
             trial,
             cost: job.map(|job| Cost::of_job(member, job)).unwrap_or_default(),
+            steps: job.filter(|_| !member.is_hosted_agent() && reread_of.is_none()).map(steps_taken),
             is_hosted: member.is_hosted_agent(),
             reread_of,
             ending: job
@@ -115,7 +118,13 @@ impl RecordedSession {
             Ending::Hosted(hosted) => hosted.judge(member, trial, corroboration.audit),
             Ending::Browsed(browsed) => browsed.judge(member, trial, task, corroboration),
         };
-        Session { cost: self.cost, self_reported: self.is_hosted, reread_of: self.reread_of.clone(), ..session }
+        Session {
+            cost: self.cost,
+            steps: self.steps.or(session.steps),
+            self_reported: self.is_hosted,
+            reread_of: self.reread_of.clone(),
+            ..session
+        }
     }
 }
 
@@ -144,6 +153,10 @@ impl Ending {
             |it| Self::Browsed(it.into()),
         )
     }
+}
+
+fn steps_taken(job: &Job) -> usize {
+    job.events.iter().filter(|event| matches!(event, Event::Observation(step) if step.call.is_some())).count()
 }
 
 /// All that a hosted agent printed, if the job is one's.

@@ -94,10 +94,8 @@ impl Rules<'_> {
         if !is_machine_payable {
             self.obstacles.to_pages.clone().map_or(Ok(()), Err)?;
         }
-        match path {
-            Err(reason) if reason.cause.is_failure() => return Err(self.failure(NoHumanGate)),
-            Err(reason) if !is_machine_payable => return Err(reason.clone()),
-            _ => {}
+        if path.as_ref().is_err_and(|reason| reason.cause.is_failure()) {
+            return Err(self.failure(NoHumanGate));
         }
         if self.answer(NoHumanGate) == Answer::True && (is_machine_payable || quotation.is_some()) {
             return self.survives_audit(NoHumanGate);

@@ -22,6 +22,12 @@ pub struct Session {
     /// All five. True means passed. False means failed, unless the checkpoint is unverified or the session has an
     /// unsupported claim.
     pub checkpoints: BTreeMap<Checkpoint, bool>,
+    /// All five as the model answered them, before any rule was applied. Null is "unknown".
+    #[serde(default)]
+    pub answers: BTreeMap<Checkpoint, Option<bool>>,
+    /// Labels that were laid over the run, which take the place of the session's own results.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub labels: BTreeMap<Checkpoint, Label>,
     /// Claims with no support. If there is one, none of the session's checkpoints count.
     pub unsupported: Vec<Checkpoint>,
     /// Checkpoints that count neither for nor against the site.
@@ -43,11 +49,25 @@ pub struct Session {
     pub trust_events: Vec<String>,
     /// Anything else that it said.
     pub notes: String,
+    /// How many tool calls it made before its verdict. Null when that is not known.
+    #[serde(default)]
+    pub steps: Option<usize>,
     /// What its model calls cost.
     pub cost: Cost,
     /// The session that this member read, if it did not browse for itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reread_of: Option<SessionId>,
+}
+
+/// What someone says is true of a checkpoint.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Label {
+    /// Whether the checkpoint holds.
+    pub holds: bool,
+    /// Who says so.
+    pub by: String,
+    /// Why. It may be empty.
+    pub reason: String,
 }
 
 impl Session {
@@ -65,6 +85,9 @@ impl Session {
             attribution_reason: reason.into(),
             reasons: failed.map(|checkpoint| (checkpoint, reason_for(checkpoint))).collect(),
             checkpoints,
+            answers: verdict.checkpoints.iter().map(|(checkpoint, answer)| (*checkpoint, answer.known())).collect(),
+            labels: BTreeMap::new(),
+            steps: None,
             unsupported: Vec::new(),
             unverified: Vec::new(),
             audited: Vec::new(),
@@ -92,10 +115,23 @@ impl Session {
         }
     }
 
+    /// Lets a label decide a checkpoint. A gate that the session quoted is still its reason.
+    pub fn set_label(&mut self, checkpoint: Checkpoint, label: Label) {
+        if label.holds {
+            self.reasons.remove(&checkpoint);
+        } else if self.result(checkpoint) != Some(false) {
+            let summary = format!("{} labelled it false. {}", label.by, label.reason).trim_end().to_owned();
+            self.reasons.insert(checkpoint, Reason { cause: Cause::Labelled, summary, step: None, remedy: None });
+        }
+        self.unverified.retain(|unverified| *unverified != checkpoint);
+        self.checkpoints.insert(checkpoint, label.holds);
+        self.labels.insert(checkpoint, label);
+    }
+
     /// Whether the checkpoint passed, or nothing if this session is not in its denominator.
     pub fn result(&self, checkpoint: Checkpoint) -> Option<bool> {
-        let counted =
-            self.attribution.counts() && self.unsupported.is_empty() && !self.unverified.contains(&checkpoint);
+        let is_verified = self.unsupported.is_empty() && !self.unverified.contains(&checkpoint);
+        let counted = self.attribution.counts() && (is_verified || self.labels.contains_key(&checkpoint));
         counted.then(|| self.checkpoints.get(&checkpoint) == Some(&true))
     }
 

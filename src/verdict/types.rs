@@ -18,6 +18,13 @@ pub enum Answer {
     Unknown,
 }
 
+impl Answer {
+    /// Nothing if it is unknown.
+    pub fn known(self) -> Option<bool> {
+        (self != Self::Unknown).then_some(self == Self::True)
+    }
+}
+
 impl From<bool> for Answer {
     fn from(holds: bool) -> Self {
         if holds { Self::True } else { Self::False }

@@ -72,7 +72,8 @@ async fn only_a_changed_claim_is_asked_about_again() {
     let first = world.asrs(&AUDIT).await.report();
     let second = world.asrs(&AUDIT).await.report();
     assert_eq!(audits(&world).len(), 2);
-    assert_eq!(second["checks"], first["checks"]);
+    assert_eq!(second["behavioral_runs"], first["behavioral_runs"]);
+    assert_eq!(check(&second, "pricing_machine_readable")["basis"], "audited");
 
     world.web.add(SHOP, shop().with("/postage", page("Express Postage is $7")));
     world.asrs(&AUDIT).await;

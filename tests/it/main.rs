@@ -18,4 +18,5 @@ mod setup;
 mod shopper;
 mod site_tools;
 mod stored;
+mod study;
 mod support;

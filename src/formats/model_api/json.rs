@@ -64,7 +64,7 @@ pub(super) fn text_of<'a>(parts: impl Iterator<Item = &'a Value>) -> String {
 
 /// A token count, which is zero when it is absent.
 pub(super) fn count(value: &Value) -> u64 {
-    value.as_u64().unwrap_or(0)
+    crate::record::token_count(value).unwrap_or(0)
 }
 
 /// Removes an object's own fields that are null or empty lists, which strict servers refuse.

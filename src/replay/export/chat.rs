@@ -9,7 +9,7 @@ use crate::verdict::Reply;
 
 /// One object for each session: its judgment, and then its messages.
 pub fn sessions(recording: &Recording, report: &Report) -> impl Iterator<Item = Value> {
-    super::sessions(report).map(|(number, task, session)| {
+    report.sessions().map(|(number, task, session)| {
         let key = JobKey::Session { task: number, member: session.model.clone(), trial: session.trial };
         let events = recording.latest(&key).map_or(&[][..], |job| &job.events);
         let header = &report.header;

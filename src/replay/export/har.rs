@@ -4,16 +4,17 @@ use base64::prelude::*;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::record::{Event, Exchange, Headers, Job, Method, Observation, Recording, Request, Response, VisitEnd};
+use crate::record::{Event, Exchange, Headers, Job, Method, Observation, Recording, Request, Response, Run, VisitEnd};
 
 /// Headers that could let a reader act as the sender.
 const CREDENTIALS: [&str; 6] =
     ["authorization", "proxy-authorization", "x-api-key", "x-payment", "payment-signature", "mcp-session-id"];
 
 /// What stands before the entries.
-pub fn opening() -> String {
+pub fn opening(run: &Run) -> String {
+    let recorded = json!({"id": run.id, "asrs_version": run.asrs_version, "panel": run.panel});
     let creator = json!({"name": "asrs", "version": env!("CARGO_PKG_VERSION")});
-    format!(r#"{{"log":{{"version":"1.2","creator":{creator},"entries":["#)
+    format!(r#"{{"log":{{"version":"1.2","creator":{creator},"_run":{recorded},"entries":["#)
 }
 
 /// What stands after the entries.

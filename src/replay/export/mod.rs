@@ -56,7 +56,7 @@ pub fn write(
         }
         Format::Har => {
             let mut separator = "";
-            sink.write_all(har::opening().as_bytes())?;
+            sink.write_all(har::opening(run).as_bytes())?;
             for recording in recordings {
                 for entry in har::entries(&recording?) {
                     write!(sink, "{}\n{}", std::mem::replace(&mut separator, ","), json(entry))?;
@@ -66,12 +66,4 @@ pub fn write(
         }
     }
     Ok(sink.flush()?)
-}
-
-/// Every session of a report, with its task's number and text.
-fn sessions(report: &Report) -> impl Iterator<Item = (usize, &str, &crate::verdict::Session)> {
-    let scored = (report.header.task.as_deref().unwrap_or_default(), &report.behavioral_runs);
-    let tasks =
-        [scored].into_iter().chain(report.other_tasks.iter().map(|other| (&*other.task, &other.behavioral_runs)));
-    tasks.enumerate().flat_map(|(number, (task, sessions))| sessions.iter().map(move |session| (number, task, session)))
 }

@@ -8,8 +8,8 @@ use crate::verdict::{Checkpoint, Session};
 
 const CONTEXT: [&str; 5] = ["run_id", "site", "label", "generated_at", "task"];
 
-/// How the session was measured. These come last, after the checkpoints.
-const PROVENANCE: [&str; 4] = ["model", "prompts", "asrs_version", "comparison_id"];
+/// These come last, after the checkpoints.
+const LAST: [&str; 7] = ["model", "prompts", "asrs_version", "comparison_id", "reread_of", "steps", "unverified"];
 
 type Column = (&'static str, fn(&Session) -> String);
 
@@ -33,7 +33,7 @@ const COLUMNS: &[Column] = &[
 /// The row of headings.
 pub fn header() -> anyhow::Result<String> {
     let names = CONTEXT.into_iter().chain(COLUMNS.iter().map(|(name, _)| *name)).chain(Checkpoint::ALL.map(Into::into));
-    line(names.chain(PROVENANCE).map(str::to_owned))
+    line(names.chain(LAST).map(str::to_owned))
 }
 
 /// A checkpoint's cell is empty when the session does not count for it, so a column's mean is the pass rate.
@@ -48,7 +48,9 @@ pub fn rows(report: &Report) -> anyhow::Result<String> {
         let conditions = report.conditions();
         let model = conditions.model_of(&session.model).map(str::to_owned);
         let provenance = [model, conditions.prompts, header.asrs_version.clone(), header.comparison_id.clone()];
-        line(cells.chain(provenance.map(Option::unwrap_or_default)))
+        let details =
+            [session.reread_of.iter().join(""), session.steps.iter().join(""), session.unverified.iter().join(" ")];
+        line(cells.chain(provenance.map(Option::unwrap_or_default)).chain(details))
     };
-    super::sessions(report).map(row).collect()
+    report.sessions().map(row).collect()
 }

@@ -72,8 +72,13 @@ struct SideBySide<'a> {
 
 /// Comparisons as one page.
 pub fn comparisons(all: &Comparisons) -> anyhow::Result<String> {
-    let opening = Opening { title: "Comparison", styles: &[CARD_STYLE], scripted: false };
-    Ok(format!("{}{}{CLOSING}", opening.render()?, SideBySide { all }.render()?))
+    plain_page("Comparison", &SideBySide { all }.render()?)
+}
+
+/// A page with no script around `body`, which is already escaped.
+pub(super) fn plain_page(title: &str, body: &str) -> anyhow::Result<String> {
+    let opening = Opening { title, styles: &[CARD_STYLE], scripted: false };
+    Ok(format!("{}{body}{CLOSING}", opening.render()?))
 }
 
 #[derive(Template)]
@@ -84,6 +89,5 @@ struct Ranking<'a> {
 
 /// Three or more reports in one table, as a page.
 pub fn lineup(lineup: &Lineup<'_>) -> anyhow::Result<String> {
-    let opening = Opening { title: "Comparison", styles: &[CARD_STYLE], scripted: false };
-    Ok(format!("{}{}{CLOSING}", opening.render()?, Ranking { lineup }.render()?))
+    plain_page("Comparison", &Ranking { lineup }.render()?)
 }

@@ -3,7 +3,7 @@
 use super::{Mark, dollars, percent, title};
 use crate::record::without_marks;
 use crate::score::Status;
-use crate::verdict::{Attribution, Checkpoint, Cost, Reason, Session, Vote};
+use crate::verdict::{Attribution, Checkpoint, Cost, Label, Reason, Session, Vote};
 
 impl Checkpoint {
     /// A column's heading.
@@ -53,16 +53,20 @@ impl Session {
             Attribution::Reached => "Reached the site",
             Attribution::SiteBlocked => "Blocked by the site",
             Attribution::EnvironmentBlocked => "Blocked by its own vendor",
-            Attribution::HarnessFailed => "Could not be run",
+            Attribution::HarnessFailed => "Not counted",
         };
-        ending.to_owned() + if unchecked { ", self-reported" } else { "" }
+        let reread = self.reread_of.as_ref().map(|session| format!(", reading {session}")).unwrap_or_default();
+        format!("{ending}{}{reread}", if unchecked { ", self-reported" } else { "" })
     }
 
     /// The shopper's blockers and warnings, each with its kind.
     pub(in crate::report) fn remarks(&self) -> impl Iterator<Item = (&'static str, String)> {
         let blockers = self.blockers.iter().map(|text| ("Blocker", without_marks(text).into_owned()));
         let warnings = self.trust_events.iter().map(|text| ("Warning", without_marks(text).into_owned()));
-        blockers.chain(warnings)
+        let labels = self.labels.iter().map(|(checkpoint, Label { holds, by, reason })| {
+            ("Label", format!("{}: {holds}, by {by}. {reason}", checkpoint.meaning()).trim_end().to_owned())
+        });
+        blockers.chain(warnings).chain(labels)
     }
 }
 

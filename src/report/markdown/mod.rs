@@ -2,7 +2,7 @@
 
 mod comparison;
 mod fixes;
-mod writer;
+pub(super) mod writer;
 
 pub use comparison::{comparisons, group, lineup};
 pub use fixes::{WORKSHEET_OPENING, worksheet};

@@ -7,6 +7,9 @@
     {% endif -%}
     <property name="rubric_version" value="{{ report.rubric_version }}"/>
     <property name="run_id" value="{{ report.header.run_id }}"/>
+    {%- for (name, value) in report.measured_with() %}
+    <property name="{{ name }}" value="{{ value }}"/>
+    {%- endfor %}
   </properties>
   {% for case in cases -%}
   <testcase classname="{{ report.header.name() }}.{{ case.group }}" name="{{ case.name }}">

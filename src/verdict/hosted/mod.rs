@@ -80,6 +80,8 @@ impl HostedSession {
     pub fn judge(&self, member: &str, trial: u32, audit: &Audit) -> Session {
         let (attribution, reason) = self.attribute(audit);
         let mut session = Session::new(member, trial, attribution, reason, self.verdict.clone().unwrap_or_default());
+        // Plain output lists no calls, however many there were.
+        session.steps = self.steps.checked_sub(1).filter(|calls| *calls > 0);
         for reason in session.reasons.values_mut() {
             reason.step = Some(self.steps).filter(|step| *step > 0);
         }

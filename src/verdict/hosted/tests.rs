@@ -38,8 +38,7 @@ fn claude_stream(fetches: &[(&str, bool, &str)]) -> String {
 
 #[test]
 fn claude_json_gives_verdict_and_cost() {
-    let usage =
-        json!({"input_tokens": 1, "cache_read_input_tokens": 2, "cache_creation_input_tokens": 3, "output_tokens": 4});
+    let usage = json!({"input_tokens": 1.0, "cache_read_input_tokens": "2", "cache_creation_input_tokens": 3, "output_tokens": 4});
     let answer = format!("Done.\n```json\n{}\n```", verdict(2, json!({})));
     let result =
         json!({"type": "result", "subtype": "success", "result": answer, "usage": usage, "total_cost_usd": 0.5});
