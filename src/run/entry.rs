@@ -17,6 +17,8 @@ pub(super) struct EntryRun {
     pub runner: Arc<Runner>,
     pub id: EntryId,
     pub entry: Arc<Entry>,
+    /// On a fleet's worker, which has no history: the checks that the submitter found to have fallen.
+    pub reported_falls: Vec<String>,
 }
 
 /// How the gathering of an entry ended.
@@ -39,7 +41,7 @@ impl Runner {
     /// The entry at a position in the list.
     pub(super) fn entry(self: &Arc<Self>, position: usize) -> Option<EntryRun> {
         let (id, entry) = self.entries.get(position)?.clone();
-        Some(EntryRun { runner: self.clone(), id, entry })
+        Some(EntryRun { runner: self.clone(), id, entry, reported_falls: Vec::new() })
     }
 
     /// The entries in the order listed.
@@ -55,7 +57,7 @@ impl EntryRun {
         detail: Detail,
         work: impl FnOnce(Recording) -> T + Send + 'static,
     ) -> Result<T, RunError> {
-        let Self { runner, id, entry } = self.clone();
+        let Self { runner, id, entry, .. } = self.clone();
         let run = runner.run.clone();
         Ok(runner.store.query(move |store| store.recording_in(&detail, &run, &id, &entry).map(work)).await?)
     }

@@ -8,8 +8,8 @@ use super::{judge, rubric_for};
 use crate::agent_script::is_opinion;
 use crate::checks::CHECKS_VERSION;
 use crate::config::{Rubric, Source};
-use crate::judge::Report;
-use crate::judge::changes::{Changes, Headline, Past, RECENT_RUNS};
+use crate::judge::changes::{Change, Changes, Headline, Past, RECENT_RUNS};
+use crate::judge::{Report, Scorecard};
 use crate::store::{EntryId, Store, StoreError, Summary};
 
 /// How far back a check's last measurement is looked for: over a year of nights.
@@ -42,6 +42,19 @@ pub fn past(store: &Store, report: &Report, rubric: &Rubric) -> Result<Past, Sto
     };
     let has_news = !earlier.is_empty() || !report.rollup.scored;
     Ok(Past { trend, changes: has_news.then(|| Changes::since(&earlier, report, rubric, is_opinion)) })
+}
+
+/// The checks that look worse than in the card's past, or than in `baseline`, and so should be measured again.
+pub(super) fn unconfirmed_falls(card: &Scorecard, baseline: Option<&dyn Baseline>) -> Vec<String> {
+    let report = &card.report;
+    // The gate reads the baseline too, and reports it if that fails.
+    let named = baseline.and_then(|baseline| baseline.counterpart(report).ok()?);
+    let against_named = named.map(|before| changes_since(before, report, &card.rubric));
+    let causes = card.past.changes.iter().chain(&against_named).flat_map(|changes| &changes.causes);
+    // A site that is too far down to be scored is not probed again for what its outage explains.
+    let fallen =
+        causes.filter(|cause| cause.wants_recheck && (report.rollup.scored || cause.result != Change::Unmeasured));
+    fallen.map(|cause| cause.check_id.clone()).sorted().dedup().collect()
 }
 
 /// Reads reports, newest first, until older ones would add nothing.

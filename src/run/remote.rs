@@ -18,4 +18,7 @@ pub(super) trait Remote: Send + Sync {
 
     /// Waits until the site's recording is in the runner's store.
     fn gather<'a>(&'a self, entry: &'a EntryRun) -> BoxFuture<'a, Result<Option<Silence>, RunError>>;
+
+    /// Has a worker measure the entry's `reported_falls` again, and brings the recording into the store.
+    fn confirm<'a>(&'a self, entry: &'a EntryRun) -> BoxFuture<'a, Result<(), RunError>>;
 }

@@ -11,8 +11,10 @@ use tracing::Instrument;
 
 use super::entry::{EntryRun, Gathered, Silence};
 use super::error::panic_cause;
+use super::history;
 use super::{ParentRecording, RunError, Runner, agent, reask, site};
 use crate::judge::Scorecard;
+use crate::limits::blocking;
 use crate::record::Subject;
 
 /// Entries under way at once. One that waits for its turn holds little memory, and a wide window
@@ -158,9 +160,24 @@ async fn finish(entry: EntryRun, step: Step, with_steps: bool) -> Result<(EntryR
     };
     let ended = match gathered.silence {
         Some(silence) => Ended::Silent(silence),
-        None => Ended::Reported(Box::new(entry.report(gathered.static_results, with_steps).await?)),
+        None => {
+            let card = entry.report(gathered.static_results, with_steps).await?;
+            Ended::Reported(Box::new(confirmed_by_fleet(&entry, card, with_steps).await?))
+        }
     };
     Ok((entry, ended))
+}
+
+/// A fleet's workers have no history, so the submitter finds the falls and sends the site back to have them confirmed.
+async fn confirmed_by_fleet(entry: &EntryRun, card: Scorecard, with_steps: bool) -> Result<Scorecard, RunError> {
+    let Some(remote) = &entry.runner.remote else { return Ok(card) };
+    let baseline = entry.runner.baseline.clone();
+    let (falls, card) = blocking(move || (history::unconfirmed_falls(&card, baseline.as_deref()), card)).await;
+    if falls.is_empty() || !card.report.rechecks.is_empty() {
+        return Ok(card);
+    }
+    remote.confirm(&EntryRun { reported_falls: falls, ..entry.clone() }).await?;
+    entry.report(None, with_steps).await
 }
 
 /// Does what the entry's recording still lacks, here or on a fleet.

@@ -171,3 +171,21 @@ async fn a_worker_runs_only_the_programs_of_its_own_panels() {
     let _willing = rig.worker("--panel panel.yaml");
     assert_eq!(attributions(&rig.submit(&format!("{BEHAVIORAL} --resume")).await.report()), ["reached"]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_worker_confirms_the_falls_that_the_submitter_finds() {
+    let rig = Rig::new(FOLDER, 2, |_| shop()).await;
+    let _worker = rig.worker("");
+    assert_eq!(rig.submit("--fail-on-regression").await.code, 0);
+
+    let gone = || Reply::text("").status(404);
+    let has_failed = AtomicBool::new(false);
+    let fails_once =
+        move |request: &Request| if has_failed.swap(true, SeqCst) { shop().answer(request) } else { gone() };
+    rig.world.web.add(&host(0), shop().answering("/llms.txt", fails_once));
+    rig.world.web.add(&host(1), shop().with("/llms.txt", gone()));
+    let ran = rig.submit("--fail-on-regression").await;
+    assert!(ran.err.contains(&format!("{}: within noise", host(0))), "{}", ran.err);
+    assert!(ran.err.contains(&format!("{}: worse", host(1))), "{}", ran.err);
+    assert!(ran.reports().iter().all(|report| report["rechecks"][0]["measured"] == true));
+}

@@ -50,7 +50,7 @@ fn seeds() -> Vec<Seed> {
         structure(UnknownField, swap("    description: \"Reports on repairs", "    descriptoin: \"Reports on repairs"), "descriptoin"),
         structure(UnknownField, before(LOAD, "    instructions: \"Help.\"\n"), "Help."),
         (UnrecognizedField, before(LOAD, "    tone: \"dry\"\n"), "tone:", "", ""),
-        structure(EmptyBlock, swap("reason: string", ""), "inputs:"),
+        structure(EmptyBlock, before("        refund_deposit:", "        spare:\n            outputs: # none\n"), "# none"),
         structure(UnknownIdentifier, swap("access:", "access:\n    sharing_policy:\n        - Account.OwnerId"), "Account.OwnerId"),
         structure(ConnectionField, before("access:", "connection slack:\n    escalation_message: \"Wait\"\n"), "Wait"),
         structure(UnpairedRoute, before("access:", "connection messaging:\n    outbound_route_type: \"Flow\"\n"), "connection"),

@@ -30,7 +30,7 @@ type Conclusion = (Change, String);
 impl<'a> Comparer<'a> {
     pub fn new(earlier: &'a [Report], now: &'a Report, rubric: &'a Rubric, is_opinion: IsOpinion) -> Self {
         let ids = now.checks.iter().map(|check| check.check_id.as_str());
-        let last = ids.filter_map(|id| Some((id, Measurement::last(earlier, now, id)?))).collect();
+        let last = ids.filter_map(|id| Some((id, Measurement::last(earlier, now, id, rubric)?))).collect();
         Self { earlier, now, rubric, is_opinion, last }
     }
 
@@ -55,6 +55,12 @@ impl<'a> Comparer<'a> {
             return None;
         }
         let last = self.earlier.first()?;
+        if last.header.conditions.is_none() && last.header.panel.is_some() {
+            let run = &last.header.run_id;
+            return Some(format!(
+                "The report of run {run} does not say how its models were asked, so only the probed checks were compared."
+            ));
+        }
         let differences = last.conditions().differences(&conditions);
         let named = differences.iter().map(|it| format!("{} (then {}; now {})", it.what, it.ours, it.theirs));
         let compared =
@@ -96,13 +102,14 @@ impl<'a> Comparer<'a> {
         let last = *self.last.get(id)?;
         let now = Measurement { report: self.now, result };
         let is_rechecked = self.now.rechecks.iter().any(|recheck| recheck.check_id == id);
-        let is_new_cap = now.is_capped() && last.result.finding != result.finding;
+        let is_new_cap = now.is_capped(self.rubric) && last.result.finding != result.finding;
         let (change, mut summary) = if !says_something(result) {
             not_measured(last, result)?
         } else if is_sampled(id) && !self.now.rollup.scored {
             (Change::Unmeasured, "Too little of the site could be tested.".to_owned())
         } else if is_sampled(id) {
-            sampled(last, now, shifts.get(id), is_new_cap && (is_rechecked || sessions_confirm(last, now)))?
+            let is_confirmed_cap = is_new_cap && (is_rechecked || sessions_confirm(last, now));
+            self.sampled(last, now, shifts.get(id), is_confirmed_cap)?
         } else {
             self.probed(last, now, is_new_cap)?
         };
@@ -125,6 +132,28 @@ impl<'a> Comparer<'a> {
         })
     }
 
+    /// A check that models feed is worse when its answers fell beyond chance, or it brings a confirmed cap.
+    fn sampled(
+        &self,
+        last: Measurement<'_>,
+        now: Measurement<'_>,
+        shift: Option<&Shift>,
+        is_confirmed_cap: bool,
+    ) -> Option<Conclusion> {
+        let is_lifted = last.is_capped(self.rubric) && now.result.finding != last.result.finding;
+        Some(match shift {
+            Some(Shift::Fell(counts)) => (Change::Worse, counts.clone()),
+            _ if is_confirmed_cap => (Change::Worse, then_and_now(last, now)),
+            Some(Shift::Rose(counts)) => (Change::Better, counts.clone()),
+            _ if is_lifted && now.share() >= 1.0 => {
+                (Change::Better, format!("{} A cap is lifted.", then_and_now(last, now)))
+            }
+            Some(Shift::WithinNoise(counts)) => (Change::Same, counts.clone()),
+            Some(Shift::Unpaired) => (Change::Unmeasured, "No member gave an answer in both runs.".to_owned()),
+            None => return None,
+        })
+    }
+
     /// Any fall in a check that is not sampled is worse, unless a failed request or an opinion explains it.
     fn probed(&self, last: Measurement<'_>, now: Measurement<'_>, is_new_cap: bool) -> Option<Conclusion> {
         if last.missed_audit(now) || now.missed_audit(last) {
@@ -133,14 +162,15 @@ impl<'a> Comparer<'a> {
         if now.share() > last.share() {
             // Another version's probes may not have asked for what was found.
             let is_same_prober = last.report.header.asrs_version == now.report.header.asrs_version;
-            let is_real =
-                is_same_prober && last.missed_request(now).is_none() && !(self.is_opinion)(now.result, last.result);
+            let is_real = is_same_prober
+                && last.missed_request(now, self.rubric).is_none()
+                && !(self.is_opinion)(now.result, last.result);
             return is_real.then(|| (Change::Better, described("rose", last, now)));
         }
         if now.share() == last.share() && !is_new_cap {
             return None;
         }
-        Some(if let Some(request) = now.missed_request(last) {
+        Some(if let Some(request) = now.missed_request(last, self.rubric) {
             (Change::Unmeasured, format!("It looks lower, but {request} got no clear answer."))
         } else if Measurement::of(now.report, &now.result.check_id).is_none() {
             (Change::Unmeasured, "It looked lower, but the repeated probes got no clear answer.".to_owned())
@@ -156,27 +186,6 @@ impl<'a> Comparer<'a> {
 fn not_measured(last: Measurement<'_>, result: &CheckResult) -> Option<Conclusion> {
     let is_lost = last.result.status.is_tested() && result.status == Status::CantTest;
     is_lost.then(|| (Change::Unmeasured, result.evidence.summary.clone()))
-}
-
-/// A check that models feed is worse when its answers fell beyond chance, or it brings a confirmed cap.
-fn sampled(
-    last: Measurement<'_>,
-    now: Measurement<'_>,
-    shift: Option<&Shift>,
-    is_confirmed_cap: bool,
-) -> Option<Conclusion> {
-    let is_lifted = last.is_capped() && now.result.finding != last.result.finding;
-    Some(match shift {
-        Some(Shift::Fell(counts)) => (Change::Worse, counts.clone()),
-        _ if is_confirmed_cap => (Change::Worse, then_and_now(last, now)),
-        Some(Shift::Rose(counts)) => (Change::Better, counts.clone()),
-        _ if is_lifted && now.share() >= 1.0 => {
-            (Change::Better, format!("{} A cap is lifted.", then_and_now(last, now)))
-        }
-        Some(Shift::WithinNoise(counts)) => (Change::Same, counts.clone()),
-        Some(Shift::Unpaired) => (Change::Unmeasured, "No member gave an answer in both runs.".to_owned()),
-        None => return None,
-    })
 }
 
 /// Whether several sessions all failed a check that all had passed. Unlike votes, sessions are not asked again.

@@ -1,6 +1,7 @@
 //! One check as one run measured it, and whether a difference between two runs can be believed.
 
 use crate::checks::{NO_SIGN_FINDINGS, is_unchanged};
+use crate::config::Rubric;
 use crate::facts::Basis;
 use crate::judge::Report;
 use crate::score::CheckResult;
@@ -24,10 +25,10 @@ impl<'a> Measurement<'a> {
     }
 
     /// The last measurement of a check in `earlier`, which is newest first, that `now` can be compared with.
-    pub fn last(earlier: &'a [Report], now: &Report, check_id: &str) -> Option<Self> {
+    pub fn last(earlier: &'a [Report], now: &Report, check_id: &str, rubric: &Rubric) -> Option<Self> {
         let measurements = earlier.iter().rev().filter_map(|report| Self::of(report, check_id));
         let comparable = measurements.filter(|it| it.is_same_check_in(now) && it.is_same_method_in(now));
-        comparable.reduce(|last, next| if next.is_bad_luck_after(last) { last } else { next })
+        comparable.reduce(|last, next| if next.is_bad_luck_after(last, rubric) { last } else { next })
     }
 
     /// The share of the points that it earned, which is none when there was no sign.
@@ -39,9 +40,9 @@ impl<'a> Measurement<'a> {
         Answers { sessions: &self.report.behavioral_runs, votes: &self.report.trust_panel }
     }
 
-    /// Whether its finding holds the score down.
-    pub fn is_capped(self) -> bool {
-        self.report.rollup.caps_applied.contains(&self.result.finding)
+    /// Whether its finding brings a cap, even one that the score is already under.
+    pub fn is_capped(self, rubric: &Rubric) -> bool {
+        self.result.status.is_tested() && rubric.caps.contains_key(&self.result.finding)
     }
 
     /// Whether no older measurement could show this one to be bad luck.
@@ -62,12 +63,12 @@ impl<'a> Measurement<'a> {
     }
 
     /// Whether it would make a poor baseline in place of `last`, because its night went badly.
-    fn is_bad_luck_after(self, last: Self) -> bool {
+    fn is_bad_luck_after(self, last: Self, rubric: &Rubric) -> bool {
         let check_id = &self.result.check_id;
         if is_sampled(check_id) {
             !self.is_beyond_doubt() && self.answers().count(check_id) * 2 <= last.answers().count(check_id)
         } else {
-            self.missed_audit(last) || self.share() < last.share() && self.missed_request(last).is_some()
+            self.missed_audit(last) || self.share() < last.share() && self.missed_request(last, rubric).is_some()
         }
     }
 
@@ -81,9 +82,9 @@ impl<'a> Measurement<'a> {
     /// A request that got no clear answer, and so may be why this lacks the evidence that `other` cites.
     ///
     /// It is either the cited request itself, or one that may have held the only link to it.
-    pub fn missed_request(self, other: Self) -> Option<&'a str> {
+    pub fn missed_request(self, other: Self, rubric: &Rubric) -> Option<&'a str> {
         // The checks that bring a cap tell a refusal from bad luck themselves.
-        let gaps = self.report.probe_gaps.as_ref().filter(|_| !self.is_capped())?;
+        let gaps = self.report.probe_gaps.as_ref().filter(|_| !self.is_capped(rubric))?;
         let find = |requests: &'a [String], source: &str| {
             requests.iter().find(|request| without_origin(self.report, request) == without_origin(other.report, source))
         };

@@ -144,6 +144,15 @@ fn a_refusal_is_worse_only_when_it_was_asked_again() {
 }
 
 #[test]
+fn a_confirmed_refusal_is_worse_even_for_a_site_that_was_under_its_cap() {
+    let voted = |decision| night(0.4, Vec::new(), vec![vote("a", decision)]);
+    let mut refused = voted(Decision::Refuse);
+    refused.rechecks.push(Recheck { check_id: "trust_panel_willingness".into(), measured: true });
+    assert!(refused.rollup.caps_applied.is_empty());
+    assert_eq!(changes(&[&voted(Decision::Proceed), &refused]).result, Change::Worse);
+}
+
+#[test]
 fn other_prompts_are_named_and_only_the_probes_are_compared() {
     let before = steady(&[("a", true)], 6);
     let mut now = steady(&[("a", false)], 6);

@@ -85,6 +85,10 @@ impl Remote for Fleet {
         }
         .boxed()
     }
+
+    fn confirm<'a>(&'a self, entry: &'a EntryRun) -> BoxFuture<'a, Result<(), RunError>> {
+        self.redo(entry).map(|silence| silence.map(drop)).boxed()
+    }
 }
 
 /// Whether the site's report has nothing left to redo, if it has a report.
@@ -101,8 +105,12 @@ impl Fleet {
     /// Says whether the site's workflow is now running.
     async fn queue(&self, entry: &EntryRun, reuse: WorkflowIdReusePolicy) -> Result<bool, FleetError> {
         let EntryRun { runner, id, .. } = entry;
-        let task =
-            SiteTask { run: id.run.clone(), position: id.position, live_sites: runner.connectivity.live_sites() };
+        let task = SiteTask {
+            run: id.run.clone(),
+            position: id.position,
+            live_sites: runner.connectivity.live_sites(),
+            falls: entry.reported_falls.clone(),
+        };
         let options = start_or_join(&self.task_queue, workflow_id(id), reuse);
         is_running(self.client.start_workflow(ScoreSite::run, task, options).await)
     }

@@ -17,6 +17,9 @@ pub struct SiteTask {
     pub position: u32,
     /// Sites that have answered other workers, by which a new one can test its own network.
     pub live_sites: Vec<LiveSite>,
+    /// The checks whose falls are to be confirmed.
+    #[serde(default)]
+    pub falls: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

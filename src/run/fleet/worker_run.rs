@@ -67,10 +67,12 @@ impl WorkerRun {
     }
 
     /// Does what the site's recording in the exchange still lacks, and puts the whole of it there.
-    pub async fn gather(&self, SiteTask { position, live_sites, .. }: SiteTask) -> Result<TaskResult, RunError> {
+    pub async fn gather(&self, task: SiteTask) -> Result<TaskResult, RunError> {
+        let SiteTask { position, live_sites, falls, .. } = task;
         let Runner { store, connectivity, .. } = &*self.runner;
         let unlisted = || FleetError::Refused(format!("the list has no site {position}"));
-        let entry = self.runner.entry(position as usize).ok_or_else(unlisted)?;
+        let mut entry = self.runner.entry(position as usize).ok_or_else(unlisted)?;
+        entry.reported_falls = falls;
         let _turn = self.turns[position as usize].lock().await;
         let file = ExchangeFile::Recording(position);
         if let Some(earlier) = self.folder.fetch(file).await? {

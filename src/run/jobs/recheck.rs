@@ -1,42 +1,34 @@
 //! Confirms a fall before it is reported: its probes are repeated, and a vote that brings a cap is asked again.
 
-use itertools::Itertools;
-
 use super::{SiteRun, VoteJob};
 use crate::checks::panel::brings_cap;
 use crate::gather::{Fault, probes};
-use crate::judge::Report;
-use crate::judge::changes::{Cause, Change};
+use crate::judge::Scorecard;
 use crate::judge::recheck::{has_voted_twice, repeated_probes};
 use crate::record::{JobKey, JobKind, JobState, Role};
+use crate::run::entry::EntryRun;
 use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
 use crate::run::{RunError, history};
 use crate::score::significance::VOTES_CHECK;
+use crate::store::Store;
 
 /// Measures again whatever looks worse than in the site's history, or than in the baseline that the user named.
 pub(in crate::run) async fn confirm_falls<'a>(site: &'a SiteRun<'a>) -> Result<(), RunError> {
-    let runner = site.entry.runner.clone();
+    let EntryRun { runner, reported_falls, .. } = site.entry;
     let name = site.site.name().to_owned();
-    let has_history = site.entry.runner.store.query(move |store| store.has_report_of(&name)).await?;
-    if site.silence.get().is_some() || !has_history && runner.baseline.is_none() {
+    let has_history = runner.store.query(move |store| store.has_report_of(&name)).await?;
+    let can_have_fallen = has_history || runner.baseline.is_some() || !reported_falls.is_empty();
+    if site.silence.get().is_some() || !can_have_fallen {
         return Ok(());
     }
-    let report = site.report_so_far().await?;
-    let (report, fallen) = site
-        .entry
-        .runner
-        .store
-        .query(move |store| {
-            let mut changes = Vec::from_iter(history::past(store, &report, &runner.rubric)?.changes);
-            // The gate reads the baseline too, and reports it if that fails.
-            let named = runner.baseline.as_ref().and_then(|baseline| baseline.counterpart(&report).ok()?);
-            changes.extend(named.map(|before| history::changes_since(before, &report, &runner.rubric)));
-            let causes = changes.into_iter().flat_map(|changes| changes.causes);
-            let fallen = causes.filter(|cause| is_worth_repeating(cause, &report)).map(|cause| cause.check_id);
-            let fallen = fallen.sorted().dedup().collect_vec();
-            Ok((report, fallen))
-        })
-        .await?;
+    let mut card = Scorecard::new(site.report_so_far().await?, runner.rubric.clone());
+    let baseline = runner.baseline.clone();
+    let compare = move |store: &Store| {
+        card.past = history::past(store, &card.report, &card.rubric)?;
+        Ok((history::unconfirmed_falls(&card, baseline.as_deref()), card.report))
+    };
+    let (found, report) = runner.store.query(compare).await?;
+    let fallen = if reported_falls.is_empty() { found } else { reported_falls.clone() };
 
     let earlier = site.scheduler.earlier();
     let (voted, probed): (Vec<_>, Vec<_>) = fallen.into_iter().partition(|check| check == VOTES_CHECK);
@@ -46,18 +38,13 @@ pub(in crate::run) async fn confirm_falls<'a>(site: &'a SiteRun<'a>) -> Result<(
     if !probed.is_empty() && !was_repeated {
         round.add(RecheckJob { site, checks: probed });
     }
-    let voters = site.entry.runner.run.panel.iter().flat_map(|plan| plan.with_role(Role::Trust));
+    let voters = runner.run.panel.iter().flat_map(|plan| plan.with_role(Role::Trust));
     for member in voters.filter(|member| !voted.is_empty() && !has_voted_twice(earlier, &member.id)) {
         if report.trust_panel.iter().any(|vote| vote.model == member.id && brings_cap(vote)) {
             round.add(SecondVoteJob(VoteJob { site, member }));
         }
     }
     round.run().await
-}
-
-/// A site that is too far down to be scored is not probed again for what its outage explains.
-fn is_worth_repeating(cause: &Cause, report: &Report) -> bool {
-    cause.wants_recheck && (report.rollup.scored || cause.result != Change::Unmeasured)
 }
 
 struct RecheckJob<'a> {
@@ -76,8 +63,9 @@ impl ScheduledJob for RecheckJob<'_> {
         Repeat::Freely
     }
 
+    /// [`confirm_falls`] adds this job only when no earlier attempt will do.
     async fn earlier_result_stands(&self) -> Result<bool, RunError> {
-        self.site.was_scored().await
+        Ok(false)
     }
 
     async fn run(&self, attempt: &mut Attempt<'_>) -> Result<(), JobError> {
