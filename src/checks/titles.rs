@@ -1,9 +1,10 @@
 //! What the checks and the caps are called, for a reader who does not know their ids.
 
+/// Each names a topic and makes no claim, since it stands beside failures as well as passes.
 const CHECKS: &[(&str, &str)] = &[
-    ("robots_ai_crawlers", "robots.txt lets agents in"),
-    ("agent_ua_reachability", "The firewall lets agents in"),
-    ("hosted_agent_reachability", "Agents' vendors allow the site"),
+    ("robots_ai_crawlers", "Access through robots.txt"),
+    ("agent_ua_reachability", "Access through the firewall"),
+    ("hosted_agent_reachability", "Reputation with agents' vendors"),
     ("llms_txt", "Guide for agents (llms.txt)"),
     ("sitemap", "Sitemap"),
     ("offer_catalog", "Products as data"),
@@ -16,14 +17,14 @@ const CHECKS: &[(&str, &str)] = &[
     ("org_identity", "Company name and contact"),
     ("policies_present", "Terms, privacy and refunds"),
     ("reputation_signals", "Reviews"),
-    ("trust_panel_willingness", "Models would go ahead"),
-    ("trust_live_session", "No warnings while shopping"),
-    ("bhv_found_product", "Shoppers found the product"),
-    ("bhv_understood_pricing", "Shoppers understood the price"),
-    ("bhv_purchase_path", "Shoppers found how to buy"),
-    ("bhv_machine_payable", "Shoppers found how a program pays"),
-    ("bhv_no_human_gate", "Shoppers needed no person"),
-    ("bhv_free_tier_transaction", "The free allowance works"),
+    ("trust_panel_willingness", "Models' willingness to buy"),
+    ("trust_live_session", "Trust while shopping"),
+    ("bhv_found_product", "Finding the product"),
+    ("bhv_understood_pricing", "Understanding the price"),
+    ("bhv_purchase_path", "Finding how to buy"),
+    ("bhv_machine_payable", "Finding how a program pays"),
+    ("bhv_no_human_gate", "Buying with no person"),
+    ("bhv_free_tier_transaction", "Free allowance"),
 ];
 
 /// Each completes the sentence "The score is capped because…".

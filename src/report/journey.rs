@@ -34,7 +34,7 @@ pub(super) struct Journey<'a> {
 }
 
 impl<'a> Journey<'a> {
-    /// Product, price, cart and checkout. The last two are known only from steps that our own browser took.
+    /// Product, price, cart, checkout and payment. Cart and checkout are known only from steps that our own browser took.
     pub fn milestones(self) -> Vec<Milestone> {
         let answered = |name, checkpoint| Milestone {
             name,
@@ -63,6 +63,7 @@ impl<'a> Journey<'a> {
             milestones.push(visited("Cart", cart));
         }
         milestones.push(visited("Checkout", checkout));
+        milestones.push(answered("Payment", Checkpoint::NoHumanGate));
         milestones
     }
 
@@ -92,7 +93,10 @@ impl<'a> Journey<'a> {
     pub fn claims(self) -> impl Iterator<Item = Claim<'a>> {
         Checkpoint::ALL.into_iter().map(move |checkpoint| {
             let reason = self.session.reasons.get(&checkpoint);
-            let quotation = self.session.evidence.get(&checkpoint).map(|text| without_marks(text).trim().to_owned());
+            let quotation = self.session.evidence.get(&checkpoint);
+            // A gate's reason has the quotation in it.
+            let quotation = quotation.filter(|_| reason.is_none_or(|reason| reason.cause != Cause::Gate));
+            let quotation = quotation.map(|text| without_marks(text).trim().trim_start_matches("# ").to_owned());
             Claim {
                 checkpoint,
                 mark: self.session.mark(checkpoint),
@@ -139,8 +143,11 @@ mod tests {
     fn the_milestones_follow_the_way_that_the_site_sells() {
         let sessions = Sample::of("shop.example", 1).shopped(&[3, 5]).card().report.behavioral_runs;
         let [for_people, for_programs] = &sessions[..] else { panic!() };
-        assert_eq!(route(for_people, &[None, Some(Stage::Cart)]), "✓ Product, ✓ Price, ✓ Cart, – Checkout");
-        assert_eq!(route(for_people, &[Some(Stage::Checkout)]), "✓ Product, ✓ Price, ✓ Way to buy, ✓ Checkout");
+        assert_eq!(route(for_people, &[None, Some(Stage::Cart)]), "✓ Product, ✓ Price, ✓ Cart, – Checkout, ✗ Payment");
+        assert_eq!(
+            route(for_people, &[Some(Stage::Checkout)]),
+            "✓ Product, ✓ Price, ✓ Way to buy, ✓ Checkout, ✗ Payment"
+        );
         assert_eq!(route(for_programs, &[None]), "✓ Product, ✓ Price, ✓ Way to buy, ✓ Program pays");
         assert_eq!(route(for_people, &[]), "✓ Product, ✓ Price, ✓ Way to buy, ✗ Program pays");
     }

@@ -81,7 +81,7 @@ impl<'a> Lineup<'a> {
 
     fn widest_gap(&self) -> Option<String> {
         let spreads = self.pillars().filter_map(|pillar| {
-            let scores = self.columns.iter().filter_map(|(_, report)| pillar_score(report, pillar));
+            let scores = self.columns.iter().filter_map(|(_, report)| report.pillar_score(pillar));
             Some((pillar, scores.minmax().into_option().filter(|(low, high)| low < high)?))
         });
         let (pillar, (low, high)) =
@@ -98,12 +98,11 @@ impl<'a> Lineup<'a> {
         let mut rows =
             vec![self.row("Grade", |report| scored(report.rollup.grade.clone(), report.rollup.overall_score))];
         rows.push(self.row("Score", |report| scored(figure(report.rollup.overall_score), report.rollup.overall_score)));
-        for pillar in self
-            .pillars()
-            .filter(|pillar| self.columns.iter().any(|(_, report)| pillar_score(report, pillar).is_some()))
+        for pillar in
+            self.pillars().filter(|pillar| self.columns.iter().any(|(_, report)| report.pillar_score(pillar).is_some()))
         {
             rows.push(self.row(&title(pillar), |report| {
-                let score = pillar_score(report, pillar);
+                let score = report.pillar_score(pillar);
                 scored(figure(score), score)
             }));
         }
@@ -121,11 +120,6 @@ impl<'a> Lineup<'a> {
     pub(super) fn legend(&self) -> String {
         Mark::legend(self.columns.iter().flat_map(|(_, report)| &report.checks).map(|check| check.plain_mark()))
     }
-}
-
-/// A site with no score has no pillar worth comparing.
-fn pillar_score(report: &Report, pillar: &str) -> Option<f64> {
-    report.rollup.pillar_scores.get(pillar).copied().flatten().filter(|_| report.rollup.scored)
 }
 
 fn scored(text: String, score: Option<f64>) -> LineupCell {

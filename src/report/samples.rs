@@ -31,16 +31,22 @@ pub struct Sample {
     /// How many checkpoints each session passed. The sessions alternate between two members.
     pub sessions: Vec<usize>,
     pub task: &'static str,
+    /// The finding of each check in `credits`, in place of a made-up one.
+    pub finding: Option<&'static str>,
 }
 
 impl Sample {
     pub fn of(site: &str, day: u8) -> Self {
-        Self { site: site.into(), day, credits: Vec::new(), sessions: Vec::new(), task: "buy one image" }
+        Self { site: site.into(), day, credits: Vec::new(), sessions: Vec::new(), task: "buy one image", finding: None }
     }
 
     pub fn with(mut self, check: &'static str, credit: Credit) -> Self {
         self.credits.push((check, credit));
         self
+    }
+
+    pub fn finding(self, slug: &'static str) -> Self {
+        Self { finding: Some(slug), ..self }
     }
 
     pub fn shopped(self, passed: &[usize]) -> Self {
@@ -66,7 +72,10 @@ impl Sample {
                     let source =
                         Citation { result: Some("200".into()), ..Citation::new(format!("GET https://{}/", self.site)) };
                     Some(CheckResult {
-                        finding: format!("{}-seen", spec.id),
+                        finding: self
+                            .finding
+                            .filter(|_| credit != Credit::Share(1.0))
+                            .map_or_else(|| format!("{}-seen", spec.id), str::to_owned),
                         remediation: format!("Mend {}.", spec.id),
                         evidence: Evidence {
                             summary: format!("The probe of {} was answered.", spec.id),

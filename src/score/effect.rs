@@ -15,6 +15,6 @@ pub fn effect(rubric: &Rubric, results: &[CheckResult], earlier: &[&CheckResult]
         Some(caps.fold(WeightedScore::of(rubric, results, None)?.uncapped, f64::min))
     };
     let restored: Vec<_> = results.iter().map(|result| earlier_of(result).unwrap_or(result).clone()).collect();
-    // Adding zero turns a negative zero into zero.
-    score(results).zip(score(&restored)).map_or(0.0, |(now, before)| round(now - before, 1) + 0.0)
+    // The scores are rounded first, so that this agrees with those that are shown. Adding zero turns a negative zero into zero.
+    score(results).zip(score(&restored)).map_or(0.0, |(now, before)| round(round(now, 1) - round(before, 1), 1) + 0.0)
 }

@@ -64,3 +64,5 @@ impl Pages {
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod viewer;

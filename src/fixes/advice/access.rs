@@ -58,10 +58,7 @@ pub fn firewall(situation: &Situation<'_>) -> Option<Remedy> {
     let remedy = Remedy::for_check("Stop the firewall from turning AI agents away", check)
         .step(place)
         .step("Allow GPTBot, ClaudeBot, ChatGPT-User and Claude-User on public pages. Keep your rate limits.")
-        .step(
-            "These requests only imitated the agents. If your firewall admits the real ones by their addresses, its \
-             log will show that, and nothing needs to change.",
-        )
+        .step("If the firewall's log shows that it admits the real agents by their addresses, nothing needs to change.")
         .example(
             "sh",
             format!(

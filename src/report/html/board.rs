@@ -84,7 +84,7 @@ impl Leaderboard {
             grade: report.rollup.grade.clone(),
             tone: card.tone(),
             score: report.rollup.overall_score,
-            pillars: self.pillars.iter().map(|name| *report.rollup.pillar_scores.get(name)?).collect(),
+            pillars: self.pillars.iter().map(|name| report.pillar_score(name)).collect(),
             group: report.header.group.clone().unwrap_or_default(),
             trend: sparkline(&runs).map(|path| (path, spoken(&runs))),
             moved: changes.map_or("", moved),
@@ -100,9 +100,22 @@ impl Leaderboard {
     }
 
     fn closing(&mut self) -> anyhow::Result<String> {
+        self.drop_empty_pillars();
         let score = |row: &Row| row.score.unwrap_or(-1.0);
         self.rows.sort_by(|one, other| score(other).total_cmp(&score(one)).then_with(|| one.name.cmp(&other.name)));
         Ok(format!("{}<script type=\"module\">{SCRIPT}</script>{CLOSING}", self.render()?))
+    }
+
+    /// Takes out the column of each pillar that no site has a score for.
+    fn drop_empty_pillars(&mut self) {
+        for place in (0..self.pillars.len()).rev() {
+            if self.rows.iter().all(|row| row.pillars[place].is_none()) {
+                self.pillars.remove(place);
+                for row in &mut self.rows {
+                    row.pillars.remove(place);
+                }
+            }
+        }
     }
 
     /// Whether any site has an earlier run.

@@ -5,7 +5,7 @@ use askama::filters::HtmlSafe;
 
 use super::prose::prose;
 use crate::judge::changes::Changes;
-use crate::report::labels::{Tone, signed};
+use crate::report::labels::{Tone, check_name, signed};
 
 /// Each cause of a change, with its effect on the score.
 #[derive(Template)]

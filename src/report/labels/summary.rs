@@ -46,6 +46,11 @@ impl Report {
         }
     }
 
+    /// A site with no score has no pillar worth comparing with another's.
+    pub(in crate::report) fn pillar_score(&self, pillar: &str) -> Option<f64> {
+        self.rollup.pillar_scores.get(pillar).copied().flatten().filter(|_| self.rollup.scored)
+    }
+
     /// How and when it was scored.
     pub(in crate::report) fn provenance(&self) -> String {
         let header = &self.header;
