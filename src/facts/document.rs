@@ -23,7 +23,7 @@ use crate::formats::decode;
 use crate::formats::excerpt;
 use crate::formats::hosts::resolve;
 use crate::formats::html::Page;
-use crate::formats::json_text;
+use crate::formats::{json, json_text};
 use crate::formats::markup::{Item, flatten};
 use crate::formats::mcp;
 use crate::formats::robots::Robots;
@@ -297,9 +297,13 @@ fn classify(source: &str, response: &Response, url: &Url) -> (Content, Text) {
     }
     let is_yaml =
         || source.lines().any(|line| ["openapi:", "swagger:", "\"openapi\":"].iter().any(|key| line.starts_with(key)));
-    let data = if source.starts_with(['{', '[']) { serde_json::from_str::<Value>(source).ok() } else { None };
+    let data = if source.starts_with(['{', '[']) { json::read_start(source) } else { None };
 
     let api = match &data {
+        // An API's description is read whole, however long it is.
+        Some(_) if [r#""openapi""#, r#""swagger""#].iter().any(|key| source.contains(key)) => {
+            serde_json::from_str(source).ok().and_then(|whole| OpenApi::read(&whole, url))
+        }
         Some(value) => OpenApi::read(value, url),
         None => is_yaml().then(|| read_yaml(source)).flatten().and_then(|value| OpenApi::read(&value, url)),
     };

@@ -7,6 +7,7 @@ pub mod eip3009;
 pub mod hosts;
 pub mod hsts;
 pub mod html;
+pub mod json;
 pub mod markup;
 pub mod mcp;
 pub mod mcp_tools;

@@ -36,7 +36,8 @@ pub async fn probe(site: &Site, client: &SiteClient) -> Crawl {
         }
         while !round.iter().all(|request| arrived.contains_key(request)) {
             running.extend(queue.start().into_iter().map(|permit| fetch(client, permit, &recorded)));
-            let document: Document = running.next().await.expect("a request of the round is on its way");
+            let mut document: Document = running.next().await.expect("a request of the round is on its way");
+            planner.crawl().discard_if_absent(&mut document);
             queue.end(&document.exchange.request);
             arrived.insert(document.exchange.request.clone(), document);
         }

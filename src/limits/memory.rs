@@ -1,7 +1,7 @@
 //! A budget for the bytes of pages that are in memory, shared by all the sites that are being probed.
 //!
 //! A site holds its pages until it ends, so the sites that began first must always be able to go on.
-//! The oldest is never held up, the next few may use the whole budget, and the rest only half of it.
+//! The oldest is never held up, the next few may use the whole budget, and the rest only two thirds of it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -110,7 +110,7 @@ impl Usage {
             let older = self.shares.range(..want.share).take(SENIORS).count();
             let limit = match older {
                 0 => usize::MAX,
-                SENIORS if want.is_unsent => self.limit / 2,
+                SENIORS if want.is_unsent => self.limit / 3 * 2,
                 _ => self.limit,
             };
             if self.used + want.bytes <= limit {

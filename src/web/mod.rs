@@ -27,8 +27,8 @@ use crate::limits::{HostGates, MemoryBudget, machine, retry_after};
 use crate::record::{Headers, Site};
 use crate::store::JobLog;
 
-/// The most bytes of the probes' pages that are held at once. Parsed, they take about three times as much.
-const PAGE_BYTES: u64 = 192 << 20;
+/// The most bytes of the probes' pages that are held at once. Parsed, they take up to four times as much.
+const PAGE_BYTES: u64 = 128 << 20;
 
 /// A network setting that cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -95,7 +95,7 @@ impl Web {
         let builder = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         let mut tls = builder.with_root_certificates(roots).with_no_client_auth();
         tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        let page_bytes = machine::free_memory().map_or(PAGE_BYTES, |free| PAGE_BYTES.min(free / 8));
+        let page_bytes = machine::free_memory().map_or(PAGE_BYTES, |free| PAGE_BYTES.min(free / 12));
         Ok(Arc::new(Self {
             proxies,
             tls: Arc::new(tls),

@@ -9,6 +9,9 @@ use crate::facts::similarity::Bag;
 use crate::formats::hosts::origin;
 use crate::record::{Agent, Cut, FailureKind};
 
+/// A smaller soft 404 is kept, since a later answer can change how it is judged.
+const LARGE_SOFT_404: usize = 1 << 20;
+
 /// Whether an answer is the thing that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Availability {
@@ -31,12 +34,28 @@ impl Document {
 }
 
 impl Crawl {
+    /// Lets go of a large answer that only says that there is nothing. A catch-all gives one for every guess.
+    pub fn discard_if_absent(&self, document: &mut Document) {
+        let Some(response) = document.exchange.response() else { return };
+        let url = &document.exchange.request.url;
+        // Agents' copies are compared with the browser's, and the others with the control.
+        let is_compared = document.exchange.request.agent != Agent::Browser || *url == self.control_on(url);
+        let may_be_homepage = self.homepage().is_some_and(|home| home.refresh.as_ref() == Some(url));
+        let is_worth_it = matches!(response.status, 404 | 410) || response.body.len() > LARGE_SOFT_404;
+        if is_worth_it && !is_compared && !may_be_homepage && self.availability(document) == Availability::Absent {
+            document.is_discarded = true;
+            document.reading = Default::default();
+            document.exchange.result.iter_mut().for_each(|response| response.body = Default::default());
+        }
+    }
+
     pub(super) fn availability(&self, document: &Document) -> Availability {
         let Some(response) = document.exchange.response() else {
             return if document.is_unreachable() { Availability::Absent } else { Availability::Unknown };
         };
         let may_be_soft_404 = document.exchange.request.agent == Agent::Browser && !self.is_homepage(document);
         match response.status {
+            _ if document.is_discarded => Availability::Absent,
             _ if document.stand_in.is_some() => Availability::Unknown,
             404 | 410 => Availability::Absent,
             408 | 429 | 502..=504 => Availability::Unknown,

@@ -45,6 +45,8 @@ pub struct Document {
     /// Whether one of the site's own hosts gave the answer.
     pub is_own: bool,
     reading: Reading,
+    /// Set once it is known to be absent, and its content has been let go.
+    is_discarded: bool,
 }
 
 impl std::ops::Deref for Document {
@@ -58,7 +60,7 @@ impl std::ops::Deref for Document {
 impl Document {
     /// Parses the exchange at `index` of its job. This is the costly step for a heavy page.
     pub fn read(index: usize, exchange: Exchange) -> Self {
-        Self { index, availability: Availability::Unknown, is_own: false, reading: Reading::of(&exchange), exchange }
+        Self { index, availability: Availability::Unknown, is_own: false, reading: Reading::of(&exchange), exchange, is_discarded: false }
     }
 
     /// The address that answered.
@@ -116,11 +118,12 @@ impl Crawl {
 
     /// Takes in more answers, in any order.
     pub fn extend(&mut self, documents: impl IntoIterator<Item = Document>) {
-        for document in documents {
+        for mut document in documents {
+            self.discard_if_absent(&mut document);
             self.by_request.insert(document.exchange.request.clone(), self.documents.len());
             self.documents.push(document);
+            self.home = self.find_homepage();
         }
-        self.home = self.find_homepage();
         for place in 0..self.documents.len() {
             self.documents[place].availability = self.availability(&self.documents[place]);
             self.documents[place].is_own = self.is_own(self.documents[place].url());

@@ -83,6 +83,11 @@ impl CrawlPlanner {
         self.crawl.extend(answers);
     }
 
+    /// What has been read so far.
+    pub fn crawl(&self) -> &Crawl {
+        &self.crawl
+    }
+
     /// All that was read.
     pub fn finish(self) -> Crawl {
         self.crawl
