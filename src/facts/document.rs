@@ -23,11 +23,11 @@ use crate::formats::decode;
 use crate::formats::excerpt;
 use crate::formats::hosts::resolve;
 use crate::formats::html::Page;
-use crate::formats::{json, json_text};
 use crate::formats::markup::{Item, flatten};
 use crate::formats::mcp;
 use crate::formats::robots::Robots;
 use crate::formats::xml::Xml;
+use crate::formats::{json, json_text};
 use crate::record::{Agent, Exchange, Response};
 
 /// The most that a gzip file is unpacked to.

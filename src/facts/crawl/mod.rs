@@ -60,7 +60,14 @@ impl std::ops::Deref for Document {
 impl Document {
     /// Parses the exchange at `index` of its job. This is the costly step for a heavy page.
     pub fn read(index: usize, exchange: Exchange) -> Self {
-        Self { index, availability: Availability::Unknown, is_own: false, reading: Reading::of(&exchange), exchange, is_discarded: false }
+        Self {
+            index,
+            availability: Availability::Unknown,
+            is_own: false,
+            reading: Reading::of(&exchange),
+            exchange,
+            is_discarded: false,
+        }
     }
 
     /// The address that answered.
