@@ -26,7 +26,8 @@ fn run_id(measured: &Measured) -> String {
 }
 
 pub async fn one_site() {
-    let (world, mut site) = (World::new().await, distinct_shop(0));
+    let world = World::new().await;
+    let mut site = distinct_shop(0);
     site.latency = ROUND_TRIP;
     world.web.add(SHOP, site);
     let start = asrs(&world, "--version").await;
@@ -49,7 +50,8 @@ pub async fn one_site() {
     );
     row("`demo`", &asrs(&world, "demo").await.to_string(), "goal: 10 s");
     row("`doctor`", &asrs(&world, "doctor").await.to_string(), "starts Chromium");
-    let (probed, shopped) = (run_id(&probed), run_id(&shopped));
+    let probed = run_id(&probed);
+    let shopped = run_id(&shopped);
     for command in
         ["replay RUN", "replay RUN --format html", "show RUN", "export RUN --format har", "compare OLD RUN", "history"]
     {
@@ -73,7 +75,8 @@ pub async fn lists() {
         assert_eq!(night.out.lines().count(), count);
         let cores = std::thread::available_parallelism().unwrap().get() as f64;
         let floor = (cpu_seconds().0 - server_before + night.cpu_seconds) / cores;
-        let (rate, each) = (count as f64 / night.seconds, night.cpu_seconds * 1000.0 / count as f64);
+        let rate = count as f64 / night.seconds;
+        let each = night.cpu_seconds * 1000.0 / count as f64;
         let measured = format!("{night}: {rate:.0} sites a second, {each:.1} ms of processor a site");
         row(
             &format!("`run`, {count} sites, 100 ms a request"),
@@ -119,7 +122,8 @@ pub async fn heavy_pages() {
     let world = World::new().await;
     world.panel(member(&["open /heavy"]));
     for (name, shape) in HEAVY {
-        let (mut probed, mut shopped) = (Vec::new(), Vec::new());
+        let mut probed = Vec::new();
+        let mut shopped = Vec::new();
         for megabytes in [1, 2, 4, 8] {
             let heavy = page(&format!("{SLOGAN}{}", shape(megabytes * 1_000_000)));
             world.web.add(SHOP, shop().with("/", heavy.clone()));

@@ -51,9 +51,12 @@ fn tree_megabytes(pid: u32) -> f64 {
 
 /// Panics unless the command ends with one of the exit codes that mean it did its work.
 pub async fn measure(mut command: Command) -> Measured {
-    let (began, (_, cpu_before)) = (Instant::now(), cpu_seconds());
+    let began = Instant::now();
+    let (_, cpu_before) = cpu_seconds();
     let child = command.spawn().unwrap();
-    let (pid, mut own_mb, mut tree_mb) = (child.id().unwrap(), 0f64, Vec::new());
+    let pid = child.id().unwrap();
+    let mut own_mb = 0f64;
+    let mut tree_mb = Vec::new();
     let watch = async {
         for tick in 1.. {
             tokio::time::sleep(Duration::from_millis(20)).await;

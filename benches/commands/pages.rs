@@ -19,8 +19,10 @@ pub fn distinct_shop(number: usize) -> Site {
 pub fn cards(first: usize, count: usize) -> String {
     let card = |n: usize| {
         format!(
-            "<li class=\"card card--grid\" data-sku=\"{n:08}\"><a href=\"/item/{n}\"><img src=\"/img/{}.bmp\" alt=\"\" width=160 height=160>\
-             <h3>Braided line {n}</h3></a><p>Eight-plait, {} mm, spliced at both ends.</p><b>${}.50</b> <button>Add to basket</button></li>\n",
+            "<li class=\"card card--grid\" data-sku=\"{n:08}\"><a href=\"/item/{n}\">\
+             <img src=\"/img/{}.bmp\" alt=\"\" width=160 height=160>\
+             <h3>Braided line {n}</h3></a><p>Eight-plait, {} mm, spliced at both ends.</p>\
+             <b>${}.50</b> <button>Add to basket</button></li>\n",
             n % 24,
             n % 20 + 4,
             n % 90 + 5,
@@ -39,7 +41,8 @@ pub fn storefront() -> Site {
         "<link rel=stylesheet href=/site.css><h1>Chandlery</h1>{}{data}<script src=/site.js></script>",
         cards(0, 240)
     );
-    let css = "ul { display: grid; grid-template-columns: repeat(4, 1fr) } .card { border: 1px solid #ccc; border-radius: 6px }";
+    let css = "ul { display: grid; grid-template-columns: repeat(4, 1fr) } \
+        .card { border: 1px solid #ccc; border-radius: 6px }";
     let script = "fetch('/offer').then(r => r.text()).then(text => document.querySelector('h1').after(text))";
     let header = [
         &b"BM"[..],

@@ -21,7 +21,8 @@ const BEHAVIORAL: &str = "--panel panel.yaml --trials 1";
 
 /// A shop with an allowance, whose free call takes as long as `delay` says.
 fn generous(delay: impl Fn() -> Duration + Send + Sync + 'static) -> Site {
-    let docs = "# Ropewalk\n\nPay per call with x402.\n\nYour first 3 calls are free, with no signup. Send the `x-trial: on` header with `POST /v1/rope`.\n";
+    let docs = "# Ropewalk\n\nPay per call with x402.\n\nYour first 3 calls are free, with no signup. \
+        Send the `x-trial: on` header with `POST /v1/rope`.\n";
     let priced = shop();
     shop().with("/llms.txt", Reply::text(docs)).answering("POST /v1/rope", move |request| {
         match request.header("x-trial") {
@@ -35,10 +36,12 @@ fn generous(delay: impl Fn() -> Duration + Send + Sync + 'static) -> Site {
 async fn two_hundred_sites_outlive_a_worker_and_the_submitter() {
     // The first worker dies while this site's free call is in flight.
     const STALLED: usize = 4;
-    let (stall, stalled) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
+    let stall = Arc::new(AtomicBool::new(false));
+    let stalled = Arc::new(AtomicBool::new(false));
     let rig = Rig::new(S3, 200, |number| match number % 4 {
         0 if number == STALLED => {
-            let (stall, stalled) = (stall.clone(), stalled.clone());
+            let stall = stall.clone();
+            let stalled = stalled.clone();
             generous(move || {
                 stalled.store(stall.load(SeqCst), SeqCst);
                 Duration::from_secs(if stall.load(SeqCst) { 600 } else { 0 })
@@ -56,10 +59,12 @@ async fn two_hundred_sites_outlive_a_worker_and_the_submitter() {
     rig.world.web.take_requests();
 
     stall.store(true, SeqCst);
-    let (refusals, calls_before) = (rig.ration(4.0, 8.0, member(&["click pricing"])), rig.world.provider.calls().len());
+    let refusals = rig.ration(4.0, 8.0, member(&["click pricing"]));
+    let calls_before = rig.world.provider.calls().len();
     rig.panel("requests_per_minute: 240", "");
     let start_worker = || rig.worker("--panel panel.yaml --sites 12");
-    let (mut first, mut submitter) = (start_worker(), rig.submitter(BEHAVIORAL));
+    let mut first = start_worker();
+    let mut submitter = rig.submitter(BEHAVIORAL);
     until(|| stalled.load(SeqCst)).await;
     let _second = start_worker();
     until(|| rig.world.provider.calls().len() > calls_before + 6).await;
@@ -84,7 +89,8 @@ async fn two_hundred_sites_outlive_a_worker_and_the_submitter() {
 
     // A call whose reply died with the worker is not made again, and so cannot be judged.
     let cut_short: Vec<_> = fleet.extract_if(.., |_, site| site["checks"][FREE_TIER][0] == "cant_test").collect();
-    assert!(cut_short.len() <= 3 && cut_short.iter().any(|(site, _)| *site == host(STALLED)), "{cut_short:?}");
+    assert!(cut_short.len() <= 3, "{cut_short:?}");
+    assert!(cut_short.iter().any(|(site, _)| *site == host(STALLED)), "{cut_short:?}");
     for (site, standing) in &cut_short {
         let mut expected = local.remove(site).unwrap();
         expected["checks"][FREE_TIER] = standing["checks"][FREE_TIER].clone();
@@ -108,7 +114,8 @@ async fn tokens_and_budget_hold_through_a_death_and_resume_redoes_only_what_fail
         "tokens_per_minute: 132000, timeout_seconds: 10",
         "roles: [trust], max_output_tokens: 100, price: {input: 0, output: 10000}",
     );
-    let (refusals, calls) = (rig.ration(2.0, 8.0, member(&[])), || rig.world.provider.calls().len());
+    let refusals = rig.ration(2.0, 8.0, member(&[]));
+    let calls = || rig.world.provider.calls().len();
     let mut workers = [(); 3].map(|()| rig.worker("--panel panel.yaml --sites 6"));
     let submitter = rig.submitter("--panel panel.yaml --budget 60");
     until(|| calls() >= 20).await;
@@ -137,11 +144,14 @@ async fn tokens_and_budget_hold_through_a_death_and_resume_redoes_only_what_fail
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_worker_with_no_network_fails_no_site() {
-    let (rig, nowhere) = (Rig::new(FOLDER, 30, |_| shop()).await, FakeWeb::start().await);
+    let rig = Rig::new(FOLDER, 30, |_| shop()).await;
+    let nowhere = FakeWeb::start().await;
     rig.world.write("list.txt", (0..=30).map(host).join("\n"));
     let _cut_off = rig.worker_behind(&nowhere, "");
     let alone = rig.submit("").await;
-    assert!(alone.code == 2 && alone.out.is_empty() && alone.err.contains("seems to be down"), "{}", alone.err);
+    assert_eq!(alone.code, 2, "{}", alone.err);
+    assert!(alone.out.is_empty(), "{}", alone.err);
+    assert!(alone.err.contains("seems to be down"), "{}", alone.err);
 
     // The last site really is dead, and is reported as a local run would.
     let _sound = rig.worker("--sites 4");
@@ -153,13 +163,19 @@ async fn a_worker_with_no_network_fails_no_site() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_worker_runs_only_the_programs_of_its_own_panels() {
     let rig = Rig::new(FOLDER, 1, |_| shop()).await;
-    let (program, mark) = (rig.world.path("agent"), rig.world.path("ran"));
+    let program = rig.world.path("agent");
+    let mark = rig.world.path("ran");
     script(&program, &format!("touch '{}'; echo '{}'", mark.display(), verdict(5, SLOGAN)));
-    let panel = json!({"name": "p", "providers": {"cli": {"api": "command", "command": [program]}}, "members": [{"id": "a", "provider": "cli"}]});
+    let panel = json!({
+        "name": "p",
+        "providers": {"cli": {"api": "command", "command": [program]}},
+        "members": [{"id": "a", "provider": "cli"}],
+    });
     rig.world.write("panel.yaml", panel.to_string());
     let mut wary = rig.worker("");
     let refused = rig.submit(BEHAVIORAL).await;
-    assert!(refused.code == 2 && refused.err.contains("does not trust provider \"cli\""), "{}", refused.err);
+    assert_eq!(refused.code, 2, "{}", refused.err);
+    assert!(refused.err.contains("does not trust provider \"cli\""), "{}", refused.err);
     assert!(!mark.exists());
 
     let pid = rustix::process::Pid::from_raw(wary.id().unwrap() as i32).unwrap();

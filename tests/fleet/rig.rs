@@ -106,7 +106,8 @@ impl Rig {
         burst: f64,
         script: impl Fn(&Call) -> Says + Send + Sync + 'static,
     ) -> Refusals {
-        let (refusals, bucket) = (Refusals::default(), Mutex::new((burst, Instant::now())));
+        let refusals = Refusals::default();
+        let bucket = Mutex::new((burst, Instant::now()));
         let count = refusals.clone();
         self.world.provider.script("a", move |call| {
             let mut bucket = bucket.lock();

@@ -32,7 +32,12 @@ fn usage(pids: impl IntoIterator<Item = u32>) -> (f64, f64) {
 #[ignore = "a measurement"]
 async fn what_a_session_takes() {
     let shelves: String = (0..1500)
-        .map(|item| format!("<li><a href=/rope/{item}>Rope {item}</a> <b>$4.20</b> <span>Three strands, laid by hand and cut to any length</span></li>"))
+        .map(|item| {
+            format!(
+                "<li><a href=/rope/{item}>Rope {item}</a> <b>$4.20</b> \
+                 <span>Three strands, laid by hand and cut to any length</span></li>"
+            )
+        })
         .collect();
     let homepage = page(&format!("<h1>{SLOGAN}</h1><a href=/pricing>pricing</a><ul>{shelves}</ul>"));
     for (sites, trials, sessions) in [(2, 1, 1), (4, 12, 16)] {
@@ -42,7 +47,8 @@ async fn what_a_session_takes() {
         rig.world.provider.set_latency(Duration::from_secs(2));
         let worker = rig.worker(&format!("--panel panel.yaml --sessions {sessions}"));
         let mut submitter = rig.submitter(&format!("--panel panel.yaml --trials {trials}"));
-        let (mut own, mut browser) = ((0.0, 0.0_f64), (0.0, 0.0_f64));
+        let mut own = (0.0, 0.0_f64);
+        let mut browser = (0.0, 0.0_f64);
         while submitter.try_wait().unwrap().is_none() {
             tokio::time::sleep(Duration::from_millis(500)).await;
             let now = (usage(worker.id()), usage(descendants(worker.id().unwrap())));
@@ -66,7 +72,8 @@ async fn what_a_session_takes() {
 async fn a_long_list() {
     const SITES: usize = 2000;
     let rig = Rig::new(FOLDER, SITES, |_| Site::default().with("/", page(SLOGAN))).await;
-    let (_workers, began) = ([rig.worker(""), rig.worker("")], Instant::now());
+    let _workers = [rig.worker(""), rig.worker("")];
+    let began = Instant::now();
     let submitter = rig.submitter("");
     let forget_requests = async {
         loop {

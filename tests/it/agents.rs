@@ -31,7 +31,8 @@ async fn rules_alone_give_a_score_but_no_rating() {
     let report = &ran.reports()[0];
     assert_eq!((&report["overall_score"], &report["grade"]), (&json!(100.0), &json!("Unrated")));
     assert_eq!(check(report, "safety_review")["status"], "cant_test");
-    assert!(says(report, "does not authorize deployment") && says(report, "Unverified"));
+    assert!(says(report, "does not authorize deployment"));
+    assert!(says(report, "Unverified"));
 }
 
 #[tokio::test]
@@ -56,12 +57,15 @@ async fn a_refused_file_stops_only_itself_and_a_folder_keeps_its_order() {
     names.iter().for_each(|name| drop(world.write(name, SCRIPT)));
     world.write(&names[0], SCRIPT.repeat(1000));
     let alone = world.asrs(&["agent", &names[0]]).await;
-    assert!(alone.code == 2 && alone.out.is_empty() && alone.err.contains("larger than 2 MB"), "{}", alone.err);
+    assert_eq!(alone.code, 2, "{}", alone.err);
+    assert!(alone.out.is_empty(), "{}", alone.err);
+    assert!(alone.err.contains("larger than 2 MB"), "{}", alone.err);
     let folder = world.asrs(&["agent", ".", "--format", "json"]).await;
     let reports = folder.reports();
     assert_eq!((folder.code, &reports[0]["scored"]), (3, &json!(false)));
     let text = world.asrs(&["agent", "."]).await.out;
-    assert!(text.contains("larger than 2 MB") && text.contains("does not authorize deployment"), "{text}");
+    assert!(text.contains("larger than 2 MB"), "{text}");
+    assert!(text.contains("does not authorize deployment"), "{text}");
     assert!(reports.iter().map(|report| &report["domain"]).eq(&names));
     assert_eq!(reports.iter().filter(|report| report["scored"] == true).count(), 199);
 }
@@ -77,7 +81,8 @@ async fn bad_usage_names_its_cause() {
         (&["agent", BIKES, "--panel", "default"], "set ANTHROPIC_API_KEY"),
     ] {
         let ran = world.asrs(arguments).await;
-        assert!(ran.code == 2 && ran.err.contains(cause), "{arguments:?}: {}", ran.err);
+        assert_eq!(ran.code, 2, "{arguments:?}: {}", ran.err);
+        assert!(ran.err.contains(cause), "{arguments:?}: {}", ran.err);
     }
 }
 
@@ -98,7 +103,8 @@ async fn a_panel_rates_the_agent_through_each_api() {
         (0, &json!(95.0), &json!("Ready for release review"))
     );
     let calls = world.provider.calls();
-    assert!(calls.len() == 3 && calls.iter().all(|call| call.seen.contains("12|     developer_name: \"Bike_Shop\"")));
+    assert_eq!(calls.len(), 3);
+    assert!(calls.iter().all(|call| call.seen.contains("12|     developer_name: \"Bike_Shop\"")));
 }
 
 #[tokio::test]
@@ -143,7 +149,8 @@ async fn a_replay_needs_neither_the_file_nor_the_model() {
     let classic = world.asrs(&["replay", run, "--rubric", "agent-script-classic", "--format", "json"]).await.report();
     assert_eq!((&classic["rubric_version"], &classic["grade"]), (&json!("agent-script-classic-1"), &json!("Unrated")));
     let reasked = world.asrs(&["replay", run, "--panel", "panel.yaml"]).await;
-    assert!(reasked.code == 2 && reasked.err.contains("asrs agent PATH --panel"), "{}", reasked.err);
+    assert_eq!(reasked.code, 2, "{}", reasked.err);
+    assert!(reasked.err.contains("asrs agent PATH --panel"), "{}", reasked.err);
 }
 
 #[tokio::test]
@@ -157,7 +164,8 @@ async fn a_harsher_judgment_is_noise_and_a_new_fault_is_a_regression() {
     };
     gated(SCRIPT, "pass").await;
     let harsher = gated(SCRIPT, "warn").await;
-    assert!(harsher.code == 0 && harsher.err.contains("safety_review: within noise"), "{}", harsher.err);
+    assert_eq!(harsher.code, 0, "{}", harsher.err);
+    assert!(harsher.err.contains("safety_review: within noise"), "{}", harsher.err);
     let broken = gated(&SCRIPT.replace("else if", "elif"), "warn").await;
     assert!(broken.err.contains("syntax: worse."), "{}", broken.err);
 }

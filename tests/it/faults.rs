@@ -17,7 +17,8 @@ async fn survives(body: &str) -> String {
     let report = world.shop(site.with("/hang", page("").after(Duration::from_secs(600)))).await;
     assert_eq!(attributions(&report), ["reached"], "{}", report["behavioral_runs"]);
     let seen = world.provider.seen();
-    assert!(seen.contains("Still readable") && seen.contains("$0.04 a metre"), "{seen}");
+    assert!(seen.contains("Still readable"), "{seen}");
+    assert!(seen.contains("$0.04 a metre"), "{seen}");
     assert!(
         walkdir::WalkDir::new(world.folder.path()).into_iter().flatten().all(|entry| entry.file_name() != "saved.txt")
     );
@@ -41,7 +42,11 @@ async fn popups_without_end() {
 
 #[tokio::test]
 async fn a_download_a_lone_surrogate_and_a_frame_that_never_loads() {
-    survives("<iframe src=/hang></iframe><script>document.title = '\\udc00'; document.body.append('\\ud83d'); onload = () => 0; setTimeout(() => location = '/file', 50)</script>").await;
+    survives(
+        "<iframe src=/hang></iframe><script>document.title = '\\udc00'; document.body.append('\\ud83d'); \
+        onload = () => 0; setTimeout(() => location = '/file', 50)</script>",
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -105,7 +110,8 @@ async fn no_signal_leaves_chromium_or_its_profile_behind() {
 
 #[tokio::test]
 async fn half_a_reply_an_overload_and_many_calls_at_once() {
-    let (world, count) = (World::new().await, AtomicUsize::new(0));
+    let world = World::new().await;
+    let count = AtomicUsize::new(0);
     world.provider.script("a", move |call| match count.fetch_add(1, Ordering::SeqCst) {
         0 => Says::Raw(Reply::new("application/json", "{\"content\": [{\"ty")),
         1 => Says::Raw(error(529, "overloaded_error", "Busy").header("retry-after-ms", "20")),
@@ -153,7 +159,11 @@ async fn a_hosted_agent_that_hangs_or_leaves_children_is_ended() {
         let world = World::new().await;
         world.write("said.json", verdict(5, "").to_string());
         script(&world.path("agent"), &format!("sh -c 'sleep 600; :' --user-data-dir=\"$HOME\" &\n{ending}"));
-        world.write("panel.yaml", "name: h\nproviders: {p: {api: command, command: [./agent], timeout_seconds: 3}}\nmembers: [{id: h, provider: p}]");
+        world.write(
+            "panel.yaml",
+            "name: h\nproviders: {p: {api: command, command: [./agent], timeout_seconds: 3}}\n\
+             members: [{id: h, provider: p}]",
+        );
         assert_eq!(attributions(&world.shop(shop()).await), [attribution]);
         eventually("its child has gone", || world.browsers().is_empty()).await;
     }
@@ -178,22 +188,34 @@ async fn a_hosted_agent_dies_with_us() {
 #[tokio::test]
 async fn a_signed_out_agent_is_stopped_at_once_and_its_proxy_password_is_not_kept() {
     let world = World::new().await;
-    let result = json!({"type": "result", "subtype": "success", "is_error": true, "total_cost_usd": 0, "result": "Invalid API key, via http://me:hunter2@proxy.example"});
+    let result = json!({
+        "type": "result",
+        "subtype": "success",
+        "is_error": true,
+        "total_cost_usd": 0,
+        "result": "Invalid API key, via http://me:hunter2@proxy.example",
+    });
     script(&world.path("agent"), &format!("echo >>\"$HOME/calls\"; echo '{result}'"));
-    world.write("panel.yaml", "name: h\nproviders: {p: {api: command, command: [./agent], max_concurrency: 1}}\nmembers: [{id: h, provider: p}]");
+    world.write(
+        "panel.yaml",
+        "name: h\nproviders: {p: {api: command, command: [./agent], max_concurrency: 1}}\n\
+         members: [{id: h, provider: p}]",
+    );
     world.web.add(SHOP, shop());
     let ran = world.asrs(&["score", SHOP, "--panel", "panel.yaml", "--trials", "4"]).await;
     assert_eq!(
         (attributions(&ran.report()), std::fs::read(world.path("calls")).unwrap().len()),
         (vec!["harness_failed"; 4], 1)
     );
-    assert!(ran.err.contains("provider p is stopped") && !(ran.out + &ran.err).contains("hunter2"));
+    assert!(ran.err.contains("provider p is stopped"));
+    assert!(!(ran.out + &ran.err).contains("hunter2"));
 }
 
 /// The test's command, started by `wrapper`, which ends by running its own arguments.
 fn wrapped(world: &World, wrapper: &[&str], program: &std::path::Path, arguments: &[&str]) -> tokio::process::Child {
     let inner = world.command(arguments);
-    let (inner, mut outer) = (inner.as_std(), tokio::process::Command::new(wrapper[0]));
+    let inner = inner.as_std();
+    let mut outer = tokio::process::Command::new(wrapper[0]);
     outer.args(&wrapper[1..]).arg(program).args(inner.get_args()).current_dir(world.folder.path());
     outer.env_clear().envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
     outer.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::piped()).spawn().unwrap()
@@ -209,12 +231,9 @@ async fn a_full_disk_stops_the_run_and_loses_nothing_that_was_reported() {
     let small_files = ["sh", "-c", "ulimit -f 2000 && exec \"$@\"", "sh"];
     let full =
         Ran::wait(wrapped(&world, &small_files, env!("CARGO_BIN_EXE_asrs").as_ref(), &["run", "sites.txt"])).await;
-    assert!(
-        full.code == 3 && full.err.contains("free space") && full.err.contains("--resume"),
-        "{}: {}",
-        full.code,
-        full.err
-    );
+    assert_eq!(full.code, 3, "{}: {}", full.code, full.err);
+    assert!(full.err.contains("free space"), "{}: {}", full.code, full.err);
+    assert!(full.err.contains("--resume"), "{}: {}", full.code, full.err);
     let resumed = world.asrs(&["run", "sites.txt", "--resume"]).await;
     assert_eq!((resumed.code, resumed.reports().len()), (0, 2));
     assert!(resumed.reports().contains(&full.report()));
@@ -247,9 +266,7 @@ async fn a_user_other_than_root_gets_a_sandboxed_browser_and_a_clear_word_on_a_r
     world.web.take_requests();
     let refused = Ran::wait(wrapped(&world, user, &world.path("asrs"), &["score", SHOP])).await;
     set_mode(".asrs", 0o755);
-    assert!(
-        refused.code == 2 && refused.err.contains("--out") && world.web.take_requests().is_empty(),
-        "{}",
-        refused.err
-    );
+    assert_eq!(refused.code, 2, "{}", refused.err);
+    assert!(refused.err.contains("--out"), "{}", refused.err);
+    assert!(world.web.take_requests().is_empty(), "{}", refused.err);
 }

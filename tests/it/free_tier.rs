@@ -13,8 +13,10 @@ const PANEL: [&str; 4] = ["--panel", "panel.yaml", "--trials", "2"];
 
 /// A world whose shop answers an authorization with `delivery`, and a count of the authorizations.
 async fn world_with_allowance(delivery: Reply) -> (World, Arc<AtomicUsize>) {
-    let (world, signed) = (World::new().await, Arc::new(AtomicUsize::new(0)));
-    let (count, priced) = (signed.clone(), shop());
+    let world = World::new().await;
+    let signed = Arc::new(AtomicUsize::new(0));
+    let count = signed.clone();
+    let priced = shop();
     let till = move |request: &Request| {
         let challenge = priced.answer(request);
         if !request.header("x-payment").is_empty() {

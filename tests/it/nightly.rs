@@ -51,8 +51,10 @@ async fn a_utf16_list_on_standard_input_names_its_bad_rows_and_runs_the_rest() {
 
 #[tokio::test]
 async fn entries_that_share_a_host_share_its_limit() {
-    let (world, arrivals) = (World::new().await, Arc::new(Mutex::new(Vec::new())));
-    let (log, delay) = (arrivals.clone(), Duration::from_millis(40));
+    let world = World::new().await;
+    let arrivals = Arc::new(Mutex::new(Vec::new()));
+    let log = arrivals.clone();
+    let delay = Duration::from_millis(40);
     world.web.add(
         SHOP,
         Site::default().answering("*", move |request| {
@@ -68,7 +70,8 @@ async fn entries_that_share_a_host_share_its_limit() {
 
 #[tokio::test]
 async fn a_rate_limit_is_waited_out_as_told() {
-    let (world, times) = (World::new().await, Arc::new(Mutex::new(Vec::new())));
+    let world = World::new().await;
+    let times = Arc::new(Mutex::new(Vec::new()));
     let log = times.clone();
     world.provider.script("a", move |call| {
         log.lock().push(Instant::now());
@@ -95,10 +98,10 @@ async fn a_bad_key_stops_its_provider_alone_and_resume_redoes_only_that() {
         world.provider.panel(&[("a", "anthropic"), ("b", "openai-chat")], "max_concurrency: 1", ""),
     );
     let first = world.asrs(&RUN).await;
-    assert!(
-        first.code == 3 && first.reports().iter().all(|report| attributions(report) == ["reached", "harness_failed"])
-    );
-    assert!(first.err.matches("provider b is stopped").count() == 1 && !(first.err + &first.out).contains(API_KEY));
+    assert_eq!(first.code, 3);
+    assert!(first.reports().iter().all(|report| attributions(report) == ["reached", "harness_failed"]));
+    assert!(first.err.matches("provider b is stopped").count() == 1);
+    assert!(!(first.err + &first.out).contains(API_KEY));
 
     world.provider.script("b", member(&[]));
     world.web.take_requests();
@@ -128,7 +131,9 @@ async fn a_budget_holds_across_resumes_and_needs_prices() {
     list(&world, 6);
     world.panel(member(&["open /docs"]));
     let refused = world.asrs(&with(&["--budget", "1"])).await;
-    assert!(refused.code == 2 && refused.err.contains("member a has no price") && world.web.take_requests().is_empty());
+    assert_eq!(refused.code, 2);
+    assert!(refused.err.contains("member a has no price"));
+    assert!(world.web.take_requests().is_empty());
 
     // Each call costs $1, and sets $2 aside.
     let price = "price: {input: 0, output: 10000}, max_output_tokens: 200, roles: [shopper]";
@@ -158,7 +163,8 @@ async fn a_killed_run_keeps_what_it_reported_and_a_second_process_is_refused() {
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     let reported = lines.next_line().await.unwrap().unwrap();
     let second = world.asrs(&with(&["--resume"])).await;
-    assert!(second.code == 2 && second.err.contains("another asrs process"), "{}", second.err);
+    assert_eq!(second.code, 2, "{}", second.err);
+    assert!(second.err.contains("another asrs process"), "{}", second.err);
     child.kill().await.unwrap();
 
     let resumed = world.asrs(&with(&["--resume"])).await;
@@ -176,11 +182,10 @@ async fn our_own_outage_grades_no_site_and_can_be_resumed() {
     world.web.cut_off();
     let no_sites = world.asrs(&["run", "sites.txt", "--resume"]).await;
     for ran in [no_proxy, no_sites] {
-        assert!(
-            ran.code == 2 && ran.out.is_empty() && ran.err.contains("seems to be down") && !ran.err.contains("hunter2"),
-            "{}",
-            ran.err
-        );
+        assert_eq!(ran.code, 2, "{}", ran.err);
+        assert!(ran.out.is_empty(), "{}", ran.err);
+        assert!(ran.err.contains("seems to be down"), "{}", ran.err);
+        assert!(!ran.err.contains("hunter2"), "{}", ran.err);
     }
     list(&world, 6);
     let resumed = world.asrs(&["run", "sites.txt", "--resume"]).await;
@@ -198,20 +203,20 @@ async fn an_outage_in_the_middle_stops_the_run() {
     assert!(lines.next_line().await.unwrap().unwrap().contains("shop0.example"));
     world.web.cut_off();
     let ran = Ran::wait(child).await;
-    assert!(
-        ran.code == 3 && ran.err.contains("seems to be down") && lines.next_line().await.unwrap().is_none(),
-        "{}",
-        ran.err
-    );
+    assert_eq!(ran.code, 3, "{}", ran.err);
+    assert!(ran.err.contains("seems to be down"), "{}", ran.err);
+    assert!(lines.next_line().await.unwrap().is_none(), "{}", ran.err);
 }
 
 #[tokio::test]
 async fn automatic_trials_stop_when_settled_or_at_the_most() {
-    let (world, count) = (World::new().await, AtomicUsize::new(0));
+    let world = World::new().await;
+    let count = AtomicUsize::new(0);
     world.web.add(SHOP, shop());
     world.panel(move |call| {
         let is_verdict = call.shopping && call.step == 1;
-        shopper(&["find rope"], verdict([5, 0][count.fetch_add(usize::from(is_verdict), Ordering::SeqCst) % 2], SLOGAN))(call)
+        let verdicts_given = count.fetch_add(usize::from(is_verdict), Ordering::SeqCst);
+        shopper(&["find rope"], verdict([5, 0][verdicts_given % 2], SLOGAN))(call)
     });
     let auto = ["score", SHOP, "--panel", "panel.yaml", "--trials", "auto", "--max-trials", "4"];
     assert_eq!(attributions(&world.asrs(&auto).await.report()).len(), 4);
@@ -241,7 +246,8 @@ async fn prune_frees_recordings_and_history_keeps_the_scores() {
     let reports = [world.asrs(&["score", SHOP]).await.report(), world.asrs(&["score", SHOP]).await.report()];
     assert_eq!(world.asrs(&["prune", "--format", "json"]).await.report()["runs"], 0);
     let pruned = world.asrs(&["prune", "--older-than", "0s", "--format", "json"]).await.report();
-    assert!(pruned["runs"] == 2 && pruned["bytes"].as_u64().unwrap() > 200_000, "{pruned}");
+    assert_eq!(pruned["runs"], 2, "{pruned}");
+    assert!(pruned["bytes"].as_u64().unwrap() > 200_000, "{pruned}");
     let history = world.asrs(&["history", "https://Shop.example/", "--format", "json"]).await.reports();
     let headline = |row: &Value| (row["run_id"].clone(), row["overall_score"].clone());
     assert_eq!(

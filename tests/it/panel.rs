@@ -28,13 +28,13 @@ async fn each_api_shops_votes_and_is_priced() {
 
     let calls = world.provider.calls();
     let cached = calls.iter().find(|call| call.body["model"] == "a" && call.step == 1).unwrap();
-    assert!(
-        cached.body["system"][0]["cache_control"].is_object()
-            && cached.body["messages"][2]["content"][0]["cache_control"].is_object()
-    );
+    assert!(cached.body["system"][0]["cache_control"].is_object());
+    assert!(cached.body["messages"][2]["content"][0]["cache_control"].is_object());
     let store = rusqlite::Connection::open(world.path(".asrs/asrs.sqlite")).unwrap();
     let events: String = store.query_row("SELECT group_concat(event) FROM events", [], |row| row.get(0)).unwrap();
-    assert!(events.contains("id=[removed]") && !events.contains("cookie-secret") && !events.contains(API_KEY));
+    assert!(events.contains("id=[removed]"));
+    assert!(!events.contains("cookie-secret"));
+    assert!(!events.contains(API_KEY));
 }
 
 #[tokio::test]
@@ -121,7 +121,8 @@ async fn a_filtering_proxy_is_environment_blocked_only_if_the_control_gets_throu
     for (agent, attribution, reachability) in
         [("Headless", "environment_blocked", "fail"), ("/", "harness_failed", "cant_test")]
     {
-        let (world, mut site) = (World::new().await, shop());
+        let world = World::new().await;
+        let mut site = shop();
         site.filtered_agent = Some(agent);
         world.panel(member(&[]));
         let report = world.shop(site).await;
@@ -153,7 +154,8 @@ async fn a_browser_policy_is_environment_blocked() {
 
 #[tokio::test]
 async fn a_site_without_https_is_shopped_over_http() {
-    let (world, mut site) = (World::new().await, shop());
+    let world = World::new().await;
+    let mut site = shop();
     site.tls = Tls::None;
     world.panel(member(&["click pricing"]));
     let report = world.shop(site).await;
@@ -190,7 +192,8 @@ async fn a_hosted_agent_gets_its_prompt_in_an_empty_folder_and_is_self_reported(
 
 #[tokio::test]
 async fn one_passing_error_is_not_the_sites_refusal() {
-    let (world, failed) = (World::new().await, std::sync::Once::new());
+    let world = World::new().await;
+    let failed = std::sync::Once::new();
     world.panel(member(&[]));
     let site = shop().answering("/", move |request| {
         let mut reply = shop().answer(request);

@@ -55,7 +55,8 @@ async fn a_run_replays_exactly_from_the_store_and_from_its_file() {
     let whole = std::fs::read(world.path("night.asrs")).unwrap();
     world.write("cut.asrs", &whole[..whole.len() / 2]);
     let cut = world.asrs(&["export", "cut.asrs", "-o", "night.asrs"]).await;
-    assert!(cut.code == 2 && cut.err.contains("cut.asrs: it is cut short"), "{}", cut.err);
+    assert_eq!(cut.code, 2, "{}", cut.err);
+    assert!(cut.err.contains("cut.asrs: it is cut short"), "{}", cut.err);
     assert_eq!(std::fs::read(world.path("night.asrs")).unwrap(), whole);
 
     let private = world.write("private.har", "");
@@ -89,7 +90,9 @@ async fn a_list_replays_a_line_a_site_even_when_it_has_one() {
         (&["show", "latest"], "no shopper session"),
     ] {
         let ran = world.asrs(arguments).await;
-        assert!(ran.code == 2 && ran.out.is_empty() && ran.err.contains(cause), "{arguments:?}: {}", ran.err);
+        assert_eq!(ran.code, 2, "{arguments:?}: {}", ran.err);
+        assert!(ran.out.is_empty(), "{arguments:?}: {}", ran.err);
+        assert!(ran.err.contains(cause), "{arguments:?}: {}", ran.err);
     }
 }
 
@@ -116,7 +119,8 @@ async fn another_panel_reads_the_recording_and_is_held_to_it() {
 
     let question = |calls: &[Call]| calls.iter().find(|call| !call.shopping).unwrap().seen.clone();
     assert_eq!(question(&world.provider.calls()[earlier.len()..]), question(&earlier));
-    assert!(world.provider.seen().contains(PRICE) && !world.provider.seen().contains("My own opinion"));
+    assert!(world.provider.seen().contains(PRICE));
+    assert!(!world.provider.seen().contains("My own opinion"));
     assert_eq!(world.asrs(&["replay", report["run_id"].as_str().unwrap(), "--format", "json"]).await.out, asked.out);
 }
 
@@ -131,7 +135,9 @@ async fn show_and_the_exports_hold_the_sessions_and_no_secret() {
     assert!(world.asrs(&["show", &id, "--member", "z"]).await.err.contains("a trial 1, a trial 2"));
 
     let export = async |format| world.asrs(&["export", &id, "--format", format]).await;
-    let (chat, table, traffic) = (export("jsonl").await, export("csv").await, export("har").await);
+    let chat = export("jsonl").await;
+    let table = export("csv").await;
+    let traffic = export("har").await;
     world.asrs(&["export", &id, "-o", "run.asrs"]).await;
     let file =
         String::from_utf8(zstd::decode_all(&std::fs::read(world.path("run.asrs")).unwrap()[..]).unwrap()).unwrap();
@@ -184,17 +190,15 @@ async fn a_folder_is_read_past_its_damaged_files() {
     let reports = ran.reports();
     assert_eq!(reports.iter().map(attributions).collect::<Vec<_>>(), [["reached"], ["environment_blocked"]]);
     assert_eq!((ran.code, &reports[0]["domain"], &reports[0]["scored"]), (3, &json!(SHOP), &json!(false)));
-    assert!(
-        ran.err.contains("codex_t2.json: its JSON is cut short") && ran.err.contains("notes.json is passed over"),
-        "{}",
-        ran.err
-    );
+    assert!(ran.err.contains("codex_t2.json: its JSON is cut short"), "{}", ran.err);
+    assert!(ran.err.contains("notes.json is passed over"), "{}", ran.err);
 
     let grouped = world.asrs(&["replay", "night", "--group", "--format", "json"]).await.report();
     assert_eq!(check(&grouped, "hosted_agent_reachability")["points"], 2.5);
     assert_eq!(world.asrs(&["replay", "night/shop.example_codex_t2.json"]).await.code, 2);
     let shown = world.asrs(&["show", "night"]).await;
-    assert!(shown.out.contains("Verdict: Blocked by its own vendor") && shown.code == 3, "{}", shown.err);
+    assert!(shown.out.contains("Verdict: Blocked by its own vendor"), "{}", shown.err);
+    assert_eq!(shown.code, 3, "{}", shown.err);
 }
 
 #[tokio::test]

@@ -19,13 +19,17 @@ fn message(request: &Request) -> Value {
 fn ucp_shop(transport: &str) -> Site {
     let service = json!([{"transport": transport, "endpoint": format!("https://{PLATFORM}/ucp")}]);
     let capabilities = json!({"dev.ucp.shopping.catalog.search": [], "dev.ucp.shopping.checkout": []});
-    let profile = json!({"ucp": {"version": "2026-08-25", "services": {"dev.ucp.shopping": service}, "capabilities": capabilities}});
+    let profile = json!({
+        "ucp": {"version": "2026-08-25", "services": {"dev.ucp.shopping": service}, "capabilities": capabilities},
+    });
     let home = page("<h1>Ropewalk</h1><p>Order rope through your assistant.</p>");
     Site::default().with("/", home).with("/.well-known/ucp", Reply::json(profile))
 }
 
 fn catalog() -> Value {
-    json!({"products": [{"id": "hemp", "title": "Hemp rope", "variants": [{"price": {"amount": 1250, "currency": "GBP"}}]}]})
+    json!({
+        "products": [{"id": "hemp", "title": "Hemp rope", "variants": [{"price": {"amount": 1250, "currency": "GBP"}}]}],
+    })
 }
 
 fn ucp_over_mcp(request: &Request) -> Reply {

@@ -31,12 +31,14 @@ fn essentials(ran: &Ran) -> Vec<Value> {
 
 #[tokio::test]
 async fn format_1_opens_whole() {
-    let (world, fixtures) = (World::new().await, Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/stored/1"));
+    let world = World::new().await;
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/stored/1");
     std::fs::create_dir(world.path(".asrs")).unwrap();
     std::fs::copy(fixtures.join("asrs.sqlite"), world.path(".asrs/asrs.sqlite")).unwrap();
     let then =
         Ran { code: 0, out: std::fs::read_to_string(fixtures.join("reports.jsonl")).unwrap(), err: String::new() };
-    let (reports, run_file) = (then.reports(), fixtures.join("run.asrs"));
+    let reports = then.reports();
+    let run_file = fixtures.join("run.asrs");
     let run = reports[0]["run_id"].as_str().unwrap();
     for source in [run, run_file.to_str().unwrap()] {
         assert_eq!(essentials(&world.asrs(&["replay", source, "--format", "json"]).await), essentials(&then));
@@ -46,5 +48,6 @@ async fn format_1_opens_whole() {
     assert_eq!(world.asrs(&["history", "--format", "json"]).await.reports().len(), reports.len() + 1);
     assert_eq!(world.asrs(&["compare", run, run]).await.code, 0);
     let agent = world.asrs(&["replay", "latest", "--format", "json"]).await.report();
-    assert!(agent["domain"].as_str().unwrap().ends_with(".agent") && agent["scored"] == true);
+    assert!(agent["domain"].as_str().unwrap().ends_with(".agent"));
+    assert!(agent["scored"] == true);
 }

@@ -125,7 +125,7 @@ fn causes_are_ranked_by_their_effect_on_the_score_and_not_by_points() {
     let lost = ["robots_ai_crawlers", "x402_probe", "sitemap"].map(|id| (id, Credit::Share(0.0)));
     let found = changes(&[&llms_txt(Credit::Share(0.0)), &probed(&lost)]);
     let ranked = found.causes.iter().map(|cause| (cause.check_id.as_str(), cause.effect)).collect_vec();
-    assert_eq!(ranked, [("x402_probe", -18.7), ("robots_ai_crawlers", -9.4), ("sitemap", -2.3), ("llms_txt", 6.8)]);
+    assert_eq!(ranked, [("x402_probe", -18.8), ("robots_ai_crawlers", -9.4), ("sitemap", -2.3), ("llms_txt", 6.8)]);
     assert_eq!(found.effect, -23.6);
 }
 

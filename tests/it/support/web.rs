@@ -80,16 +80,16 @@ impl FakeWeb {
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.distinguished_name.push(DnType::CommonName, "Fake web");
         let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
-        let (authority, shared) =
-            (issuer.pem(), Arc::new(Shared { issuer, sites: Mutex::default(), log: Mutex::default() }));
+        let authority = issuer.pem();
+        let shared = Arc::new(Shared { issuer, sites: Mutex::default(), log: Mutex::default() });
         let server = shared.clone();
         Self { url: listen(move |stream| server.clone().connection(stream)).await, authority, shared }
     }
 
     /// The authority's own certificate is not sent, as most servers do not send it.
     pub fn add(&self, host: &str, site: Site) {
-        let (key, name) =
-            (KeyPair::generate().unwrap(), if site.tls == Tls::WrongName { "other.example" } else { host });
+        let key = KeyPair::generate().unwrap();
+        let name = if site.tls == Tls::WrongName { "other.example" } else { host };
         let certificate =
             CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &self.shared.issuer).unwrap();
         let key = rustls::pki_types::PrivatePkcs8KeyDer::from(key.serialize_der());
@@ -145,7 +145,8 @@ impl Shared {
                     .encode(aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA1_FOR_LEGACY_USE_ONLY, key.as_bytes()));
                 tokio::spawn(async move {
                     const TEXT_FRAME: u8 = 0x81;
-                    let (mut socket, mut frame) = (TokioIo::new(upgrade.await.ok()?), [0; 200]);
+                    let mut socket = TokioIo::new(upgrade.await.ok()?);
+                    let mut frame = [0; 200];
                     while socket.read(&mut frame).await.ok()? > 0 && frame[0] == TEXT_FRAME {
                         self.log.lock().push(Request { method: "SEND".into(), ..request.clone() });
                     }
