@@ -1,4 +1,4 @@
-//! `asrs demo`: the whole job on two bundled shops, with no key and no internet.
+//! `asrs demo`: the whole job on three bundled shops, with no key and no internet.
 
 use super::drive::Drive;
 use super::files::read_panel;
@@ -26,8 +26,8 @@ pub async fn run(Args { output, browser }: Args) -> anyhow::Result<u8> {
         ..PanelOptions::new(read_panel("baseline")?)
     });
     let web = Web::new(Proxies::none(), Some(shops.authority.as_bytes()))?;
-    // In text, two whole cards teach more than two lines of a list.
+    // In text, three whole cards teach more than three lines of a list.
     let shape = if output.format == Format::Text { Shape::One } else { Shape::List };
     let drive = Drive { output: &output, gate: &GateArgs::default(), shape, pages: true, start: Start::Alone };
-    drive.run(web, options, shops.sites.iter().cloned().map(Into::into).collect()).await
+    drive.run(web, options, shops.entries.clone()).await
 }

@@ -48,7 +48,9 @@ pub async fn run(Args { list, resume, scoring, fleet }: Args) -> anyhow::Result<
 
 fn read_list(path: &Path) -> anyhow::Result<Vec<Entry>> {
     let name = path.to_string_lossy();
-    if !path.exists() && !has_ending(path, &LIST_ENDINGS) && name.parse::<Site>().is_ok() {
+    // An address is not repeated, since it may hold a password.
+    let is_address = name.contains("://") || !has_ending(path, &LIST_ENDINGS) && name.parse::<Site>().is_ok();
+    if !path.exists() && is_address {
         bail!("there is no such file, and run takes a file that lists sites. For one site, use asrs score");
     }
     if name == "-" && std::io::IsTerminal::is_terminal(&std::io::stdin()) {

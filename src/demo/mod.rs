@@ -1,5 +1,6 @@
-//! The demo's two shops, served over HTTPS on loopback.
+//! The demo's three shops, served over HTTPS on loopback.
 
+mod cart;
 mod payment_endpoint;
 
 use std::sync::Arc;
@@ -15,14 +16,15 @@ use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
-use crate::record::Site;
+use crate::record::{Allow, Entry, Site};
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fixtures/demo");
 
 /// The shops are served for as long as this lives.
 pub struct Shops {
-    pub sites: Vec<Site>,
-    /// The PEM certificate that both shops present. It is made afresh each time.
+    /// One for each shop, with how far its shopper may go.
+    pub entries: Vec<Entry>,
+    /// The PEM certificate that the shops present. It is made afresh each time.
     pub authority: String,
     _servers: JoinSet<()>,
 }
@@ -34,17 +36,42 @@ struct Shop {
 }
 
 impl Shops {
+    /// Starts the shops, each on a port of its own.
     pub async fn serve() -> anyhow::Result<Self> {
-        let shops = [("agent-ready", payment_endpoint::routes()), ("people-only", Router::new())];
-        let (authority, tls) = self_signed(shops.iter().map(|(folder, _)| format!("{folder}.localhost")).collect())?;
-        let (mut sites, mut servers) = (Vec::new(), JoinSet::new());
-        for (folder, routes) in shops {
+        let shops = [
+            ("agent-ready", payment_endpoint::routes(), Allow::Read),
+            ("people-only", Router::new(), Allow::Read),
+            ("with-cart", cart::routes(), Allow::Cart),
+        ];
+        let (authority, tls) = self_signed(shops.iter().map(|(folder, ..)| format!("{folder}.localhost")).collect())?;
+        let mut entries = Vec::new();
+        let mut servers = JoinSet::new();
+        for (folder, routes, allow) in shops {
             let listener = TcpListener::bind("127.0.0.1:0").await?;
             let origin = format!("https://{folder}.localhost:{}", listener.local_addr()?.port());
-            sites.push(origin.parse()?);
+            entries.push(Entry { allow: Some(allow), ..origin.parse::<Site>()?.into() });
             servers.spawn(serve_tls(listener, tls.clone(), routes.fallback(file).with_state(Shop { folder, origin })));
         }
-        Ok(Self { sites, authority, _servers: servers })
+        Ok(Self { entries, authority, _servers: servers })
+    }
+}
+
+impl Shop {
+    /// One of the shop's files, with each of these marks replaced.
+    fn serve(&self, path: &str, values: &[(&str, &str)]) -> Response {
+        let found =
+            ["", ".html"].into_iter().find_map(|ending| FILES.get_file(format!("{}/{path}{ending}", self.folder)));
+        let Some(file) = found else { return (StatusCode::NOT_FOUND, "Not found").into_response() };
+        let kind = match file.path().extension().and_then(|extension| extension.to_str()) {
+            Some("html") => "text/html; charset=utf-8",
+            Some("css") => "text/css",
+            Some("json") => "application/json",
+            Some("xml") => "application/xml",
+            _ => "text/plain; charset=utf-8",
+        };
+        let text = file.contents_utf8().unwrap_or_default().replace("{origin}", &self.origin);
+        let body = values.iter().fold(text, |text, (mark, value)| text.replace(mark, value));
+        ([("content-type", kind), ("strict-transport-security", "max-age=31536000")], body).into_response()
     }
 }
 
@@ -60,7 +87,8 @@ pub fn self_signed(hosts: Vec<String>) -> anyhow::Result<(String, TlsAcceptor)> 
 
 async fn serve_tls(listener: TcpListener, tls: TlsAcceptor, routes: Router) {
     while let Ok((stream, _)) = listener.accept().await {
-        let (tls, service) = (tls.clone(), TowerToHyperService::new(routes.clone()));
+        let tls = tls.clone();
+        let service = TowerToHyperService::new(routes.clone());
         tokio::spawn(async move {
             stream.set_nodelay(true).ok()?;
             let stream = TokioIo::new(tls.accept(stream).await.ok()?);
@@ -71,17 +99,5 @@ async fn serve_tls(listener: TcpListener, tls: TlsAcceptor, routes: Router) {
 
 async fn file(State(shop): State<Shop>, uri: Uri) -> Response {
     let path = Some(uri.path().trim_matches('/')).filter(|path| !path.is_empty()).unwrap_or("index");
-    let found = [path.to_owned(), format!("{path}.html")]
-        .into_iter()
-        .find_map(|path| FILES.get_file(format!("{}/{path}", shop.folder)));
-    let Some(file) = found else { return (StatusCode::NOT_FOUND, "Not found").into_response() };
-    let kind = match file.path().extension().and_then(|extension| extension.to_str()) {
-        Some("html") => "text/html; charset=utf-8",
-        Some("css") => "text/css",
-        Some("json") => "application/json",
-        Some("xml") => "application/xml",
-        _ => "text/plain; charset=utf-8",
-    };
-    let body = file.contents_utf8().unwrap_or_default().replace("{origin}", &shop.origin);
-    ([("content-type", kind), ("strict-transport-security", "max-age=31536000")], body).into_response()
+    shop.serve(path, &[])
 }

@@ -134,9 +134,10 @@ pub enum Bound {
 }
 
 impl Limit {
-    /// Whether it may have kept a shopper from a page or a step of the purchase.
+    /// Whether it may have kept a shopper from a page or a step of the purchase. A shop may show its
+    /// products only through its tools.
     pub fn hides_pages(&self) -> bool {
-        matches!(self, Self::FailedLoad { .. } | Self::Bound { .. })
+        matches!(self, Self::FailedLoad { .. } | Self::Bound { .. } | Self::AgentProfile { .. })
     }
 
     /// Whether it kept a shopper from the site's tools.

@@ -5,16 +5,19 @@ use serde_json::json;
 use crate::support::*;
 
 #[tokio::test]
-async fn the_demo_tells_its_two_shops_apart() {
+async fn the_demo_tells_its_shops_apart() {
     let world = World::new().await;
     let ran = world.asrs(&["demo", "--format", "json"]).await;
     let mut reports = ran.reports();
     reports.sort_by_key(|report| report["domain"].to_string());
-    let [ready, people] = &reports[..] else { panic!("{}", ran.out) };
-    assert_eq!(
-        (ran.code, ran.out.lines().count(), attributions(ready), attributions(people)),
-        (0, 2, vec!["reached"; 2], vec!["reached"; 2])
-    );
+    let [ready, people, cart] = &reports[..] else { panic!("{}", ran.out) };
+    assert_eq!(ran.code, 0);
+    for report in &reports {
+        assert_eq!(attributions(report), ["reached"; 2]);
+    }
+    // Only a cart that the server has kept leads to this shop's checkout.
+    assert_eq!(check(cart, "bhv_no_human_gate")["status"], "pass", "{}", cart["behavioral_runs"][0]);
+    assert_eq!(check(cart, "bhv_machine_payable")["status"], "fail");
     assert!(ready["overall_score"].as_f64().unwrap() - people["overall_score"].as_f64().unwrap() >= 25.0);
     assert_eq!(ready["pillar_scores"]["outcome"], json!(100.0));
     assert_eq!(check(ready, "bhv_free_tier_transaction")["finding"], "free-tier-delivered");
