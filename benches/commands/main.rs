@@ -6,6 +6,7 @@ mod browser;
 mod commands;
 mod load;
 mod measure;
+mod nights;
 mod pages;
 #[allow(dead_code, reason = "shared with the tests, which use the rest")]
 #[path = "../../tests/it/support/mod.rs"]
@@ -41,6 +42,9 @@ async fn main() {
     }
     if wanted("leak") {
         commands::sessions_in_a_row().await;
+    }
+    if wanted("reuse") {
+        nights::reuse().await;
     }
     if wanted("browser") {
         browser::against_playwright().await;

@@ -9,9 +9,7 @@ use crate::browser::{Browser, View};
 use crate::config::Prompts;
 use crate::facts::bot_challenge;
 use crate::facts::prose::lexicon::in_word;
-use crate::models::ModelClient;
 use crate::record::{MARKS, Site, VisitEnd, untrusted};
-use crate::store::JobLog;
 
 /// Under this many characters a homepage may be a shell for its scripts.
 const BARE_HOMEPAGE: usize = 200;
@@ -21,18 +19,10 @@ const LONGEST_PAGE: usize = 12_000;
 /// The footer is kept, because that is where a seller says who it is.
 const FOOTER: usize = 2_000;
 
-/// Asks once, with no tools, showing the homepage's readable text.
-pub async fn ask(
-    seat: &ModelClient,
-    prompts: &Prompts,
-    site: &Site,
-    task: &str,
-    homepage: &str,
-    log: &JobLog,
-) -> Result<(), Fault> {
+/// The question, which shows the homepage's readable text.
+pub fn question(prompts: &Prompts, site: &Site, task: &str, homepage: &str) -> Result<String, Fault> {
     let page = untrusted(&excerpt(homepage));
-    seat.ask(prompts.render("trust", &[("host", site.name()), ("task", task), ("page", &page)])?, log).await?;
-    Ok(())
+    Ok(prompts.render("trust", &[("host", site.name()), ("task", task), ("page", &page)])?)
 }
 
 /// Whether the text that a homepage was served with is so short that its scripts may draw the rest.

@@ -7,6 +7,7 @@ pub mod comparison;
 pub mod labels;
 pub mod recheck;
 mod report;
+pub mod reuse;
 mod sessions;
 #[cfg(test)]
 mod simulation;

@@ -126,6 +126,7 @@ pub fn judge_labelled(
         remarks.notices.insert(0, BASELINE_NOTICE.into());
     }
     remarks.notices.extend(super::allow::notices(recording));
+    remarks.notices.extend(super::reuse::notices(recording));
     if let Some(parent) = &recording.run.parent {
         remarks.notices.push(format!(
             "These members read the sessions of run {parent}. They did not browse, so their verdicts are not \

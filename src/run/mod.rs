@@ -22,6 +22,7 @@ mod panel_runtime;
 mod reask;
 mod remote;
 mod reports;
+mod reuse;
 mod runner;
 mod scheduler;
 mod site;

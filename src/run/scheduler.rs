@@ -48,7 +48,7 @@ pub(super) enum JobError {
     Fault(Fault),
     /// The whole run must stop.
     Stop(RunError),
-    /// Another entry or worker made the one attempt that is allowed.
+    /// This job stands for it: another entry or worker made the one attempt that is allowed, or an earlier run did it.
     DoneElsewhere(Job),
 }
 

@@ -6,9 +6,9 @@ use itertools::iproduct;
 
 use super::RunError;
 use super::entry::{EntryRun, Gathered};
-use super::jobs::{FreeTierJob, ProbesJob, SessionJob, SiteRun, VoteJob, audit_site, confirm_falls};
+use super::jobs::{FreeTierJob, ProbesJob, SessionJob, SiteRun, VoteJob, WalkJob, audit_site, confirm_falls};
 use super::scheduler::Round;
-use crate::record::{PanelPlan, Role, Site, Trials};
+use crate::record::{JobKey, PanelPlan, Role, Site, Trials};
 use crate::verdict::Attribution;
 
 pub(super) async fn gather(entry: &EntryRun, site: &Site) -> Result<Gathered, RunError> {
@@ -17,6 +17,7 @@ pub(super) async fn gather(entry: &EntryRun, site: &Site) -> Result<Gathered, Ru
     round.add(ProbesJob { site });
     if let Some(plan) = &entry.runner.run.panel {
         let trials = site.scheduler.earlier().trials(plan, 0);
+        add_walks(&mut round, site, plan);
         add_sessions(&mut round, site, plan, 0..1, 1..=trials);
         add_sessions(&mut round, site, plan, 1..entry.entry.tasks.len(), 1..=plan.trials.first_round());
         for member in plan.with_role(Role::Trust) {
@@ -33,6 +34,18 @@ pub(super) async fn gather(entry: &EntryRun, site: &Site) -> Result<Gathered, Ru
     }
     confirm_falls(site).await?;
     site.gathered().await
+}
+
+/// One for each earlier session that may stand, including those that `--trials auto` added.
+fn add_walks<'a>(round: &mut Round<'a>, site: &'a SiteRun<'a>, plan: &'a PanelPlan) {
+    let Some(reusable) = &site.reusable else { return };
+    for key in &reusable.sessions {
+        if let JobKey::Session { task, member, trial } = key
+            && let Some(member) = plan.members.iter().find(|listed| listed.id == *member)
+        {
+            round.add(WalkJob { session: SessionJob { site, member, task: *task, trial: *trial }, reusable });
+        }
+    }
 }
 
 fn add_sessions<'a>(

@@ -5,6 +5,7 @@
 
 mod audits;
 mod claims;
+mod earlier;
 mod folder;
 mod history;
 mod jobs;
@@ -24,6 +25,7 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use earlier::StoredEntry;
 pub use history::Summary;
 pub(crate) use jobs::Detail;
 pub use jobs::JobLog;

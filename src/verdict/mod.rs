@@ -9,6 +9,7 @@ mod payment;
 mod read;
 mod reason;
 mod recorded;
+mod reuse;
 mod rules;
 #[cfg(test)]
 pub(crate) mod samples;
@@ -26,6 +27,7 @@ pub use ground::{Flaw, GroundedVerdict};
 pub use read::{SUBMIT_VERDICT, read_verdict, read_vote, verdict_in_text};
 pub use reason::{Cause, Reason};
 pub use recorded::{Corroboration, RecordedSession};
+pub use reuse::{PathChange, RecordedPath, was_asked};
 pub use session::{Label, Session};
 pub use shown::Shown;
 pub use steps::{Stage, Step, StepKind, session_steps};

@@ -31,6 +31,7 @@ pub struct RecordedSession {
     /// How many tool calls it made, if it browsed in our own browser.
     steps: Option<usize>,
     reread_of: Option<SessionId>,
+    reused_from: Option<String>,
     ending: Ending,
 }
 
@@ -68,6 +69,7 @@ impl RecordedSession {
             steps: job.filter(|_| !member.is_hosted_agent() && reread_of.is_none()).map(steps_taken),
             is_hosted: member.is_hosted_agent(),
             reread_of,
+            reused_from: job.and_then(Job::reused).map(|origin| origin.run.clone()),
             ending: job
                 .map_or_else(|| Ending::failed("the session was not run"), |job| Ending::read(site, member, job)),
         }
@@ -123,6 +125,7 @@ impl RecordedSession {
             steps: self.steps.or(session.steps),
             self_reported: self.is_hosted,
             reread_of: self.reread_of.clone(),
+            reused_from: self.reused_from.clone(),
             ..session
         }
     }

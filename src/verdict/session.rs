@@ -57,6 +57,9 @@ pub struct Session {
     /// The session that this member read, if it did not browse for itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reread_of: Option<SessionId>,
+    /// The run in which a model made it, if this run only rechecked it. It is then no new trial.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reused_from: Option<String>,
 }
 
 /// What someone says is true of a checkpoint.
@@ -98,6 +101,7 @@ impl Session {
             notes: verdict.notes,
             cost: Cost::default(),
             reread_of: None,
+            reused_from: None,
         }
     }
 

@@ -13,6 +13,7 @@ mod probes;
 mod providers;
 mod replay;
 mod reports;
+mod reuse;
 mod secrets;
 mod setup;
 mod shopper;

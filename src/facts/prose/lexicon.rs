@@ -38,7 +38,7 @@ lexicon! {
         in_body own_reviews copula turn accepting joining contrast back_reference label_filler error_title sum_before
         sum_after leading_to ends_phrase mail_form registers_a_thing street_particle bare_denial
         availability granting shipping threshold
-        purchase_step explaining_path card_field buyer_field empty_cart amount_label;
+        purchase_step explaining_path card_field buyer_field empty_cart amount_label purchase_obstacle;
     exact: currency currency_after currency_doubtful currency_terse magnitude legal_form legal_form_anywhere;
     plain: review_profiles review_profiles_by_id;
 }

@@ -406,6 +406,15 @@ card_field: >-
 buyer_field: >-
   password, street, address line, city, postcode, postal code, zip, passwort, straße, postleitzahl, mot de passe, code postal,
   contraseña, código postal, senha, wachtwoord, lösenord, hasło, пароль, パスワード, 郵便番号, 密码, 密碼, 비밀번호
+# When one of these comes or goes on a page, an earlier session of that page no longer stands.
+purchase_obstacle: >-
+  sold out, out of stock, unavailable, not available, no longer available, no longer sold, discontinued, coming soon,
+  back in stock, pre order, waitlist, waiting list, invite only, by invitation, members only, not accepting, closed,
+  paused, suspended, maintenance, captcha, robot, human, verify, verified, verification, confirm your, confirmation,
+  approval, approved, manual review, photo id, passport, call us, phone us, ausverkauft, nicht verfügbar,
+  nicht lieferbar, nicht vorrätig, bestätigen, épuisé, rupture de stock, indisponible, vérifi*, agotado, no disponible,
+  verific*, esgotado, indisponível, esaurito, non disponibile, uitverkocht, slutsåld, niedostępny, нет в наличии,
+  売り切れ, 在庫切れ, 完売, 本人確認, 售罄, 缺货, 缺貨, 验证, 품절, 본인인증
 empty_cart: >-
   cart is empty, basket is empty, bag is empty, cart is currently empty, warenkorb ist leer, panier est vide, carrito está vacío,
   carrinho está vazio, carrello è vuoto, winkelwagen is leeg, корзина пуста, カートは空

@@ -7,6 +7,7 @@ pub mod calls;
 pub mod developer_docs;
 mod folding;
 pub mod identity;
+pub mod incidental;
 pub mod lexicon;
 pub mod policies;
 pub mod price;

@@ -12,6 +12,7 @@ mod response_text;
 mod tools;
 mod verdict;
 mod view;
+mod walk;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,7 +32,7 @@ use crate::models::{CallError, Conversation, ModelClient, Turn};
 use crate::policy::browser::SessionPolicy;
 use crate::record::{Allow, Bound, Event, FailureKind, Limit, Observation, Site, VisitEnd};
 use crate::store::JobLog;
-use crate::verdict::{Reply, SUBMIT_VERDICT, Shown, ToolCall};
+use crate::verdict::{PathChange, RecordedPath, Reply, SUBMIT_VERDICT, Shown, ToolCall};
 use crate::web::Web;
 
 const MOST_CALLS_AT_ONCE: usize = 6;
@@ -90,9 +91,7 @@ impl Shopper<'_> {
         leads: PendingLeads<'_>,
         screenshots: bool,
     ) -> Result<(), Fault> {
-        let policy = SessionPolicy::new(self.site.url(), self.allow, self.buyer.clone());
-        let context = browser.session(self.site, policy, self.log.clone()).await?;
-        let executor = ToolExecutor::new(self.site, context, web.client(self.site, self.log.clone()), leads);
+        let executor = self.executor(browser, web, leads, self.allow).await?;
         let mut browsing = Browsing { executor, shown: Shown::default(), screenshots };
         let result = self.shop(&mut browsing).await;
         browsing.executor.close().await;
@@ -105,6 +104,31 @@ impl Shopper<'_> {
             Some(homepage) => self.converse(&homepage, browsing).await,
             None => Ok(()),
         }
+    }
+
+    /// Takes an earlier session's steps again with no model, and gives the first difference. It never orders.
+    pub async fn walk(
+        &self,
+        browser: &Browser,
+        web: &Arc<Web>,
+        leads: PendingLeads<'_>,
+        path: &RecordedPath,
+    ) -> Result<Option<PathChange>, Fault> {
+        let mut executor = self.executor(browser, web, leads, self.allow.min(Allow::Cart)).await?;
+        walk::walk(&mut executor, path).await
+    }
+
+    /// The tools of a new session, in a fresh browser context.
+    async fn executor<'t>(
+        &self,
+        browser: &Browser,
+        web: &Arc<Web>,
+        leads: PendingLeads<'t>,
+        allow: Allow,
+    ) -> Result<ToolExecutor<'t>, Fault> {
+        let policy = SessionPolicy::new(self.site.url(), allow, self.buyer.clone());
+        let context = browser.session(self.site, policy, self.log.clone()).await?;
+        Ok(ToolExecutor::new(self.site, context, web.client(self.site, self.log.clone()), leads))
     }
 
     /// Lets the model take steps until it gives a verdict.

@@ -10,6 +10,7 @@ mod session;
 mod site_run;
 mod source;
 mod vote;
+mod walk;
 
 pub(super) use audit::audit_site;
 pub(super) use free_tier::FreeTierJob;
@@ -21,3 +22,4 @@ pub(super) use session::SessionJob;
 pub(super) use site_run::SiteRun;
 pub(super) use source::SourceJob;
 pub(super) use vote::VoteJob;
+pub(super) use walk::WalkJob;

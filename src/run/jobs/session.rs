@@ -5,12 +5,13 @@ use futures::future::OptionFuture;
 
 use super::SiteRun;
 use crate::gather::Fault;
-use crate::gather::shopper::Shopper;
-use crate::record::{Allow, Api, JobKey, JobKind, Member};
+use crate::gather::shopper::{PendingLeads, Shopper};
+use crate::models::ModelClient;
+use crate::record::{Allow, JobKey, JobKind, Member};
 use crate::run::RunError;
-use crate::run::panel_runtime::browses;
+use crate::run::panel_runtime::{PanelRuntime, browses};
 use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
-use crate::store::Detail;
+use crate::store::{Detail, JobLog};
 use crate::verdict::{Attribution, RecordedSession};
 
 pub(in crate::run) struct SessionJob<'a> {
@@ -21,8 +22,8 @@ pub(in crate::run) struct SessionJob<'a> {
 }
 
 impl ScheduledJob for SessionJob<'_> {
-    /// Only a POST needs the probes, and it waits for them itself.
-    const DEPENDS_ON: &'static [JobKind] = &[];
+    /// Only a POST needs the probes, and it waits for them itself. Walks decide whether the session is needed.
+    const DEPENDS_ON: &'static [JobKind] = &[JobKind::Walk];
 
     fn key(&self) -> JobKey {
         JobKey::Session { task: self.task, member: self.member.id.clone(), trial: self.trial }
@@ -48,7 +49,11 @@ impl ScheduledJob for SessionJob<'_> {
     }
 
     async fn run(&self, attempt: &mut Attempt<'_>) -> Result<(), JobError> {
-        let SiteRun { entry, site, .. } = self.site;
+        if let Some(reusable) = &self.site.reusable
+            && let Some(session) = reusable.standing_session(&self.key()).await?
+        {
+            return Err(JobError::DoneElsewhere(session));
+        }
         let (panel, client) = self.site.client(self.member)?;
         let _turn = panel.turn(client).await;
         let _tab = OptionFuture::from(browses(client).then(|| panel.room_for_tab(client))).await;
@@ -57,8 +62,29 @@ impl ScheduledJob for SessionJob<'_> {
             return Err(Fault::Other(cause.to_owned()).into());
         }
         let log = attempt.begin().await?;
+        let shopper = self.shopper(panel, client, &log);
+        let web = &self.site.entry.runner.web;
+        // Boxed, so that a session that is waiting for its turn holds little memory.
+        match &panel.browser {
+            Some(browser) if browses(client) => {
+                Box::pin(shopper.browse(browser, web, self.leads(), panel.options.screenshots)).await?;
+            }
+            _ => Box::pin(shopper.delegate()).await?,
+        }
+        Ok(())
+    }
+}
+
+impl SessionJob<'_> {
+    pub(super) fn shopper<'s>(
+        &'s self,
+        panel: &'s PanelRuntime,
+        client: &'s ModelClient,
+        log: &'s JobLog,
+    ) -> Shopper<'s> {
+        let SiteRun { entry, site, .. } = self.site;
         let options = &panel.options;
-        let shopper = Shopper {
+        Shopper {
             site,
             task: &entry.entry.tasks[self.task],
             seat: client,
@@ -66,19 +92,14 @@ impl ScheduledJob for SessionJob<'_> {
             bounds: options.panel.session,
             allow: entry.entry.allow.unwrap_or_default(),
             buyer: &options.buyer,
-            log: &log,
+            log,
             can_confirm_payment: self.site.can_confirm_payment().boxed().shared(),
-        };
-        // Boxed, so that a session that is waiting for its turn holds little memory.
-        match &panel.browser {
-            Some(browser) if self.member.api != Api::Command => {
-                // If the store cannot be read, the site's own gathering fails with that error.
-                let leads = self.site.probe_results().map(|found| found.map(|it| it.leads.clone()).unwrap_or_default());
-                let leads = leads.boxed().shared();
-                Box::pin(shopper.browse(browser, &entry.runner.web, leads, options.screenshots)).await?;
-            }
-            _ => Box::pin(shopper.delegate()).await?,
         }
-        Ok(())
+    }
+
+    pub(super) fn leads(&self) -> PendingLeads<'_> {
+        // If the store cannot be read, the site's own gathering fails with that error.
+        let leads = self.site.probe_results().map(|found| found.map(|it| it.leads.clone()).unwrap_or_default());
+        leads.boxed().shared()
     }
 }

@@ -15,6 +15,7 @@ use crate::run::RunError;
 use crate::run::entry::{EntryRun, Gathered, Silence};
 use crate::run::judge::judge_with;
 use crate::run::panel_runtime::PanelRuntime;
+use crate::run::reuse::Reusable;
 use crate::run::scheduler::Scheduler;
 use crate::store::Detail;
 
@@ -22,6 +23,8 @@ pub(in crate::run) struct SiteRun<'a> {
     pub entry: &'a EntryRun,
     pub site: &'a Site,
     pub scheduler: Scheduler,
+    /// What `--reuse` found in an earlier run.
+    pub reusable: Option<Reusable>,
     pub(super) probe_results: OnceCell<ProbeResults>,
     pub(super) silence: OnceLock<Silence>,
     /// The homepage as its scripts draw it.
@@ -50,10 +53,12 @@ impl ProbeResults {
 
 impl<'a> SiteRun<'a> {
     pub async fn new(entry: &'a EntryRun, site: &'a Site) -> Result<Self, RunError> {
+        let scheduler = Scheduler::new(entry).await?;
         Ok(Self {
             entry,
             site,
-            scheduler: Scheduler::new(entry).await?,
+            reusable: Reusable::find(entry, site, |key| !scheduler.was_done(key)).await?,
+            scheduler,
             probe_results: OnceCell::new(),
             silence: OnceLock::new(),
             rendered_homepage: OnceCell::new(),

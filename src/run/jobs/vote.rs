@@ -1,7 +1,7 @@
 //! A member's answer to the trust question.
 
 use super::SiteRun;
-use crate::gather::trust;
+use crate::gather::{Fault, trust};
 use crate::record::{JobKey, JobKind, Member};
 use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
 
@@ -36,7 +36,14 @@ impl ScheduledJob for VoteJob<'_> {
         if !trust::has_text_to_judge(homepage) {
             return Ok(());
         }
+        let question = trust::question(&panel.options.prompts, site, &entry.entry.tasks[0], homepage)?;
+        if let Some(reusable) = &self.site.reusable
+            && let Some(vote) = reusable.standing_vote(&self.key(), &question).await?
+        {
+            return Err(JobError::DoneElsewhere(vote));
+        }
         let log = attempt.begin().await?;
-        Ok(Box::pin(trust::ask(client, &panel.options.prompts, site, &entry.entry.tasks[0], homepage, &log)).await?)
+        Box::pin(client.ask(question, &log)).await.map_err(Fault::from)?;
+        Ok(())
     }
 }

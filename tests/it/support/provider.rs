@@ -68,6 +68,11 @@ impl Provider {
         self.shared.lock().calls.clone()
     }
 
+    /// The calls so far, which are then forgotten.
+    pub fn take_calls(&self) -> Vec<Call> {
+        std::mem::take(&mut self.shared.lock().calls)
+    }
+
     /// All that the latest shopper call had been shown.
     pub fn seen(&self) -> String {
         self.calls().into_iter().rfind(|call| call.shopping).expect("no shopper called").seen
