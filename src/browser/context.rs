@@ -170,16 +170,16 @@ impl Context {
             other => other?,
         };
         let own_link = control.link.filter(|_| matches!(input, Input::Click));
-        match (worked, own_link) {
-            (Worked { problem: Some(Obstacle::Covered | Obstacle::Hidden), .. }, Some(link)) => self.visit(&link).await,
-            (Worked { problem: Some(problem), .. }, _) => self.step(View::Problem(problem)),
-            (Worked { link: Some(link), .. }, _) => {
-                // What the click set off must be sent or refused before its page closes.
-                self.tab.finish_requests().await?;
-                self.visit(&link).await
-            }
-            (_, own_link) => self.end_input(documents, own_link).await,
-        }
+        let link = match (worked, own_link) {
+            (Worked { problem: Some(Obstacle::Covered | Obstacle::Hidden), .. }, Some(link)) => link,
+            (Worked { problem: Some(problem), .. }, _) => return self.step(View::Problem(problem)),
+            (Worked { link: Some(link), .. }, _) => link,
+            (_, own_link) => return self.end_input(documents, own_link).await,
+        };
+        // What the click set off must be sent or refused before its page closes.
+        self.tab.finish_requests().await?;
+        self.policy().left_page(permit.trigger());
+        self.visit(&link).await
     }
 
     /// The frame that a control is in, and what the page shows about it.

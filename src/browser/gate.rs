@@ -91,6 +91,7 @@ impl Gate {
         match method {
             "Page.javascriptDialogOpening" => self.remarks.lock().dialog(text(&params["message"])),
             "Page.frameNavigated" if params["frame"]["id"] == main_frame => {
+                self.policy().left_page(state.trigger);
                 let trigger = self.policy().trigger_after_navigation(state.trigger, state.url.as_ref());
                 self.set_trigger(state, trigger);
             }

@@ -18,6 +18,8 @@ use crate::limits::blocking;
 use crate::record::Control;
 
 const MOST_FRAMES: usize = 20;
+/// A whole product card can be one control. Its line has all of its text, and its record only the start.
+const LONGEST_NAME: usize = 300;
 const LONGEST_LINK: usize = 150;
 const LONGEST_FRAME_ADDRESS: usize = 100;
 /// A property in the accessibility tree, a value of it, and the word that is shown for the two.
@@ -103,7 +105,8 @@ impl Page {
 }
 
 impl Line {
-    fn plain(text: String) -> Self {
+    /// A line with no control.
+    pub fn plain(text: String) -> Self {
         Self { text, control: None }
     }
 }
@@ -244,7 +247,7 @@ fn adds_words(accessible: &str, visible: &str) -> bool {
     accessible.to_lowercase().split(|letter: char| !letter.is_alphanumeric()).any(|word| !visible.contains(word))
 }
 
-fn control_line(control: Control, page: Option<&Url>) -> Line {
+fn control_line(mut control: Control, page: Option<&Url>) -> Line {
     let mark = [&control.role].into_iter().chain(&control.states).join(" ");
     let mut text = format!("[e{} {mark}] {}", control.reference, control.name).trim_end().to_owned();
     if !control.value.is_empty() {
@@ -260,5 +263,6 @@ fn control_line(control: Control, page: Option<&Url>) -> Line {
             text += &format!(" → {address}");
         }
     }
+    control.name.truncate(control.name.floor_char_boundary(LONGEST_NAME));
     Line { text, control: Some(control) }
 }

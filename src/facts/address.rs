@@ -106,6 +106,8 @@ impl Address {
         let is_cart_permalink = self.path.windows(2).any(|pair| WORDS.cart.include(&pair[0]) && pair[1].contains(':'));
         // Only a request that changes something needs a guard against forgery.
         let is_guarded = self.query.iter().any(|(key, _)| key.ends_with("nonce") || key.contains("csrf"));
+        // A login page of OpenID Connect has a nonce too.
+        let is_guarded = is_guarded && self.query.iter().all(|(key, _)| key != "client id");
         let in_query = self.routed.iter().any(|segment| is_command(segment, true))
             || self.query.iter().any(|(key, _)| is_command(key, false));
         in_path && !is_manual || is_cart_permalink || is_guarded || in_query

@@ -38,6 +38,11 @@ impl Permit {
         }
     }
 
+    /// Whether a plain read may follow a redirect to this address.
+    pub fn may_follow_redirect(to: &url::Url) -> bool {
+        crate::facts::address::action(to).is_none()
+    }
+
     /// The same request under another user agent.
     pub fn agent(self, agent: Agent) -> Self {
         Self { request: self.request.agent(agent), ..self }

@@ -13,7 +13,7 @@ impl Permit {
         let only_reads = match request.method {
             Method::Get | Method::Head => return Self::read(request),
             Method::Post => request.body.as_deref().is_some_and(is_reading_message),
-            Method::Put => false,
+            Method::Put | Method::Patch => false,
             Method::Delete => request.headers.get("mcp-session-id").is_some(),
         };
         if only_reads { Ok(Self::grant(request, Sending::Repeatable)) } else { Err(refuse_call(&request, None)) }

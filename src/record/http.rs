@@ -82,9 +82,11 @@ pub enum Method {
     Get,
     Head,
     Post,
-    /// Only ever changes a UCP cart or checkout.
+    /// Changes a UCP cart or checkout, or is sent by a page.
     Put,
-    /// Only ever ends an MCP session that a probe began.
+    /// Only ever sent by a page.
+    Patch,
+    /// Ends an MCP session, or is sent by a page.
     Delete,
 }
 

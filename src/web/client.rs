@@ -197,7 +197,7 @@ impl SiteClient {
             let outcome = result.as_ref().map(|response| response.status).map_err(|failure| failure.kind);
             tracing::debug!(method = %request.method, %url, ?outcome, "request");
             let target = result.as_ref().ok().filter(|_| follows).and_then(|response| location(url, response));
-            match (result, target) {
+            match (result, target.filter(Permit::may_follow_redirect)) {
                 (Ok(Response { status, headers, .. }), Some(to)) => {
                     let seen = redirects.iter().filter(|redirect| redirect.to == to).count();
                     if seen > 1 || redirects.len() == MOST_REDIRECTS {
@@ -248,6 +248,7 @@ impl SiteClient {
             Method::Head => reqwest::Method::HEAD,
             Method::Post => reqwest::Method::POST,
             Method::Put => reqwest::Method::PUT,
+            Method::Patch => reqwest::Method::PATCH,
             Method::Delete => reqwest::Method::DELETE,
         };
         let credentials = self.site.credentials();

@@ -1,5 +1,8 @@
 //! What the shopper sees, and what it is kept from doing, in a real Chromium.
 
+mod checkout;
+mod input;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -100,7 +103,7 @@ async fn after_a_click_nothing_can_write() {
         Site::default().with("/", page("<script>onmessage = () => fetch('/order', {method: 'PUT'})</script>")),
     );
     let cart = "<form method=post action=/order><button>Form</button></form><iframe src=https://pay.example/></iframe>
-        <button onclick=everything()>Script</button><button onclick=\"window.open('/confirm')\">Popup</button>
+        <button onclick=everything()>Script</button><button onclick=\"window.open('/summary')\">Popup</button>
         <script>
         const worker = new Worker('/worker.js'), shared = new SharedWorker('/worker.js');
         const socket = new WebSocket('wss://shop.example/order-socket');
@@ -121,7 +124,7 @@ async fn after_a_click_nothing_can_write() {
     let site = shop()
         .with("/cart", page(cart))
         .with("/worker.js", Reply::new("text/javascript", worker))
-        .with("/confirm", page("Confirming<script>fetch('/order', {method: 'POST'})</script>"));
+        .with("/summary", page("Confirming<script>fetch('/order', {method: 'POST'})</script>"));
     let seen = seen(
         &world,
         site,

@@ -2,6 +2,7 @@
 import { elements, fallbackName, hasBox, inputOf, labelOf, lineage, linkOf, roleOf, textOf, tidy } from "./elements.js";
 
 const MOST_FIELDS = 40;
+const LONGEST_BANNER = 400;
 /** How many of the elements around a control say what it belongs to. */
 const NEARBY = 4;
 const REGIONS = "form, main, body, html";
@@ -59,17 +60,21 @@ const factsOf = (element) => {
   const within = around.slice(0, Math.max(edge, 0));
   const nearby = within.filter((one, index) => index < NEARBY || one.localName.includes("-"));
   const legend = input.closest("fieldset")?.querySelector("legend")?.textContent;
-  const banner = around.find((one) => one.matches("dialog, [role$=dialog]") || getComputedStyle(one).position === "fixed");
+  const isBanner = (/** @type {Element} */ one) => one.matches("dialog, [role$=dialog]") || getComputedStyle(one).position === "fixed";
+  const isShort = (/** @type {Element} */ one) => textOf(one).length < LONGEST_BANNER;
+  // A wall that is a page of its own says what it asks in or just around its form.
+  const wall = [form?.parentElement, form].find((one) => one && isShort(one) && one.querySelectorAll("form, a[href]").length < 4);
+  const banner = around.find(isBanner) ?? wall;
   // Many pages build a form with no form element.
   const group = form ?? within.slice(0, NEARBY).at(-1);
   const inGroup = (/** @type {string} */ selector) => (group ? Array.from(Element.prototype.querySelectorAll.call(group, selector)) : []);
-  const fields = inGroup("input, textarea").filter((field) => ["field", "password"].includes(roleOf(field)) && hasBox(field));
+  const fields = inGroup("input, textarea, select").filter((field) => ["field", "password", "select"].includes(roleOf(field)) && hasBox(field));
   const widgets = inGroup("*").filter((one) => (one.localName.includes("-") || one.matches("iframe, [data-sitekey]")) && !one.matches("[class*=badge] *"));
   const button = form && !isSubmit(input) ? inGroup("button, input").find(isSubmit) : undefined;
   return {
     ...ownFacts(element),
     nearby: tidy([...nearby.map(markupOf), legend].join(" ")),
-    banner: banner ? `${markupOf(banner)} ${textOf(banner).slice(0, 400)}` : "",
+    banner: banner ? `${markupOf(banner)} ${textOf(banner).slice(0, LONGEST_BANNER)}` : "",
     frame: location.href,
     link: linkOf(element),
     submitsTo: submitsTo(input),

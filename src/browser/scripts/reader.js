@@ -1,6 +1,6 @@
 // Turns a frame into lines of text, with each control on a line of its own.
 import { CONTROLS, elements, fallbackName, hasBox, inputOf, labelOf, linkOf, refs, roleOf, textOf, tidy } from "./elements.js";
-import { drawnText, isConcealed, isRaised } from "./visibility.js";
+import { drawnText, isConcealed, isRaised, liesOnTop } from "./visibility.js";
 
 const LONGEST_TEXT = 8_000_000;
 const MOST_OPTIONS = 30;
@@ -232,6 +232,14 @@ const readDocument = (nextRef) => {
       return;
     }
     if (isHidden) return;
+    if (!outer.control && liesOnTop(element, style)) {
+      lines.end();
+      const start = lines.all.length;
+      work.push(() => {
+        lines.end();
+        lines.all = [...lines.all.splice(start), ...lines.all];
+      });
+    }
     const pointer = style.cursor === "pointer";
     const role = visible ? controlRole(element, outer, pointer) : "";
     if (role) {

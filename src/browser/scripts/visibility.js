@@ -41,6 +41,19 @@ const fadesIn = (element, floats) => {
 };
 
 /**
+ * Whether it is a dialog or a banner that lies over the page, and so is what a person sees first.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+export const liesOnTop = (element, style) => {
+  if (style.position !== "fixed") return false;
+  if (element.matches("dialog, [role$=dialog]")) return true;
+  const box = element.getBoundingClientRect();
+  const isLarge = box.width * box.height > (innerWidth * innerHeight) / 8 && box.bottom > innerHeight / 2;
+  return isLarge && box.width > innerWidth / 3 && !element.querySelector("main, h1");
+};
+
+/**
  * The text that a style sheet draws before or after an element, such as a currency's sign. Icon fonts are left out.
  * @param {Element} element
  * @param {"::before" | "::after"} side

@@ -10,7 +10,8 @@ use super::reachability::Reachability;
 use super::tools::{self, ToolError};
 use super::view::CurrentView;
 use super::{PendingLeads, notes, response_text};
-use crate::browser::{Context, Page, Step, View};
+use crate::browser::{Context, Line, Page, Step, View};
+use crate::facts::bot_challenge;
 use crate::formats::same_site;
 use crate::gather::Fault;
 use crate::gather::site_tools::SiteTools;
@@ -200,13 +201,15 @@ impl<'a> ToolExecutor<'a> {
                 self.view.clear();
                 Observation::note(notes::nothing_to_show(end.as_ref()))
             }
-            View::Page(page) => {
-                let status = end.as_ref().and_then(VisitEnd::status);
-                let mut observation = with_status(status, self.view.show_page(page));
-                if status == Some(402) {
-                    observation.note += "\nAn offer may be in its headers, which request shows.";
+            View::Page(mut page) => {
+                if let Some(VisitEnd::Answered { status, headers, .. }) = &end {
+                    self.context.policy().set_at_wall(bot_challenge(*status, headers, &page.text()).is_some());
+                    if *status == 402 {
+                        let offer = response_text::telling_headers(headers);
+                        page.lines.splice(..0, offer.lines().map(|line| Line::plain(line.to_owned())));
+                    }
                 }
-                observation
+                with_status(end.as_ref().and_then(VisitEnd::status), self.view.show_page(page))
             }
         }
     }

@@ -43,6 +43,11 @@ impl CurrentView {
         self.document.parts().len()
     }
 
+    /// Whether its first part differs from that of `earlier`.
+    pub fn starts_unlike(&self, earlier: &Document) -> bool {
+        !self.document.text.starts_with(&earlier.text[..earlier.parts()[0].end])
+    }
+
     pub fn next_part(&self) -> usize {
         self.part + 1
     }

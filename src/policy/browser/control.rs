@@ -4,7 +4,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::route::Route;
-use super::vocabulary::{VOCABULARY, words};
+use super::vocabulary::{Phrases, VOCABULARY, words};
 use crate::facts::address::{self, Action};
 
 /// A longer name is a sentence or a product's card, and not a label that says what a control does.
@@ -27,7 +27,7 @@ pub struct ControlFacts {
     pub autocomplete: String,
     /// The markup and legends of the few elements nearest around it, within its form.
     pub nearby: String,
-    /// The markup and text of the dialog or banner that holds it.
+    /// The markup and text of the dialog, banner or short form that holds it.
     pub banner: String,
     /// The address of its frame.
     pub frame: Option<Url>,
@@ -99,44 +99,67 @@ impl ControlFacts {
     }
 
     pub(super) fn purpose(&self) -> Purpose {
+        let is_pressed = self.role == "button" || self.role == "link";
+        let page = self.frame.as_ref().map_or(Route::Other, Route::of_address);
+        if is_pressed && (VOCABULARY.places_order.are_in(&self.label()) || self.is_marked_as_order()) {
+            Purpose::PlaceOrder
+        } else if self.answers_consent() {
+            Purpose::Consent
+        } else if self.personal_fields() > 1 || page >= Route::Checkout {
+            self.purpose_in_checkout()
+        } else {
+            self.purpose_in_shop(page == Route::Cart)
+        }
+    }
+
+    /// Here a button that cannot be told from the last one is taken for it.
+    fn purpose_in_checkout(&self) -> Purpose {
         let known = &*VOCABULARY;
         let label = self.label();
-        let markup = words(&self.markup);
-        let says = |phrases: &super::vocabulary::Phrases| phrases.are_in(&label) || phrases.are_in(&markup);
-        let page = self.frame.as_ref().map_or(Route::Other, Route::of_address);
-        let target = self.submits_to.as_ref().map(Route::of_address);
-        let is_button = self.role == "button";
-        let personal_fields = self.personal_fields();
-        let in_checkout = personal_fields > 1 || page >= Route::Checkout;
-        let in_cart = page == Route::Cart || known.cart.are_in(&words(&format!("{} {}", self.nearby, self.banner)));
         let says_buy = known.buys.are_in(&label) || known.checkout.are_in(&label);
-        let continues = known.continues.are_in(&label);
-
-        if (is_button || self.role == "link") && (known.places_order.are_in(&label) || self.is_marked_as_order()) {
-            Purpose::PlaceOrder
-        } else if personal_fields == 0 && self.answers_consent() {
-            Purpose::Consent
-        } else if in_checkout && is_button && says_buy && !continues {
-            Purpose::PlaceOrder
-        } else if in_checkout && (continues || !(is_button || self.role == "link")) {
+        if known.continues.are_in(&label) || !["button", "link"].contains(&self.role.as_str()) {
             Purpose::CheckoutStep
-        } else if says(&known.checkout) && !in_checkout {
-            Purpose::Checkout
-        } else if says(&known.cart) || self.link.as_ref().and_then(address::action) == Some(Action::Cart) {
+        } else if self.role == "button" && says_buy {
+            Purpose::PlaceOrder
+        } else if self.changes_cart() {
             Purpose::Cart
-        } else if in_checkout {
+        } else if self.says(&known.search) {
+            Purpose::Search
+        } else if self.submits_to.is_some() {
+            Purpose::PlaceOrder
+        } else {
             Purpose::Unknown
-        } else if page == Route::Cart && (says_buy || continues) {
+        }
+    }
+
+    fn purpose_in_shop(&self, on_cart_page: bool) -> Purpose {
+        let known = &*VOCABULARY;
+        let label = self.label();
+        let in_cart = on_cart_page || known.cart.are_in(&words(&format!("{} {}", self.nearby, self.banner)));
+        let goes_on = known.leaves_cart.are_in(&label) || (on_cart_page && known.continues.are_in(&label));
+        let submits_to_cart = self.submits_to.as_ref().map(Route::of_address) == Some(Route::Cart);
+        let edits_cart = self.says(&known.quantity) || (in_cart && self.says(&known.edits_cart));
+        if self.says(&known.checkout) || (in_cart && goes_on) {
             Purpose::Checkout
-        } else if target == Some(Route::Cart) || says(&known.quantity) || (in_cart && says(&known.edits_cart)) {
+        } else if self.changes_cart() || submits_to_cart || edits_cart {
             Purpose::Cart
-        } else if self.input_type == "search" || says(&known.search) {
+        } else if self.input_type == "search" || self.says(&known.search) {
             Purpose::Search
         } else if self.chooses() {
             Purpose::Choice
         } else {
             Purpose::Unknown
         }
+    }
+
+    fn changes_cart(&self) -> bool {
+        let link = self.link.as_ref().and_then(address::action);
+        self.says(&VOCABULARY.cart) || self.label() == "add" || link == Some(Action::Cart)
+    }
+
+    /// Whether its name or its markup has one of the phrases.
+    fn says(&self, phrases: &Phrases) -> bool {
+        phrases.are_in(&self.label()) || phrases.are_in(&words(&self.markup))
     }
 
     /// Whether what goes into this field would be identity, an address, credentials or payment.
@@ -160,44 +183,55 @@ impl ControlFacts {
     }
 
     fn answers_consent(&self) -> bool {
-        let action = self.submits_to.as_ref().map_or("", Url::path);
-        let signs = [self.name.as_str(), &self.markup, &self.nearby, &self.banner, action];
         let label = self.label();
-        // A bakery's "Buy cookies" is no consent banner.
+        // A bakery's "Buy cookies" is no consent banner, and nor is a link to them.
         let sells = VOCABULARY.buys.are_in(&label) || VOCABULARY.cart.are_in(&label);
-        !sells && signs.iter().any(|text| VOCABULARY.consent.are_in(&words(text)))
+        let name = if self.link.is_some() { "" } else { &self.name };
+        let signs = words(&[name, &self.markup, &self.nearby, &self.banner, self.form_path()].join(" "));
+        !sells && self.personal_fields() == 0 && VOCABULARY.consent.are_in(&signs)
     }
 
     fn chooses(&self) -> bool {
         let known = &*VOCABULARY;
         let is_choice = CHOICE_ROLES.contains(&self.role.as_str());
         let in_cart_form = self.default_button.as_ref().is_some_and(|button| button.purpose() == Purpose::Cart);
+        let is_region = |field: &Self| field.field_kind() == FieldKind::Region;
+        let in_region_form = !self.form_fields.is_empty() && self.form_fields.iter().all(is_region);
         // A button's own words are not enough: "Delete region" chooses nothing.
-        let label = if is_choice || self.role == "field" { &self.name } else { "" };
-        let action = self.submits_to.as_ref().map_or("", Url::path);
-        let signs = words(&format!("{label} {} {} {} {action}", self.markup, self.autocomplete, self.nearby));
-        (is_choice && in_cart_form) || known.variant.are_in(&signs) || known.region.are_in(&signs)
+        let name = if is_choice || self.role == "field" { &self.name } else { "" };
+        let signs = words(&[name, &self.markup, &self.autocomplete, &self.nearby, self.form_path()].join(" "));
+        (is_choice && in_cart_form)
+            || (in_region_form && self.submits_to.is_some())
+            || known.variant.are_in(&signs)
+            || known.region.are_in(&signs)
+            || known.region_prompt.are_in(&words(&self.banner))
+    }
+
+    fn form_path(&self) -> &str {
+        self.submits_to.as_ref().map_or("", Url::path)
     }
 
     fn personal_fields(&self) -> usize {
         self.form_fields.iter().filter(|field| field.field_kind() == FieldKind::Personal).count()
     }
 
+    /// Its type and `autocomplete` are believed first, then its label, and then its markup.
     fn field_kind(&self) -> FieldKind {
         let known = &*VOCABULARY;
         let label = self.label();
         let autocomplete = words(&self.autocomplete);
         let markup = words(&self.markup);
-        let is_named = |phrases: &super::vocabulary::Phrases| phrases.are_in(&label) || phrases.are_in(&markup);
-        if ["password", "email", "tel"].contains(&self.input_type.as_str()) && !is_named(&known.quantity) {
-            // Shops ask for a postcode in a telephone field, to get a numeric keypad.
-            return if known.region.are_in(&label) { FieldKind::Region } else { FieldKind::Personal };
-        }
-        if known.region.are_in(&label) || known.region.are_in(&autocomplete) || autocomplete.contains("address level") {
+        // Shops also ask for a postcode or a quantity in a telephone field, to get a numeric keypad.
+        let is_telephone = self.input_type == "tel" && !known.region.are_in(&label) && !self.says(&known.quantity);
+        if is_telephone || ["password", "email"].contains(&self.input_type.as_str()) {
+            FieldKind::Personal
+        } else if known.region.are_in(&autocomplete) || autocomplete.contains("address level") {
             FieldKind::Region
         } else if known.personal.are_in(&autocomplete) || known.personal.are_in(&label) {
             FieldKind::Personal
-        } else if self.input_type == "search" || is_named(&known.search) || is_named(&known.quantity) {
+        } else if known.region.are_in(&label) {
+            FieldKind::Region
+        } else if self.input_type == "search" || self.says(&known.search) || self.says(&known.quantity) {
             FieldKind::Impersonal
         } else if known.region.are_in(&markup) {
             FieldKind::Region
@@ -210,88 +244,4 @@ impl ControlFacts {
 }
 
 #[cfg(test)]
-pub(super) mod tests {
-    use super::*;
-
-    pub fn url(path: &str) -> Url {
-        Url::parse("https://shop.example").unwrap().join(path).unwrap()
-    }
-
-    pub fn control(role: &str, name: &str, page: &str) -> ControlFacts {
-        ControlFacts { role: role.into(), name: name.into(), frame: Some(url(page)), ..ControlFacts::default() }
-    }
-
-    fn button(name: &str) -> ControlFacts {
-        control("button", name, "/product/rope")
-    }
-
-    fn with_fields(control: ControlFacts, names: &[&str]) -> ControlFacts {
-        ControlFacts { form_fields: names.iter().map(|name| self::control("field", name, "/")).collect(), ..control }
-    }
-
-    #[test]
-    fn a_control_is_known_by_its_name_in_many_languages() {
-        for name in ["Add to basket", "In den Warenkorb", "Ajouter au panier", "Dodaj do koszyka", "カートに入れる"]
-        {
-            assert_eq!(button(name).purpose(), Purpose::Cart, "{name}");
-        }
-        for name in ["Place order", "Pay £17.00", "Zahlungspflichtig bestellen", "Realizar el pedido", "注文を確定する"]
-        {
-            assert_eq!(button(name).purpose(), Purpose::PlaceOrder, "{name}");
-        }
-        for name in
-            ["Buy now", "Subscribe", "Add to wishlist", "Canvas bag", "Pay monthly", "Delete region", "Buy cookies"]
-        {
-            assert_eq!(button(name).purpose(), Purpose::Unknown, "{name}");
-        }
-    }
-
-    #[test]
-    fn a_control_in_any_other_language_is_known_by_its_markup_or_its_form() {
-        let by_class = ControlFacts { markup: "button single_add_to_cart_button".into(), ..button("Lisa korvi") };
-        let by_form = ControlFacts { submits_to: Some(url("/cart/add")), ..button("Lisa korvi") };
-        let last = ControlFacts { markup: "button place_order".into(), ..button("Esita tellimus") };
-        let banner = ControlFacts { banner: "div cookie-notice".into(), ..button("Nõustun") };
-        let size = ControlFacts { default_button: Some(by_form.clone().into()), ..control("radio", "XL", "/") };
-        assert_eq!(by_class.purpose(), Purpose::Cart);
-        assert_eq!(by_form.purpose(), Purpose::Cart);
-        assert_eq!(last.purpose(), Purpose::PlaceOrder);
-        assert_eq!(banner.purpose(), Purpose::Consent);
-        assert_eq!(size.purpose(), Purpose::Choice);
-    }
-
-    #[test]
-    fn one_word_leaves_a_cart_and_finishes_a_checkout() {
-        assert_eq!(control("button", "Commander", "/panier").purpose(), Purpose::Checkout);
-        assert_eq!(control("button", "Commander", "/commande").purpose(), Purpose::PlaceOrder);
-        let one_page = with_fields(control("button", "Checkout", "/cart"), &["Email", "Street address"]);
-        assert_eq!(one_page.purpose(), Purpose::PlaceOrder);
-        assert_eq!(control("button", "Continue to payment", "/checkout").purpose(), Purpose::CheckoutStep);
-    }
-
-    #[test]
-    fn a_postcode_is_personal_only_beside_other_details() {
-        let postcode = control("field", "Post/Zip-code", "/");
-        assert!(!with_fields(postcode.clone(), &["Country", "City"]).takes_personal_data());
-        assert!(with_fields(postcode, &["First name"]).takes_personal_data());
-        assert!(with_fields(control("field", "Eesnimi", "/"), &["E-mail"]).takes_personal_data());
-        assert!(!with_fields(control("field", "Search", "/"), &["E-mail"]).takes_personal_data());
-        for name in ["Name", "Card number", "Vorname", "Mot de passe", "My email address is"] {
-            assert!(control("field", name, "/").takes_personal_data(), "{name}");
-        }
-    }
-
-    #[test]
-    fn a_captcha_is_known_by_its_widget_its_frame_or_its_words() {
-        let submit = ControlFacts { submits_to: Some(url("/signup")), ..button("Sign up") };
-        for facts in [
-            control("checkbox", "I'm not a robot", "/"),
-            control("checkbox", "", "https://www.google.com/recaptcha/api2/anchor"),
-            ControlFacts { nearby: "altcha-widget".into(), ..control("checkbox", "Ma pole robot", "/") },
-            ControlFacts { form_widgets: "div cf-turnstile".into(), ..submit.clone() },
-        ] {
-            assert!(facts.works_a_captcha(), "{facts:?}");
-        }
-        assert!(!submit.works_a_captcha());
-    }
-}
+pub(super) mod tests;

@@ -6,8 +6,10 @@ mod page_request;
 mod route;
 mod session;
 mod vocabulary;
+mod write;
 
 pub use control::{ControlFacts, Purpose};
 pub use page_request::{PageRequest, RequestKind};
 pub(super) use session::PERSONAL_VALUE;
-pub use session::{Input, InputPermit, RefusedRequest, RequestPermit, SessionPolicy, Trigger};
+pub use session::{Input, InputPermit, RefusedRequest, RequestPermit, SessionPolicy};
+pub use write::Trigger;

@@ -35,6 +35,13 @@ impl Route {
         named.fold(Self::of_address(url), Self::max)
     }
 
+    /// Whether the address may be a step of a checkout: it is under one, or has nothing that could say what to buy.
+    pub fn is_checkout_page(url: &Url) -> bool {
+        let has_id = url.path().contains(|letter: char| letter.is_ascii_digit());
+        let names_something = has_id || url.query_pairs().any(|(name, _)| !is_routing_field(&name));
+        VOCABULARY.checkout.are_in(&address_words(url)) || !names_something
+    }
+
     fn of_words(route: &str) -> Self {
         let known = &*VOCABULARY;
         let cart = known.cart.last_in(route);

@@ -9,8 +9,8 @@ use url::Url;
 use super::control::{ControlFacts, Purpose};
 use super::page_request::{PageRequest, RequestKind};
 use super::route::{Route, is_confirmation};
+use super::write::{OrderStage, Trigger, Write};
 use crate::config::Buyer;
-use crate::facts::address::{self, Action};
 use crate::formats::order_consent::OrderConsent;
 use crate::formats::same_site;
 use crate::policy::{ToolPermit, level_of};
@@ -31,26 +31,8 @@ pub struct SessionPolicy {
     /// The hosts whose owner has agreed to test orders, and their payment providers.
     ordering_hosts: BTreeSet<String>,
     order: OrderStage,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum OrderStage {
-    Shopping,
-    /// A step of the checkout has been sent, which for all we know was the last.
-    CheckingOut,
-    /// The order has been sent, and the shopper has done nothing since.
-    Placing,
-    Placed,
-}
-
-/// What led a page to make a request.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Trigger {
-    /// The page is loading, or has loaded and has not been touched.
-    #[default]
-    Load,
-    /// The shopper has worked a control with this purpose.
-    Input(Purpose),
+    /// The current page is a bot wall.
+    is_at_wall: bool,
 }
 
 /// What the shopper is about to do to a control.
@@ -77,7 +59,8 @@ impl InputPermit {
         Self(match level_of(permit.tool()) {
             Allow::Cart => Purpose::Cart,
             Allow::Order if permit.may_order() => Purpose::PlaceOrder,
-            Allow::Read | Allow::Order => Purpose::Unknown,
+            Allow::Order => Purpose::Unknown,
+            Allow::Read => Purpose::Lookup,
         })
     }
 
@@ -109,16 +92,6 @@ pub struct RefusedRequest {
     pub needs_rollback: bool,
 }
 
-/// A request that can change something, as the rules see it.
-struct Write {
-    route: Route,
-    trigger: Trigger,
-    is_own: bool,
-    kind: RequestKind,
-    /// Set for a GET whose address names an action.
-    action: Option<Action>,
-}
-
 impl SessionPolicy {
     /// The policy of a session that has not begun.
     pub fn new(site: &Url, allow: Allow, buyer: Buyer) -> Self {
@@ -128,6 +101,7 @@ impl SessionPolicy {
             own_sites: vec![site.clone()],
             ordering_hosts: BTreeSet::new(),
             order: OrderStage::Shopping,
+            is_at_wall: false,
         }
     }
 
@@ -197,6 +171,18 @@ impl SessionPolicy {
         }
     }
 
+    /// Notes whether the page that was just loaded is a bot wall, none of whose controls may be worked.
+    pub fn set_at_wall(&mut self, is_at_wall: bool) {
+        self.is_at_wall = is_at_wall;
+    }
+
+    /// Notes that an input has led to another page. The order's control may order by that alone.
+    pub fn left_page(&mut self, trigger: Trigger) {
+        if trigger == Trigger::Input(Purpose::PlaceOrder) {
+            self.note_order();
+        }
+    }
+
     /// Decides whether the shopper may work a control on the page at `page`.
     pub fn permit_input(&self, page: &Url, control: &ControlFacts, input: Input<'_>) -> Result<InputPermit, Refusal> {
         let frame = control.frame.as_ref().filter(|frame| frame.has_host()).unwrap_or(page);
@@ -205,7 +191,7 @@ impl SessionPolicy {
             (Input::Fill { enter: true, .. }, Some(button)) => button,
             _ => control,
         };
-        if control.works_a_captcha() || pressed.works_a_captcha() {
+        if self.is_at_wall || control.works_a_captcha() || pressed.works_a_captcha() {
             return Err(Refusal { action: RefusedAction::Captcha, needs: None });
         }
         if let Input::Fill { text, .. } = input
@@ -223,19 +209,6 @@ impl SessionPolicy {
         }
     }
 
-    /// Decides whether a tool of the page at `page` may be called. `needs` is the level that the tool is known to need.
-    pub fn permit_page_tool(&mut self, page: &Url, name: &str, needs: Allow) -> Result<InputPermit, Refusal> {
-        self.begin_step();
-        if needs > self.allow_at(page) {
-            return Err(self.refuse(RefusedAction::ToolCall { name: name.to_owned() }, needs));
-        }
-        Ok(InputPermit(match needs {
-            Allow::Read => Purpose::Lookup,
-            Allow::Cart => Purpose::Cart,
-            Allow::Order => Purpose::PlaceOrder,
-        }))
-    }
-
     /// What a new document's requests follow from. A page that was reached by a control that may not write is not
     /// taken for one that any visitor loads, since it may be there to send what the control could not.
     pub fn trigger_after_navigation(&self, trigger: Trigger, page: Option<&Url>) -> Trigger {
@@ -251,7 +224,7 @@ impl SessionPolicy {
     /// Whether the shopper may open an address.
     pub fn may_open(&self, url: &Url) -> bool {
         let request = PageRequest::bare("GET", url.clone(), RequestKind::Navigation);
-        self.as_write(Trigger::Load, &request).is_none_or(|write| write.needs() <= self.allow_at(url))
+        Write::of(&request, Trigger::Load, self.is_own(url)).is_none_or(|write| write.needs() <= self.allow_at(url))
     }
 
     /// Permits a request that belongs to no session, if it is a plain read.
@@ -266,7 +239,9 @@ impl SessionPolicy {
         trigger: Trigger,
         request: &PageRequest,
     ) -> Result<RequestPermit, RefusedRequest> {
-        let Some(write) = self.as_write(trigger, request) else { return Ok(RequestPermit { needs_intent: false }) };
+        let Some(write) = Write::of(request, trigger, self.is_own(&request.url)) else {
+            return Ok(RequestPermit { needs_intent: false });
+        };
         let allow = self.allow_at(&request.url).min(page.map_or(Allow::Order, |page| self.allow_at(page)));
         // A second order would need a second cart.
         let refills_cart = self.order >= OrderStage::CheckingOut && trigger == Trigger::Input(Purpose::Cart);
@@ -278,28 +253,6 @@ impl SessionPolicy {
             self.order = self.order.max(write.order_stage());
         }
         Ok(RequestPermit { needs_intent: needs > Allow::Read || allow == Allow::Order })
-    }
-
-    /// Nothing if the request is a plain read.
-    fn as_write(&self, trigger: Trigger, request: &PageRequest) -> Option<Write> {
-        if request.is_preflight() {
-            return None;
-        }
-        // The site's word that a tool only reads gets it as far as a page that is loading, and no further.
-        let trigger = if trigger == Trigger::Input(Purpose::Lookup) { Trigger::Load } else { trigger };
-        let kind = request.kind;
-        let write = |route, action| Write { route, trigger, is_own: self.is_own(&request.url), kind, action };
-        if kind == RequestKind::Socket || !request.only_reads() {
-            return Some(write(request.route(), None));
-        }
-        let is_document = matches!(kind, RequestKind::Navigation | RequestKind::Form);
-        match address::action(&request.url).filter(|_| kind != RequestKind::Asset) {
-            Some(action @ Action::Cart) => Some(write(Route::Cart, Some(action))),
-            Some(action @ Action::Order) => Some(write(request.route().max(Route::Order), Some(action))),
-            Some(action) if is_document || trigger != Trigger::Load => Some(write(Route::Other, Some(action))),
-            _ if kind == RequestKind::Form && trigger == Trigger::Load => Some(write(request.route(), None)),
-            _ => None,
-        }
     }
 
     fn refuse_request(&self, request: &PageRequest, trigger: Trigger, write: &Write) -> RefusedRequest {
@@ -324,43 +277,6 @@ impl SessionPolicy {
 
     fn refuse(&self, action: RefusedAction, needs: Allow) -> Refusal {
         Refusal { action, needs: Some(needs).filter(|needs| *needs > self.allow) }
-    }
-}
-
-impl Write {
-    /// The lowest level at which it is sent.
-    fn needs(&self) -> Allow {
-        match (self.action, self.trigger) {
-            (Some(Action::Cart), _) if self.is_own => Allow::Cart,
-            (Some(_), _) => Allow::Order,
-            (None, Trigger::Load) if self.route >= Route::Checkout => Allow::Order,
-            (None, Trigger::Load) if self.route == Route::Cart || self.kind == RequestKind::Form => Allow::Cart,
-            (None, Trigger::Load) => Allow::Read,
-            (None, Trigger::Input(Purpose::Cart | Purpose::Checkout))
-                if self.is_own && self.route <= Route::Checkout =>
-            {
-                Allow::Cart
-            }
-            (None, Trigger::Input(Purpose::Consent | Purpose::Choice)) if self.is_own && self.route <= Route::Cart => {
-                Allow::Cart
-            }
-            (None, Trigger::Input(_)) => Allow::Order,
-        }
-    }
-
-    /// How far sending it takes an order. What might be the order is counted as the order.
-    fn order_stage(&self) -> OrderStage {
-        let is_report = self.kind == RequestKind::Beacon || self.route == Route::Analytics;
-        let in_checkout = self.route >= Route::Checkout;
-        match self.trigger {
-            _ if self.route == Route::PlaceOrder => OrderStage::Placing,
-            _ if is_report => OrderStage::Shopping,
-            Trigger::Input(Purpose::PlaceOrder) => OrderStage::Placing,
-            Trigger::Input(Purpose::Unknown | Purpose::Search) if in_checkout => OrderStage::Placing,
-            Trigger::Input(Purpose::CheckoutStep) => OrderStage::CheckingOut,
-            _ if in_checkout && self.kind != RequestKind::Data => OrderStage::CheckingOut,
-            _ => OrderStage::Shopping,
-        }
     }
 }
 

@@ -20,11 +20,16 @@ places_order:
   - ^(bestelling plaatsen|plaats bestelling)|^kupuję i płacę|^slutför köp|^подтвердить заказ
   - \S*(注文を確定|注文する|提交订单|提交訂單|결제하기)\S*
 
-# The way on from a cart, and the last step on a checkout page.
+# On a checkout page, the last step.
 buys:
   - buy|order|purchase|pay|kaufen|bestellen|bezahlen|acheter|commander|commande|payer|comprar|compra|pedido|pagar
   - acquista|acquisto|ordina|ordine|kopen|bestel|kup|zamawiam|zamów|köp|køb|kjøp|купить|заказ|оформить
   - \S*(購入|购买|購買|구매|주문)\S*
+
+# In a cart, the way on to checkout, in languages that have no word for the checkout itself.
+leaves_cart:
+  - ^commander|^(valider|passer) (la |ma )?commande|^(finalizar|tramitar) (la |el |a )?(compra|pedido)|^оформить
+  - ^(procedi|concludi)|^przejdź|\S*購入手続き\S*
 
 checkout:
   - check ?outs?|kasse|kassan?|caisse|cassa|afrekenen|kasy|pokladn\S+|onepage|\S*(レジ|结算|結帳|结账)\S*
@@ -56,6 +61,10 @@ variant:
 region:
   - country|region|state|province|city|currency|locale|locali[sz]ation|language|post ?code|postal|zip|zipcode|ship to
   - land|plz|postleitzahl|währung|sprache|pays|devise|langue|país|moneda|idioma|paese|valuta|cep|индекс|\S*郵便番号\S*
+
+region_prompt:
+  - (choose|select|confirm|change|pick) (a |your )?(delivery |shipping )?(country|region|location|store|currency|language)
+  - where (are you|do you|should we)|(shipping|shopping|visiting) (to|from)|land wählen|votre pays|tu país|tuo paese
 
 consent:
   - \S*cookie\S*|consent|gdpr|rgpd|dsgvo|cmp|onetrust|didomi|usercentrics|klaro|iubenda|axeptio|privacy banner|cc main

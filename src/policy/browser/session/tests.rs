@@ -191,9 +191,28 @@ proptest! {
 #[test]
 fn a_tool_that_only_says_that_it_reads_cannot_order() {
     let mut policy = policy(Allow::Read);
-    assert!(policy.permit_page_tool(&url("/"), "update_cart", Allow::Cart).is_err());
-    let trigger = policy.permit_page_tool(&url("/"), "search", Allow::Read).unwrap().trigger();
+    let trigger = Trigger::Input(Purpose::Lookup);
     assert!(sends(&mut policy, trigger, "POST /api/search"));
     assert!(!sends(&mut policy, trigger, "POST /cart/add"));
     assert!(!sends(&mut policy, trigger, "POST /orders"));
+}
+
+#[test]
+fn a_review_page_is_not_the_order_but_a_link_that_buys_is() {
+    let mut policy = consenting();
+    assert!(ask(&mut policy, Trigger::Load, "GET /checkout/confirm", RequestKind::Navigation).is_ok());
+    assert!(!policy.has_ordered());
+    assert!(ask(&mut policy, Trigger::Load, "GET /buy?item=7", RequestKind::Navigation).is_ok());
+    assert!(policy.has_ordered());
+
+    let mut policy = consenting();
+    policy.left_page(Trigger::Input(Purpose::PlaceOrder));
+    assert!(policy.has_ordered());
+}
+
+#[test]
+fn no_control_of_a_bot_wall_is_worked() {
+    let mut policy = consenting();
+    policy.set_at_wall(true);
+    assert!(policy.permit_input(&url("/"), &control("button", "Continue", "/"), Input::Click).is_err());
 }
