@@ -9,7 +9,7 @@ use crate::checks::site::CHECKS;
 use crate::facts::Crawl;
 use crate::facts::SiteFacts;
 use crate::facts::crawl::Document;
-use crate::gather::crawl::CrawlPlanner;
+use crate::gather::crawl::{CrawlPlanner, Scope};
 use crate::record::*;
 
 pub const HOME: &str = "https://kiln.example/";
@@ -135,8 +135,12 @@ impl Shop {
     }
 
     /// Answers each round's requests one at a time, in the order that `pick` chooses among those that are left.
-    pub fn probe(&self, mut pick: impl FnMut(usize) -> usize) -> Job {
-        let mut planner = CrawlPlanner::new(&self.site, NONCE);
+    pub fn probe(&self, pick: impl FnMut(usize) -> usize) -> Job {
+        self.probe_for(Scope::default(), pick)
+    }
+
+    pub fn probe_for(&self, scope: Scope, mut pick: impl FnMut(usize) -> usize) -> Job {
+        let mut planner = CrawlPlanner::new(&self.site, NONCE, scope);
         let mut events = Vec::new();
         loop {
             planner.plan();

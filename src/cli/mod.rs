@@ -10,10 +10,12 @@ mod drive;
 mod dry_run;
 mod export;
 mod files;
+mod fix;
 pub mod gate;
 mod history;
 mod logging;
 mod man;
+mod only;
 pub mod output;
 mod progress;
 mod prune;
@@ -59,6 +61,8 @@ enum Command {
     Demo(demo::Args),
     /// Score one site: static checks alone, or with shoppers and a trust panel
     Score(score::Args),
+    /// Write out a scored site's fixes, with drafts of the files that it lacks
+    Fix(fix::Args),
     /// Score every site in a list
     Run(run::Args),
     /// Work on the lists that `run --temporal` submits
@@ -115,6 +119,7 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Compare(args) => done(compare::run(&args)),
         Command::Changes(args) => done(changes::run(&args)),
         Command::Report(args) => done(report::run(&args)),
+        Command::Fix(args) => done(fix::run(&args)),
         Command::History(args) => done(history::run(args)),
         Command::Prune(args) => done(prune::run(args)),
         Command::Doctor(args) => block_on(doctor::run(args)),

@@ -133,3 +133,6 @@ fn group_site(store: &Store, runs: &[Summary], is_competitor: bool) -> anyhow::R
         report,
     })
 }
+
+#[cfg(test)]
+mod tests;

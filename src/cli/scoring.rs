@@ -28,6 +28,9 @@ pub struct ScoringArgs {
     /// Grade by this rubric in place of the built-in one
     #[arg(long, value_name = "FILE")]
     pub rubric: Option<PathBuf>,
+    /// Score only these checks, and send only the requests that they need
+    #[arg(long, value_name = "CHECK,CHECK", value_delimiter = ',')]
+    pub only: Vec<String>,
     /// Show the planned sessions and an estimate of their cost, and send nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -138,7 +141,7 @@ impl ScoringArgs {
             None => Options::default(),
         };
         options.panel = self.panel.options()?;
-        Ok(options)
+        if self.only.is_empty() { Ok(options) } else { super::only::narrowed(options, &self.only) }
     }
 }
 

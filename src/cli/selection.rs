@@ -13,7 +13,7 @@ use crate::judge::{Report, site};
 use crate::record::Site;
 use crate::replay::outside;
 use crate::run::history;
-use crate::store::{EntryId, Store, Summary};
+use crate::store::{EntryId, Store, StoreError, Summary};
 
 /// Above the JSON of 10,000 sites with a panel.
 const LARGEST_FILE_GB: u64 = 2;
@@ -59,7 +59,7 @@ impl Selection {
             );
         }
         if found.is_empty() {
-            found = latest(&store, name, 1)?;
+            found = latest_whole(&store, name, 1)?;
         }
         ensure!(
             !found.is_empty(),
@@ -70,7 +70,7 @@ impl Selection {
 
     /// A site's report before its latest, and its latest.
     pub fn last_two(site: &str, store: &Store) -> anyhow::Result<[Self; 2]> {
-        let Ok([newer, older]) = <[_; 2]>::try_from(latest(store, site, 2)?) else {
+        let Ok([newer, older]) = <[_; 2]>::try_from(latest_whole(store, site, 2)?) else {
             bail!("the store has fewer than two reports of a site called {site:?}. Name a second site, run or file");
         };
         Ok([older, newer].map(|summary| Self::stored(store, vec![summary])))
@@ -124,8 +124,16 @@ pub fn run_id(store: &Store, name: &str) -> anyhow::Result<String> {
 
 /// A subject's newest reports, the newest first.
 pub fn latest(store: &Store, name: &str, limit: u32) -> anyhow::Result<Vec<Summary>> {
-    let histories =
-        known_as(name).iter().map(|name| store.history(Some(name), limit)).collect::<Result<Vec<_>, _>>()?;
+    under_any_name(name, |name| store.history(Some(name), limit))
+}
+
+/// Like [`latest`], but without the reports of `--only`.
+fn latest_whole(store: &Store, name: &str, limit: u32) -> anyhow::Result<Vec<Summary>> {
+    under_any_name(name, |name| store.whole_history(name, limit))
+}
+
+fn under_any_name(name: &str, find: impl Fn(&str) -> Result<Vec<Summary>, StoreError>) -> anyhow::Result<Vec<Summary>> {
+    let histories = known_as(name).iter().map(|name| find(name)).collect::<Result<Vec<_>, _>>()?;
     Ok(histories.into_iter().find(|history| !history.is_empty()).unwrap_or_default())
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Deserialize;
+use serde_json::json;
 use serde_saphyr::Spanned;
 
 use super::source::{Fault, require};
@@ -87,6 +88,28 @@ impl Rubric {
             }
         }
         Ok(rubric)
+    }
+
+    /// The text of a rubric that has only these checks. Its version says so, which keeps it out of comparisons.
+    pub fn narrowed_to(&self, check_ids: &[String]) -> String {
+        let kept = self.checks.iter().filter(|check| check_ids.contains(&check.id)).collect_vec();
+        let mut weights = self.pillar_weights.clone();
+        weights.retain(|pillar, _| kept.iter().any(|check| check.pillar == *pillar));
+        let entry = |check: &&CheckSpec| json!({"id": check.id, "pillar": check.pillar, "max_points": check.max_points, "desc": check.desc});
+        // JSON is YAML.
+        let file = json!({
+            "version": format!("{}{PARTIAL_MARK}{}", self.version, kept.iter().map(|check| &check.id).join(",")),
+            "pillar_weights": weights,
+            "caps": self.caps,
+            "grade_bands": self.grade_bands,
+            "checks": kept.iter().map(entry).collect_vec(),
+        });
+        format!("{file:#}")
+    }
+
+    /// Whether it was made by [`Self::narrowed_to`].
+    pub fn is_partial(&self) -> bool {
+        self.version.contains(PARTIAL_MARK)
     }
 
     /// A hash of all that bears on a grade, whatever its order in the file.

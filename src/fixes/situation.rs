@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::checks::site;
 use crate::config::Rubric;
+use crate::facts::SiteFacts;
 use crate::facts::profile::SiteProfile;
 use crate::score::CheckResult;
 use crate::verdict::{Session, Vote};
@@ -19,6 +20,8 @@ pub struct Situation<'a> {
     pub votes: &'a [Vote],
     /// Empty when there is no recording, as for an imported report.
     pub profile: &'a SiteProfile,
+    /// What the static checks were given, if there is a recording.
+    pub facts: Option<&'a SiteFacts>,
 }
 
 impl<'a> Situation<'a> {

@@ -7,7 +7,8 @@ use super::*;
 use crate::checks::{Citation, Credit, Evidence};
 use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
-use crate::facts::profile::{DocumentedCall, Firewall, PageLink, Platform, Policy, SiteKind, SiteProfile};
+use crate::facts::profile::{DocumentedCall, Firewall, PageLink, Platform, SiteKind, SiteProfile};
+use crate::fake_site::{shop, titled};
 use crate::score::{CheckResult, roll_up, round};
 
 /// A check's id, its finding and its credit.
@@ -46,10 +47,14 @@ fn site(kind: SiteKind) -> SiteProfile {
     }
 }
 
+fn situation<'a>(rubric: &'a Rubric, checks: &'a [CheckResult], profile: &'a SiteProfile) -> Situation<'a> {
+    Situation { subject: "shop.example", rubric, checks, sessions: &[], votes: &[], profile, facts: None }
+}
+
 fn fixes(profile: &SiteProfile, losses: &[Loss]) -> Vec<Fix> {
     let rubric = rubric();
     let checks = results(&rubric, losses);
-    plan(&Situation { subject: "shop.example", rubric: &rubric, checks: &checks, sessions: &[], votes: &[], profile })
+    plan(&situation(&rubric, &checks, profile))
 }
 
 fn only_fix(profile: &SiteProfile, losses: &[Loss]) -> Fix {
@@ -68,8 +73,8 @@ fn taking_payment_is_one_job_with_its_whole_gain() {
 #[test]
 fn a_retail_shop_is_asked_for_ucp_and_promised_only_what_that_earns() {
     let no_way_in = ("self_serve_payg", "no-way-in-found", Credit::CantTest);
-    let shop = SiteProfile { platform: Some(Platform::WooCommerce), ..site(SiteKind::Retail) };
-    let fix = only_fix(&shop, &[NO_PAYMENT, no_way_in]);
+    let pottery = SiteProfile { platform: Some(Platform::WooCommerce), ..site(SiteKind::Retail) };
+    let fix = only_fix(&pottery, &[NO_PAYMENT, no_way_in]);
     assert_eq!(fix.title, "Let agents check out with UCP");
     assert_eq!(fix.gain, 10.9);
     assert!(fix.steps[0].contains("WooCommerce"), "{fix:?}");
@@ -127,9 +132,12 @@ fn steps_suit_the_platform_and_only_a_firewall_that_the_owner_controls() {
 
 #[test]
 fn only_the_missing_policies_are_asked_for() {
-    let profile = SiteProfile { missing_policies: vec![Policy::Privacy, Policy::Refund], ..site(SiteKind::Retail) };
-    let fix = only_fix(&profile, &[("policies_present", "policies-incomplete", Credit::Share(1.0 / 3.0))]);
-    assert_eq!(fix.title, "Publish your privacy policy and refund policy");
+    let rubric = rubric();
+    let checks = results(&rubric, &[("policies_present", "policies-incomplete", Credit::Share(1.0 / 3.0))]);
+    let facts = shop("<a href=/terms>Terms</a>").on("/terms", titled("Terms of service", "")).facts();
+    let profile = site(SiteKind::Retail);
+    let fixes = plan(&Situation { facts: Some(&facts), ..situation(&rubric, &checks, &profile) });
+    assert_eq!(fixes[0].title, "Publish your privacy policy and refund policy");
 }
 
 #[test]
@@ -152,8 +160,7 @@ fn a_sites_words_stay_text_in_drafts_examples_and_commands() {
     let rubric = rubric();
     let checks = results(&rubric, &[NO_GUIDE]);
     let subject = "shop.example/it's;ls";
-    let situation =
-        Situation { subject, rubric: &rubric, checks: &checks, sessions: &[], votes: &[], profile: &profile };
+    let situation = Situation { subject, ..situation(&rubric, &checks, &profile) };
     assert_eq!(plan(&situation)[0].verify, r"asrs score 'shop.example/it'\''s;ls' --only llms_txt");
 }
 
@@ -166,7 +173,7 @@ proptest! {
         let priced = rubric.checks.iter().zip(&shares).map(|(spec, share)| CheckResult::priced(spec, Credit::Share(f64::from(*share) / 2.0)));
         let checks = priced.collect_vec();
         let profile = site(SiteKind::Api);
-        let fixes = plan(&Situation { subject: "a", rubric: &rubric, checks: &checks, sessions: &[], votes: &[], profile: &profile });
+        let fixes = plan(&situation(&rubric, &checks, &profile));
         prop_assert!(fixes.iter().flat_map(|fix| &fix.checks).all_unique());
         let score = |checks: &[CheckResult]| roll_up(&rubric, checks, |_| true).overall_score.unwrap();
         for fix in fixes.iter().filter(|fix| fix.check_id != "self_serve_payg") {

@@ -22,6 +22,8 @@ pub struct Page {
     pub refresh: Option<String>,
     pub links: Vec<Link>,
     pub buttons: Vec<Link>,
+    /// The addresses of its scripts.
+    pub scripts: Vec<String>,
     pub headings: Vec<Range<usize>>,
     pub code: Vec<Range<usize>>,
     pub quotations: Vec<Quotation>,

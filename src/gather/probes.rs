@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
-use super::crawl::{BUDGET, CrawlPlanner, PlannedRequest};
+use super::crawl::{BUDGET, CrawlPlanner, PlannedRequest, Scope};
 use super::site_tools::read_catalog;
 use crate::facts::crawl::{Crawl, Document};
+use crate::facts::links::Role;
 use crate::facts::tools;
 use crate::limits::{IN_FLIGHT_PER_HOST, blocking};
 use crate::policy::Permit;
@@ -20,9 +21,9 @@ const HEAVY: usize = 32 << 10;
 
 /// Probes a site. Every exchange goes to the client's job, which must have none yet, and the crawl
 /// is the one that [`Crawl::new`] would make of that job.
-pub async fn probe(site: &Site, client: &SiteClient) -> Crawl {
+pub async fn probe(site: &Site, client: &SiteClient, scope: Scope) -> Crawl {
     client.limit_requests(BUDGET);
-    let mut planner = CrawlPlanner::new(site, &format!("{:016x}", fastrand::u64(..)));
+    let mut planner = CrawlPlanner::new(site, &format!("{:016x}", fastrand::u64(..)), scope.clone());
     let recorded = AtomicUsize::new(0);
     let mut queue = Queue::default();
     let mut running = FuturesUnordered::new();
@@ -32,7 +33,8 @@ pub async fn probe(site: &Site, client: &SiteClient) -> Crawl {
         queue.extend(planned);
         let round = planner.next_round();
         if round.is_empty() {
-            return with_tools(planner.finish(), client).await;
+            let crawl = planner.finish();
+            return if scope.includes(Role::Mcp, &crawl) { with_tools(crawl, client).await } else { crawl };
         }
         while !round.iter().all(|request| arrived.contains_key(request)) {
             running.extend(queue.start().into_iter().map(|permit| fetch(client, permit, &recorded)));

@@ -8,6 +8,7 @@ use super::changes::{GateVerdict, Past, Recheck};
 use crate::checks::CHECKS_VERSION;
 use crate::config::Rubric;
 use crate::facts::ProbeGaps;
+use crate::facts::SiteFacts;
 use crate::facts::profile::SiteProfile;
 use crate::fixes::{self, Fix, Situation};
 use crate::record::{Conditions, MemberModel, Recording, Subject};
@@ -184,13 +185,13 @@ impl Report {
             diagnostics: Vec::new(),
             cost: Cost::default(),
         };
-        report.fixes = report.planned_fixes(rubric, &SiteProfile::default());
+        report.fixes = report.planned_fixes(rubric, &SiteProfile::default(), None);
         report
     }
 
     /// Words the fixes for this particular site, and makes each defect's `remediation` agree with them.
-    pub fn with_fixes_for(mut self, rubric: &Rubric, profile: &SiteProfile) -> Self {
-        self.fixes = self.planned_fixes(rubric, profile);
+    pub fn with_fixes_for(mut self, rubric: &Rubric, profile: &SiteProfile, facts: &SiteFacts) -> Self {
+        self.fixes = self.planned_fixes(rubric, profile, Some(facts));
         for check in self.checks.iter_mut().filter(|check| self.rollup.scored && check.is_defect()) {
             let fix = self.fixes.iter().find(|fix| fix.checks.contains(&check.check_id));
             check.remediation = fix.map(|fix| format!("{}.", fix.title)).unwrap_or_default();
@@ -198,7 +199,7 @@ impl Report {
         self
     }
 
-    fn planned_fixes(&self, rubric: &Rubric, profile: &SiteProfile) -> Vec<Fix> {
+    fn planned_fixes(&self, rubric: &Rubric, profile: &SiteProfile, facts: Option<&SiteFacts>) -> Vec<Fix> {
         if !self.rollup.scored {
             return Vec::new();
         }
@@ -211,6 +212,7 @@ impl Report {
             sessions: &self.behavioral_runs,
             votes: &self.trust_panel,
             profile,
+            facts,
         })
     }
 

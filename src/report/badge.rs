@@ -52,6 +52,7 @@ impl Renderer for Badge {
         };
         // A badge is seen alone, so it must carry its own caveat.
         let caveat = match report.rollup.scored {
+            true if card.rubric.is_partial() => ", some checks only",
             true if !report.is_complete() => ", incomplete",
             true if report.is_provisional() => ", provisional",
             _ => "",

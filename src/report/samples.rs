@@ -33,11 +33,21 @@ pub struct Sample {
     pub task: &'static str,
     /// The finding of each check in `credits`, in place of a made-up one.
     pub finding: Option<&'static str>,
+    /// Its group and its label.
+    pub listing: Option<[&'static str; 2]>,
 }
 
 impl Sample {
     pub fn of(site: &str, day: u8) -> Self {
-        Self { site: site.into(), day, credits: Vec::new(), sessions: Vec::new(), task: "buy one image", finding: None }
+        Self {
+            site: site.into(),
+            day,
+            credits: Vec::new(),
+            sessions: Vec::new(),
+            task: "buy one image",
+            finding: None,
+            listing: None,
+        }
     }
 
     pub fn with(mut self, check: &'static str, credit: Credit) -> Self {
@@ -47,6 +57,10 @@ impl Sample {
 
     pub fn finding(self, slug: &'static str) -> Self {
         Self { finding: Some(slug), ..self }
+    }
+
+    pub fn listed(self, group: &'static str, label: &'static str) -> Self {
+        Self { listing: Some([group, label]), ..self }
     }
 
     pub fn shopped(self, passed: &[usize]) -> Self {
@@ -87,6 +101,8 @@ impl Sample {
             });
         let header = Header {
             domain: self.site.clone(),
+            group: self.listing.map(|[group, _]| group.into()),
+            label: self.listing.map(|[_, label]| label.into()),
             url: Some(format!("https://{}/", self.site)),
             run_id: format!("run-{}", self.day),
             generated_at: format!("2027-01-{:02}T03:00:00Z", self.day),

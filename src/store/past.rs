@@ -14,18 +14,32 @@ const PAGE: u32 = 16;
 impl Store {
     /// The same subject's reports from runs before the header's own, newest first, read as they are needed.
     ///
-    /// A run that reread another's sessions did not visit the site, and is history only to its like.
+    /// A run that reread another's sessions did not visit the site, and is history only to its like. So is a
+    /// run that scored only some checks.
     pub fn earlier<'a>(&'a self, header: &'a Header) -> impl Iterator<Item = Result<Summary, StoreError>> + 'a {
         const CLAUSES: &str = "WHERE name = ?1 AND generated_at <= ?2
             AND NOT EXISTS (SELECT 1 FROM runs AS own WHERE own.id = ?3 AND own.rowid <= runs.rowid)
+            AND (instr(rubric_version, ?7) = 0 OR ?8)
             AND (?4 OR runs.run ->> '$.parent' IS NULL)
             ORDER BY entries.id DESC LIMIT ?5 OFFSET ?6";
         let mut next_offset = Some(0);
         let pages = std::iter::from_fn(move || {
             let offset = next_offset?;
+            let is_partial = header.conditions.as_ref().is_some_and(|it| it.rubric.contains(PARTIAL_MARK));
             let is_rereading = header.parent_run_id.is_some();
-            let page = self
-                .summaries(CLAUSES, (header.name(), &header.generated_at, &header.run_id, is_rereading, PAGE, offset));
+            let page = self.summaries(
+                CLAUSES,
+                (
+                    header.name(),
+                    &header.generated_at,
+                    &header.run_id,
+                    is_rereading,
+                    PAGE,
+                    offset,
+                    PARTIAL_MARK,
+                    is_partial,
+                ),
+            );
             next_offset = page.as_ref().is_ok_and(|page| page.len() == PAGE as usize).then_some(offset + PAGE);
             Some(page)
         });
@@ -65,6 +79,12 @@ impl Store {
             &format!("WHERE name = ?1 AND {IN_PERIOD}"),
             (site, from.to_string(), to.to_string(), PARTIAL_MARK),
         )
+    }
+
+    /// A subject's latest reports, newest first, but for those that scored only some checks.
+    pub fn whole_history(&self, name: &str, limit: u32) -> Result<Vec<Summary>, StoreError> {
+        let clauses = "WHERE name = ? AND instr(rubric_version, ?) = 0 ORDER BY started_ms DESC, position LIMIT ?";
+        self.summaries(clauses, (name, PARTIAL_MARK, limit))
     }
 
     /// The names of all groups, in order.

@@ -1,6 +1,10 @@
 //! How a site is built and what it says of itself. No point rests on this: it only lets advice suit the site.
 
+mod pages;
 mod platform;
+mod read;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
@@ -27,7 +31,6 @@ pub struct SiteProfile {
     pub call: Option<DocumentedCall>,
     /// An address that the site gives for its sitemap, at which there is none.
     pub broken_sitemap: Option<Url>,
-    pub missing_policies: Vec<Policy>,
 }
 
 /// A page, with the site's own words for it.
@@ -57,16 +60,6 @@ pub struct DocumentedCall {
     pub is_paid: bool,
     /// What it answered, if it was tried.
     pub status: Option<u16>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Policy {
-    #[strum(to_string = "terms")]
-    Terms,
-    #[strum(to_string = "privacy policy")]
-    Privacy,
-    #[strum(to_string = "refund policy")]
-    Refund,
 }
 
 impl fmt::Display for DocumentedCall {

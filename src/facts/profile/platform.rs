@@ -32,7 +32,7 @@ const MARKS: &[(Platform, &[&str], &[&str])] = &[
     (
         Platform::Shopify,
         &["x-shopid", "x-shopify-stage", "shopify-complexity-score"],
-        &["/cdn/shop/t/", "/cdn/shopifycloud/", "cdn.shopify.com/s/files/"],
+        &["/cdn/shop/t/", "/cdn/shopifycloud/", "cdn.shopify.com/s"],
     ),
     (Platform::WooCommerce, &[], &["/plugins/woocommerce/"]),
     (Platform::Magento, &["x-magento-tags", "x-magento-cache-debug"], &["/mage/", "/Magento_"]),
@@ -48,7 +48,7 @@ const MARKS: &[(Platform, &[&str], &[&str])] = &[
 
 impl Platform {
     /// `generators` are the page's `<meta name=generator>` values, and `assets` the addresses of its scripts and styles.
-    pub fn detect(headers: &Headers, generators: &[&str], assets: &[&str]) -> Option<Self> {
+    pub(super) fn detect(headers: &Headers, generators: &[&str], assets: &[&str]) -> Option<Self> {
         let powered_by = ["powered-by", "x-powered-by"].into_iter().filter_map(|name| headers.get(name));
         let names: Vec<_> = generators.iter().copied().chain(powered_by).map(str::to_lowercase).collect();
         let found = MARKS.iter().find(|(platform, own_headers, paths)| {
@@ -61,7 +61,7 @@ impl Platform {
     }
 
     /// Whether it is made for selling goods through a cart.
-    pub fn is_shop(self) -> bool {
+    pub(super) fn is_shop(self) -> bool {
         matches!(self, Self::Shopify | Self::WooCommerce | Self::Magento | Self::BigCommerce | Self::PrestaShop)
     }
 
@@ -72,7 +72,7 @@ impl Platform {
 }
 
 impl Firewall {
-    pub fn detect(headers: &Headers) -> Option<Self> {
+    pub(super) fn detect(headers: &Headers) -> Option<Self> {
         match headers.get("server")?.to_lowercase().as_str() {
             "cloudflare" => Some(Self::Cloudflare),
             "vercel" => Some(Self::Vercel),

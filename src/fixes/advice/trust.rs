@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::{json_ld, quoting};
-use crate::facts::profile::{Firewall, Platform, Policy};
+use crate::facts::Fact;
+use crate::facts::profile::{Firewall, Platform};
 use crate::fixes::Situation;
 use crate::fixes::remedy::{Link, Remedy};
 use crate::verdict::Decision;
@@ -13,6 +14,8 @@ const CERTIFICATES: Link = ("Let's Encrypt", "https://letsencrypt.org/getting-st
 const ORGANIZATION: Link = ("schema.org Organization", "https://schema.org/Organization");
 const RETURN_POLICY: Link = ("schema.org MerchantReturnPolicy", "https://schema.org/MerchantReturnPolicy");
 const RATING: Link = ("schema.org AggregateRating", "https://schema.org/AggregateRating");
+
+const REFUNDS: &str = "refund policy";
 
 pub fn https(situation: &Situation<'_>) -> Option<Remedy> {
     let check = situation.defect("https_hsts")?;
@@ -60,8 +63,11 @@ pub fn identity(situation: &Situation<'_>) -> Option<Remedy> {
 
 pub fn policies(situation: &Situation<'_>) -> Option<Remedy> {
     let check = situation.defect("policies_present")?;
-    let missing = &situation.profile.missing_policies;
-    let names: Vec<_> = missing.iter().map(Policy::to_string).collect();
+    let facts = situation
+        .facts
+        .map(|facts| [("terms", &facts.terms), ("privacy policy", &facts.privacy), (REFUNDS, &facts.refunds)]);
+    let missing = facts.into_iter().flatten().filter(|(_, fact)| matches!(fact, Fact::Absent(_)));
+    let names: Vec<_> = missing.map(|(name, _)| name).collect();
     let title = match names.split_last() {
         Some((only, [])) => format!("Publish your {only}"),
         Some((last, others)) => format!("Publish your {} and {last}", others.join(", ")),
@@ -74,10 +80,10 @@ pub fn policies(situation: &Situation<'_>) -> Option<Remedy> {
         }
         _ => "Publish the text on a page that needs no login and no scripts.",
     };
-    let link = |policy: &Policy| format!("<a href=\"/{}\">{policy}</a>", policy.to_string().replace(' ', "-"));
-    let links: Vec<_> = missing.iter().map(link).collect();
+    let links: Vec<_> =
+        names.iter().map(|name| format!("<a href=\"/{}\">{name}</a>", name.replace(' ', "-"))).collect();
     let mut remedy = Remedy::for_check(title, check).step(how).step("Link to it by name from the footer.");
-    if missing.contains(&Policy::Refund) {
+    if names.contains(&REFUNDS) {
         remedy = remedy
             .step("A section on refunds in your terms is enough, even one that says there are none.")
             .see(RETURN_POLICY);

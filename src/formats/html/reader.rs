@@ -127,7 +127,10 @@ impl Reader {
                 _ => {}
             },
             ("img", _) => push_words(&mut self.all_text, tag.get("alt").unwrap_or_default()),
-            ("script", _) => open.is_json_ld = tag.lower("type").starts_with("application/ld+json"),
+            ("script", _) => {
+                open.is_json_ld = tag.lower("type").starts_with("application/ld+json");
+                self.page.scripts.extend(tag.get("src").map(str::to_owned));
+            }
             ("meta", _) => self.note_meta(tag),
             ("form", _) => {
                 self.form = Some(["action", "id", "class"].map(|name| excerpt(&tag.lower(name))).join(" ").into());

@@ -6,8 +6,11 @@
 mod documents;
 mod mcp;
 mod payment;
+mod scope;
 
 use std::collections::HashSet;
+
+pub use scope::Scope;
 
 use crate::facts::AgentTrial;
 use crate::facts::crawl::{Crawl, Document, GUIDES};
@@ -33,6 +36,7 @@ pub struct PlannedRequest {
 /// The requests of the crawl of one site.
 pub struct CrawlPlanner {
     crawl: Crawl,
+    scope: Scope,
     asked: HashSet<Request>,
     /// The requests whose answers have not been read, each with whether it is urgent.
     unread: Vec<(Request, bool)>,
@@ -42,28 +46,33 @@ pub struct CrawlPlanner {
 
 impl CrawlPlanner {
     /// `nonce` makes a path that cannot exist.
-    pub fn new(site: &Site, nonce: &str) -> Self {
-        Self { crawl: Crawl::begin(site, nonce), asked: HashSet::new(), unread: Vec::new(), spent: 0 }
+    pub fn new(site: &Site, nonce: &str, scope: Scope) -> Self {
+        Self { crawl: Crawl::begin(site, nonce), scope, asked: HashSet::new(), unread: Vec::new(), spent: 0 }
     }
 
     /// Decides on the requests that the answers read so far call for.
     pub fn plan(&mut self) -> Vec<PlannedRequest> {
         let mut planned = Vec::new();
         let room = DOCUMENT_BUDGET.saturating_sub(self.spent);
-        for (role, request) in documents::wanted(&self.crawl, &self.asked).into_iter().take(room) {
+        let mut wanted = documents::wanted(&self.crawl, &self.asked);
+        wanted.retain(|(role, _)| self.scope.includes(*role, &self.crawl));
+        for (role, request) in wanted.into_iter().take(room) {
             planned.extend(self.read_only(request, leads_far(role)));
         }
         if !self.crawl.is_worth_crawling() {
             return planned;
         }
         // What a call may be sent depends on all that the docs say, so they are read first.
-        if !self.unread.iter().any(|(request, is_urgent)| *is_urgent && !is_message(request)) {
+        let has_read_docs = !self.unread.iter().any(|(request, is_urgent)| *is_urgent && !is_message(request));
+        if has_read_docs && self.scope.includes(Role::Endpoint, &self.crawl) {
             for permit in payment::next_calls(&self.crawl) {
                 planned.extend(self.ask(permit, true));
             }
         }
-        for request in mcp::wanted(&self.crawl) {
-            planned.extend(self.read_only(request, true));
+        if self.scope.includes(Role::Mcp, &self.crawl) {
+            for request in mcp::wanted(&self.crawl) {
+                planned.extend(self.read_only(request, true));
+            }
         }
         for request in self.agent_trials() {
             planned.extend(self.read_only(request, false));
@@ -118,7 +127,8 @@ impl CrawlPlanner {
         let pages = crawl.homepage().into_iter().chain(pricing).filter(|page| page.is_present());
         let tries = pages.flat_map(|page| AgentTrial::all_at(crawl, page)).filter_map(|trial| trial.next_request());
         let robots = crawl.pricing_page().map(|page| at_path(page.url(), "/robots.txt"));
-        tries.chain(robots.map(Request::get)).collect()
+        let robots = robots.filter(|_| self.scope.includes(Role::Robots, crawl));
+        tries.filter(|_| self.scope.imitates_agents()).chain(robots.map(Request::get)).collect()
     }
 }
 

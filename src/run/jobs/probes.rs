@@ -1,6 +1,7 @@
 //! The static probes.
 
 use super::site_run::{ProbeResults, SiteRun};
+use crate::gather::crawl::Scope;
 use crate::gather::{Fault, probes};
 use crate::limits::blocking;
 use crate::record::{JobKey, JobKind};
@@ -34,7 +35,7 @@ impl ScheduledJob for ProbesJob<'_> {
         let _turn = runner.site_gate.enter().await;
         let log = attempt.begin().await?;
         let client = runner.web.client(site, log.clone()).within_memory_budget();
-        let crawl = Box::pin(probes::probe(site, &client)).await;
+        let crawl = Box::pin(probes::probe(site, &client, Scope::of(&runner.rubric))).await;
         let contact = client.contact();
         let run = runner.run.clone();
         let results = blocking(move || ProbeResults::of(&crawl, &run)).await;

@@ -2,6 +2,7 @@
 
 use super::{SiteRun, VoteJob};
 use crate::checks::panel::brings_cap;
+use crate::gather::crawl::Scope;
 use crate::gather::{Fault, probes};
 use crate::judge::Scorecard;
 use crate::judge::recheck::{has_voted_twice, repeated_probes};
@@ -72,7 +73,7 @@ impl ScheduledJob for RecheckJob<'_> {
         let SiteRun { entry, site, .. } = self.site;
         let _turn = entry.runner.site_gate.enter().await;
         let client = entry.runner.web.client(site, attempt.begin().await?).within_memory_budget();
-        Box::pin(probes::probe(site, &client)).await;
+        Box::pin(probes::probe(site, &client, Scope::of(&entry.runner.rubric))).await;
         match client.contact().shortage {
             Some(shortage) => Err(Fault::Other(shortage.detail).into()),
             None => Ok(()),

@@ -1,0 +1,57 @@
+//! The pages of a site that a guide or a sitemap could list.
+
+use itertools::Itertools;
+use url::Url;
+
+use super::PageLink;
+use crate::facts::Crawl;
+use crate::facts::address::is_safe_to_follow;
+use crate::facts::crawl::Document;
+use crate::facts::links::Role;
+use crate::facts::prose::lexicon::WORDS;
+use crate::formats::excerpt;
+use crate::formats::hosts::resolve;
+
+const MOST_PAGES: usize = 50;
+/// The links of the homepage that are looked at.
+const MOST_LINKS: usize = 400;
+
+const LISTED: &[Role] =
+    &[Role::Pricing, Role::Product, Role::Docs, Role::About, Role::Terms, Role::Privacy, Role::Refund];
+
+/// The pages that were read, and then the others that the homepage links to.
+pub(super) fn public_pages(crawl: &Crawl, home: &Document) -> Vec<PageLink> {
+    let links = linked_pages(crawl, home);
+    let read = crawl.own(LISTED).filter_map(|document| {
+        let title = &document.page()?.title;
+        // A link's text is usually shorter than a title, and many sites give every page the same title.
+        let link = links.iter().find(|link| link.url == document.exchange.request.url);
+        Some(PageLink { url: document.url().clone(), title: excerpt(link.map_or(title, |link| &link.title)) })
+    });
+    let unread = links
+        .iter()
+        .filter(|link| crawl.get(&link.url).is_none_or(|page| page.is_present() && *page.url() == link.url));
+    let pages = read.chain(unread.cloned()).filter(|page| is_public(&page.url) && !page.title.is_empty());
+    pages
+        .filter(|page| page.url.path() != home.url().path() || page.url.host() != home.url().host())
+        .unique_by(|page| page.url.clone())
+        .take(MOST_PAGES)
+        .collect()
+}
+
+fn linked_pages(crawl: &Crawl, home: &Document) -> Vec<PageLink> {
+    let Some(page) = home.page().filter(|_| home.is_present()) else { return Vec::new() };
+    let base = page.base.as_ref().and_then(|base| resolve(home.url(), base)).unwrap_or_else(|| home.url().clone());
+    let links = page.links.iter().filter(|link| !link.label.is_empty() && !link.rel.contains("nofollow"));
+    let links = links
+        .take(MOST_LINKS)
+        .filter_map(|link| Some(PageLink { url: resolve(&base, &link.href)?, title: excerpt(&link.label) }));
+    links.filter(|link| crawl.is_own(&link.url)).collect()
+}
+
+/// A query may hold a session or a secret, and crawlers must not be sent to a cart or to an address that acts.
+fn is_public(url: &Url) -> bool {
+    let is_of_cart =
+        url.path_segments().is_some_and(|mut segments| segments.any(|segment| WORDS.cart.include(segment)));
+    url.query().is_none() && is_safe_to_follow(url) && !is_of_cart
+}
