@@ -190,7 +190,7 @@ impl Report {
     }
 
     /// Words the fixes for this particular site, and makes each defect's `remediation` agree with them.
-    pub fn with_fixes_for(mut self, rubric: &Rubric, profile: &SiteProfile, facts: &SiteFacts) -> Self {
+    pub(super) fn with_fixes_for(mut self, rubric: &Rubric, profile: &SiteProfile, facts: &SiteFacts) -> Self {
         self.fixes = self.planned_fixes(rubric, profile, Some(facts));
         for check in self.checks.iter_mut().filter(|check| self.rollup.scored && check.is_defect()) {
             let fix = self.fixes.iter().find(|fix| fix.checks.contains(&check.check_id));

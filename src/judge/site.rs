@@ -7,6 +7,7 @@ use super::{Header, OtherTask, Report, audit};
 use crate::checks::{panel, site};
 use crate::config::Rubric;
 use crate::config::rubric::{Known, SITE_RUBRIC};
+use crate::facts::profile::SiteProfile;
 use crate::facts::{Crawl, FreeCall, FreeTier, ProbeGaps, SiteFacts};
 use crate::formats::model_api::Reply;
 use crate::record::{Cost, Entry, Job, JobKey, JobState, Member, PanelPlan, Recording, Role, Run, Site};
@@ -38,6 +39,8 @@ pub fn is_static(check_id: &str) -> bool {
 pub struct StaticResults {
     /// What the static checks are given.
     pub facts: SiteFacts,
+    /// What lets fixes suit the site.
+    pub profile: SiteProfile,
     /// The probes that got no clear answer.
     pub gaps: ProbeGaps,
     /// Looked for only when a panel takes part.
@@ -48,6 +51,7 @@ impl StaticResults {
     pub fn of(crawl: &Crawl, run: &Run) -> Self {
         Self {
             facts: SiteFacts::of(crawl),
+            profile: SiteProfile::of(crawl),
             gaps: ProbeGaps::of(crawl),
             free_tier: run.panel.is_some().then(|| FreeTier::of(crawl)),
         }
@@ -121,6 +125,9 @@ pub fn judge_labelled(
             facts
         });
     remarks.notices.extend(accept(&mut checks, &recording.entry));
+    if rubric.is_partial() {
+        remarks.notices.push("Only the checks that --only named were scored, so this is not the site's grade.".into());
+    }
     let members = plan.map_or(&[][..], |plan| &plan.members);
     if members.iter().any(|member| member.is_baseline()) {
         remarks.notices.insert(0, BASELINE_NOTICE.into());
@@ -138,7 +145,7 @@ pub fn judge_labelled(
     }
     let mut by_task = by_task.into_iter();
     let sessions = by_task.next().map(|task| task.behavioral_runs).unwrap_or_default();
-    Report {
+    let report = Report {
         notices: remarks.notices,
         harness_failures: remarks.failures,
         rechecks,
@@ -146,7 +153,8 @@ pub fn judge_labelled(
         other_tasks: by_task.collect(),
         cost: Cost::of_recording(recording),
         ..Report::assemble(Header::of(recording, rubric), rubric, checks, is_static, votes, sessions)
-    }
+    };
+    report.with_fixes_for(rubric, &statics.profile, &facts)
 }
 
 /// Marks the checks that the project file accepts, and gives a notice for each of them that lost points.

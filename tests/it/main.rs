@@ -5,6 +5,7 @@ mod architecture;
 mod audit;
 mod changes;
 mod faults;
+mod fixes;
 mod free_tier;
 mod load;
 mod nightly;

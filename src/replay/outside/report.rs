@@ -13,6 +13,7 @@ use crate::checks::{Basis, Citation, Credit, Evidence, Finding};
 use crate::config::Rubric;
 use crate::config::rubric::CheckSpec;
 use crate::facts::ProbeGaps;
+use crate::fixes::Fix;
 use crate::judge::changes::Recheck;
 use crate::judge::{Header, OtherTask, Report};
 use crate::record::Conditions;
@@ -55,6 +56,8 @@ struct OwnFields {
     #[serde(default)]
     rechecks: Vec<Recheck>,
     probe_gaps: Option<ProbeGaps>,
+    #[serde(default)]
+    fixes: Vec<Fix>,
     other_tasks: Vec<OtherTask>,
     cost: crate::verdict::Cost,
 }
@@ -141,7 +144,12 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
     let failure =
         |session: &Session| format!("{} trial {}: {}", session.model, session.trial, session.attribution_reason);
     report.harness_failures = failed.map(failure).collect();
-    if let Some(OwnFields { notices, harness_failures, rechecks, probe_gaps, other_tasks, cost }) = file.own {
+    if let Some(OwnFields { notices, harness_failures, rechecks, probe_gaps, fixes, other_tasks, cost }) = file.own {
+        // Its fixes were worded from the recording, which this file lacks. They hold while the score does.
+        let is_unchanged = version == rubric.version && file.overall_score == report.rollup.overall_score;
+        if is_unchanged && fixes.iter().all(|fix| !fix.checks.is_empty()) {
+            report.fixes = fixes;
+        }
         report.notices.splice(..0, notices);
         report = Report { harness_failures, rechecks, probe_gaps, other_tasks, cost, ..report };
     }
