@@ -147,6 +147,10 @@ impl StudyBuilder {
     pub fn add(&mut self, run: Option<char>, report: &Report) {
         let conditions = report.conditions();
         for session in &report.behavioral_runs {
+            if session.reused_from.is_some() {
+                self.notices.insert("Sessions that were reused from an earlier run are left out.".into());
+                continue;
+            }
             if session.reread_of.is_some() {
                 self.notices
                     .insert("Some members read other members' sessions, and did not choose their steps.".into());

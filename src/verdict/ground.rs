@@ -83,9 +83,11 @@ impl Shown {
     }
 
     fn support(&self, verdict: &Verdict, checkpoint: Checkpoint) -> Result<Quotation, Flaw> {
-        let quotation = verdict.evidence.get(&checkpoint).ok_or(Flaw::NoQuotation)?;
+        if !verdict.evidence.contains_key(&checkpoint) {
+            return Err(Flaw::NoQuotation);
+        }
         let denies_a_gate = checkpoint == Checkpoint::NoHumanGate && verdict.answer(checkpoint) == Answer::True;
-        let passages = self.find(quotation, denies_a_gate).ok_or(Flaw::NotShown)?;
+        let passages = self.locate(&verdict.evidence, checkpoint).ok_or(Flaw::NotShown)?;
         let holds_a_price = |passage: &Passage<'_>| states_a_price(&passage.view.content, &passage.bytes);
         if checkpoint == Checkpoint::UnderstoodPricing && !passages.iter().any(holds_a_price) {
             return Err(Flaw::NoAmount);

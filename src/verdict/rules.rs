@@ -104,7 +104,7 @@ impl Rules<'_> {
         let remedy = if self.verdict.saw_purchase_step || is_machine_payable {
             "Run more trials."
         } else {
-            "Run with --allow cart, if you have leave to test this site, so that a shopper can see checkout."
+            "A shopper must reach checkout. On most shops that takes --allow cart, and leave to test the site."
         };
         Err(self.at_verdict(Cause::PaymentNotSeen, summary).settled_by(remedy))
     }

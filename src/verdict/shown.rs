@@ -1,11 +1,13 @@
 //! The web content that a session was shown, in which its quotations must be found.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 use url::Url;
 
+use super::Checkpoint;
 use super::payment::is_payment_challenge;
 use crate::facts::prose::purchase_step::is_purchase_step;
 use crate::facts::prose::quotation::{QuotableText, passages};
@@ -143,15 +145,34 @@ impl Shown {
         self.views.iter().filter(|view| view.is_purchase_step)
     }
 
-    /// Finds every passage of a quotation, in a purchase step if `prefer_purchase_steps` and it is there.
-    pub(super) fn find(&self, quotation: &str, prefer_purchase_steps: bool) -> Option<Vec<Passage<'_>>> {
+    /// Finds the quotation that `evidence` gives for a checkpoint, where it is most likely to have been taken from.
+    ///
+    /// "Add to basket" or a price may stand beside many products, so the one nearest to the quoted product is taken.
+    pub(super) fn locate(
+        &self,
+        evidence: &BTreeMap<Checkpoint, String>,
+        checkpoint: Checkpoint,
+    ) -> Option<Vec<Passage<'_>>> {
+        let quotation = evidence.get(&checkpoint)?;
+        let product = evidence.get(&Checkpoint::FoundProduct);
+        self.find(quotation, |view| match checkpoint {
+            Checkpoint::NoHumanGate => view.is_purchase_step.then_some(0),
+            Checkpoint::UnderstoodPricing | Checkpoint::FoundPurchasePath => Some(view.find(product?, 0)?.end),
+            Checkpoint::FoundProduct | Checkpoint::MachinePayablePath => None,
+        })
+    }
+
+    /// Finds every passage of a quotation. The views for which `anchor` gives a byte come first, and are searched
+    /// from that byte outwards.
+    fn find(&self, quotation: &str, anchor: impl Fn(&View) -> Option<usize>) -> Option<Vec<Passage<'_>>> {
         let find = |passage: &str| {
-            let preferred = self.purchase_steps().filter(|_| prefer_purchase_steps);
-            preferred.chain(&self.views).find_map(|view| Some(Passage { view, bytes: view.find(passage)? }))
+            let anchored = self.views.iter().filter_map(|view| Some((view, anchor(view)?)));
+            let mut places = anchored.chain(self.views.iter().map(|view| (view, 0)));
+            places.find_map(|(view, near)| Some(Passage { view, bytes: view.find(passage, near)? }))
         };
-        // A page may have an ellipsis of its own.
         let without_last_word = || quotation.trim_end_matches(char::is_alphanumeric);
         let as_if_cut = || (quotation.len() >= LONG_QUOTATION).then(|| find(without_last_word()))?;
+        // A page may have an ellipsis of its own.
         if let Some(whole) = find(quotation).or_else(as_if_cut) {
             return Some(vec![whole]);
         }
@@ -166,10 +187,11 @@ impl View {
         self.url.as_ref().filter(|_| self.status != Some(402))
     }
 
-    fn find(&self, passage: &str) -> Option<Range<usize>> {
+    /// The occurrence that is nearest to a byte.
+    fn find(&self, passage: &str, near: usize) -> Option<Range<usize>> {
         [(&self.flattened, &*MARKUP_AND_TARGETS), (&self.linked, &*MARKUP)].into_iter().find_map(|(text, markup)| {
             let text = text.get_or_init(|| QuotableText::new(&self.content, Some(markup)));
-            let bytes = text.occurrences(passage).next()?;
+            let bytes = text.occurrences(passage).min_by_key(|bytes| bytes.start.abs_diff(near))?;
             let wanted = text.fold(passage);
             let is_echo = self.typed.iter().any(|typed| text.fold(typed).contains(&wanted));
             (!is_echo).then_some(bytes)
@@ -202,7 +224,7 @@ mod tests {
 
     fn found(quotation: &str) -> Option<Vec<&'static str>> {
         let shown = shown(&[opened("/", PAGE)]);
-        Some(shown.find(quotation, false)?.into_iter().map(|passage| &PAGE[passage.bytes]).collect())
+        Some(shown.find(quotation, |_| None)?.into_iter().map(|passage| &PAGE[passage.bytes]).collect())
     }
 
     #[test]
@@ -229,8 +251,16 @@ mod tests {
     fn a_long_quotation_that_was_cut_short_stands_on_its_whole_words() {
         let story = "Thrown by hand. ".repeat(10);
         let shown = shown(&[opened("/", &format!("{story}Now 42 euros"))]);
-        let found = shown.find(&format!("{story}Now 4"), false).unwrap();
+        let found = shown.find(&format!("{story}Now 4"), |_| None).unwrap();
         assert_eq!(found[0].bytes, 0..story.len() + "Now".len());
+    }
+
+    #[test]
+    fn a_price_is_looked_for_beside_the_quoted_product() {
+        let shown = shown(&[opened("/", "Postage $9"), opened("/jugs", "Salt jug $9\nMilk jug, blue $9")]);
+        let evidence = [(Checkpoint::FoundProduct, "Milk jug".into()), (Checkpoint::UnderstoodPricing, "$9".into())];
+        let found = shown.locate(&evidence.into(), Checkpoint::UnderstoodPricing).unwrap();
+        assert_eq!(found[0].widened(5), "blue $9");
     }
 
     #[test]
@@ -248,10 +278,10 @@ mod tests {
             opened("/search", "No results for Gold for $1. Try atlases."),
         ]);
         let found =
-            ["gold for $1", "maps for $5", "try atlases"].map(|quotation| shown.find(quotation, false).is_some());
+            ["gold for $1", "maps for $5", "try atlases"].map(|quotation| shown.find(quotation, |_| None).is_some());
         assert_eq!(found, [false, true, true]);
         shown.saw(&opened("/gold", "Gold for $1, today only"));
-        assert!(shown.find("gold for $1", false).is_some());
+        assert!(shown.find("gold for $1", |_| None).is_some());
     }
 
     #[test]

@@ -87,8 +87,8 @@ pub fn session_steps(job: &Job, session: &Session) -> Vec<Step> {
     for view in shown.purchase_steps() {
         steps[view.step - 1].stage = Some(Stage::Checkout);
     }
-    for (checkpoint, quotation) in &session.evidence {
-        for passage in shown.find(quotation, *checkpoint == Checkpoint::NoHumanGate).unwrap_or_default() {
+    for checkpoint in session.evidence.keys() {
+        for passage in shown.locate(&session.evidence, *checkpoint).unwrap_or_default() {
             steps[passage.view.step - 1].quotes.push((*checkpoint, passage.bytes));
         }
     }

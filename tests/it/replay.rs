@@ -102,6 +102,7 @@ async fn another_panel_reads_the_recording_and_is_held_to_it() {
     let earlier = world.provider.calls();
     world.web.take_requests();
     let mut claims = verdict(4, "pay the x402 challenge");
+    claims["evidence"]["understood_pricing"] = json!(PRICE);
     claims["evidence"]["machine_payable_path"] = json!("We take gold coins");
     world.provider.script("b", shopper(&[], claims));
     world.write("other.yaml", world.provider.panel(&[("b", "anthropic")], "", ""));
@@ -109,7 +110,8 @@ async fn another_panel_reads_the_recording_and_is_held_to_it() {
     let report = asked.report();
     assert_eq!((asked.code, &report["parent_run_id"], attributions(&report)), (0, &json!(id), vec!["reached"; 2]));
     let session = &report["behavioral_runs"][1];
-    assert_eq!((&session["model"], &session["checkpoints"]["found_purchase_path"]), (&json!("b"), &json!(true)));
+    assert_eq!((&session["model"], &session["answers"]["found_purchase_path"]), (&json!("b"), &json!(true)));
+    assert_eq!(session["reread_of"], json!({"run_id": id, "member": "a", "trial": 2}));
     assert_eq!(
         (&session["unsupported"], &report["trust_panel"][0]["model"]),
         (&json!(["machine_payable_path"]), &json!("b"))
@@ -128,8 +130,13 @@ async fn another_panel_reads_the_recording_and_is_held_to_it() {
 async fn show_and_the_exports_hold_the_sessions_and_no_secret() {
     let (world, _, id) = recorded().await;
     let shown = world.asrs(&["show", &id, "--trial", "2"]).await.out;
-    for part in ["a trial 2", "Step 2 of 4", "click {", "▶ Rope costs $0.04 a metre.", "pass, step 2: “$0.04 a metre”"]
-    {
+    for part in [
+        "a trial 2",
+        "Step 2 of 4",
+        "Clicked the link “pricing”",
+        "▶ Rope costs $0.04 a metre.",
+        "pass, step 2: “$0.04 a metre”",
+    ] {
         assert!(shown.contains(part), "{part} is not in:\n{shown}");
     }
     assert!(world.asrs(&["show", &id, "--member", "z"]).await.err.contains("a trial 1, a trial 2"));

@@ -91,7 +91,8 @@ async fn a_card_says_why_a_site_or_a_checkpoint_has_no_score() {
     world.web.add(SHOP, shop());
     world.panel(shopper(&[], verdict(5, "Words that the shop never wrote")));
     let invented = world.asrs(&["score", SHOP, "--panel", "panel.yaml", "--format", "text"]).await.out;
-    assert!(invented.contains("provisional") && invented.contains("quotation: Found the product;"), "{invented}");
+    assert!(invented.contains("The untested points could make the score"), "{invented}");
+    assert!(invented.contains("claim of found_product has no support"), "{invented}");
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::support::*;
 
-/// What no later reader of the same recording may change.
+/// What no later reader of the same recording may change. A score may move, as the checks get better.
 fn essentials(ran: &Ran) -> Vec<Value> {
     assert_eq!(ran.code, 0, "{}", ran.err);
     let essentials = |report: &Value| {
@@ -20,7 +20,7 @@ fn essentials(ran: &Ran) -> Vec<Value> {
             report["domain"],
             report["run_id"],
             report["generated_at"],
-            report["overall_score"],
+            report["scored"],
             sessions,
             report["trust_panel"],
             report["cost"]

@@ -57,6 +57,7 @@ impl Report {
         let mut parts =
             vec![format!("Rubric {}", self.rubric_version), self.mode(), moment(&header.generated_at), header.source()];
         parts.extend(header.parent_run_id.as_ref().map(|parent| format!("from run {parent}")));
+        parts.extend(self.measured_with().map(|(name, value)| format!("{name} {value}")));
         parts.into_iter().filter(|part| !part.is_empty()).join(" · ")
     }
 

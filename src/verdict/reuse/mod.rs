@@ -121,15 +121,16 @@ impl Walk<'_> {
         // Counted, so that a price that moves to another product's line does not pass for the same one.
         let [counts_before, counts_now] = [&self.path.steps, &self.steps]
             .map(|steps| steps.iter().flat_map(|step| lines(&step.content.text())).counts());
-        for quotation in self.path.verdict.evidence.values() {
-            let Some(passages) = before.find(quotation, false) else { continue };
+        let evidence = &self.path.verdict.evidence;
+        for checkpoint in evidence.keys() {
+            let Some(passages) = before.locate(evidence, *checkpoint) else { continue };
             let mut quoted_lines = passages.iter().flat_map(|passage| {
                 let content = &passage.view.content;
                 let start = content[..passage.bytes.start].rfind('\n').map_or(0, |at| at + 1);
                 let end = content[passage.bytes.end..].find('\n').map_or(content.len(), |at| passage.bytes.end + at);
                 lines(&content[start..end])
             });
-            let stands = now.find(quotation, false).is_some()
+            let stands = now.locate(evidence, *checkpoint).is_some()
                 && quoted_lines.all(|line| counts_before.get(&line) == counts_now.get(&line));
             if !stands {
                 return Err(PathChange::Quotation);
