@@ -10,7 +10,8 @@ use asrs::record::*;
 use asrs::judge::site;
 use asrs::report::{Document, html};
 use asrs::run::{Options, judge, rubric_for};
-use asrs::verdict::{Reply, Shown, hosted, read_vote, verdict_in_text};
+use asrs::verdict::{Shown, hosted, read_vote, verdict_in_text};
+use asrs::formats::model_api::{Reply};
 
 static FAMILY: LazyLock<String> = LazyLock::new(|| std::env::var("ASRS_FUZZ").unwrap_or_default());
 static RUN: LazyLock<Arc<Run>> = LazyLock::new(|| Arc::new(Options::default().new_run(Vec::new())));

@@ -13,8 +13,9 @@ use super::questions::Question;
 use super::review::Review;
 use super::rules::Analysis;
 use crate::config::{Prompts, Rubric};
+use crate::formats::model_api::{Conversation, Turn};
 use crate::gather::Fault;
-use crate::models::{Conversation, ModelClient, Turn};
+use crate::models::ModelClient;
 use crate::record::{Event, Job, JobKey, JobState};
 use crate::store::JobLog;
 

@@ -8,10 +8,10 @@ use super::review::Review;
 use super::rules::Analysis;
 use crate::checks::Finding;
 use crate::config::Rubric;
+use crate::formats::model_api::Reply;
 use crate::judge::{Header, Report};
-use crate::record::{JobKey, JobState, Recording};
+use crate::record::{Cost, JobKey, JobState, Recording};
 use crate::score::CheckResult;
-use crate::verdict::{Cost, Reply};
 
 const UNREAD: Finding =
     Finding { slug: "file-not-read", meaning: "The file was refused or could not be read.", fix: "" };

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::questions::{Question, Verdict};
 use crate::facts::prose::quotation::QuotableText;
 use crate::formats::excerpt;
-use crate::verdict::{Reply, json_objects};
+use crate::formats::model_api::{Reply, json_objects};
 
 /// A shorter quotation could match by chance, so it must be a whole line.
 const LEAST_QUOTED: usize = 8;

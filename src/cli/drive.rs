@@ -8,10 +8,9 @@ use super::gate::{Gate, GateArgs};
 use super::output::{Output, OutputArgs, Pages, Shape, note};
 use super::progress::Progress;
 use super::{BAD_SETUP, INCOMPLETE};
-use crate::record::{Entry, Subject};
+use crate::record::{Cost, Entry, Subject};
 use crate::run::{Options, Runner, Start};
 use crate::store::Store;
-use crate::verdict::Cost;
 use crate::web::Web;
 
 /// What shells give a program that Ctrl-C ended.

@@ -206,7 +206,7 @@ impl Remarks {
             if vote.is_none() {
                 self.notices.push(format!("{id} gave no readable answer to the trust question, and so no vote."));
             }
-            vote
+            Some(Vote { reused_from: job.reused().map(|origin| origin.run.clone()), ..vote? })
         };
         plan.with_role(Role::Trust).filter_map(vote).collect()
     }

@@ -24,7 +24,6 @@ use meter::{Meter, NamedGate};
 use crate::config::Panel;
 use crate::config::panel::{Endpoint, KeySource, Limits, PanelMember, Provider};
 use crate::formats::model_api;
-pub use crate::formats::model_api::{Conversation, Tool, Turn};
 use crate::limits::{Budget, SharedLimits};
 use crate::record::Member;
 

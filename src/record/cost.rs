@@ -83,8 +83,10 @@ pub enum Price {
     PerCall(f64),
 }
 
+/// What model calls used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Cost {
+    /// Over all the calls.
     pub tokens: Tokens,
     /// US dollars, or null when a member has no price.
     pub usd: Option<f64>,

@@ -8,10 +8,11 @@ use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
 use crate::fixes::{Example, Specification};
 use crate::judge::{Diagnostic, Header, OtherTask, Report, Scorecard, Severity};
+use crate::record::{Cost, Tokens};
 use crate::report::Renderer;
 use crate::report::safe::printable;
 use crate::score::CheckResult;
-use crate::verdict::{Attribution, Cause, Checkpoint, Cost, Decision, Reason, Session, Step, Tokens, Verdict, Vote};
+use crate::verdict::{Attribution, Cause, Checkpoint, Decision, Reason, Session, Step, Verdict, Vote};
 
 /// Text that would act in a page, a terminal, Markdown, XML or a spreadsheet, were it not kept as text.
 pub const MARKUP: &str = "=1+1 </noscript></title></pre>\"'><script>alert(1)</script><img src=x onerror=alert(2)>\
@@ -71,7 +72,13 @@ impl Sample {
         let shopped = !self.sessions.is_empty();
         let sessions: Vec<_> = (0..).zip(&self.sessions).map(|(index, passed)| session(index, *passed)).collect();
         let concerns = vec!["The refund policy is hard to find.".into()];
-        let vote = Vote { model: "ada".into(), decision: Decision::ProceedWithWarning, confidence: 0.8, concerns };
+        let vote = Vote {
+            model: "ada".into(),
+            decision: Decision::ProceedWithWarning,
+            confidence: 0.8,
+            concerns,
+            reused_from: None,
+        };
         let votes = Vec::from_iter(shopped.then_some(vote));
         let checks =
             RUBRIC.checks.iter().filter_map(|spec| match panel::CHECKS.iter().find(|check| check.id == spec.id) {

@@ -19,6 +19,8 @@ pub(super) struct EntryRun {
     pub entry: Arc<Entry>,
     /// On a fleet's worker, which has no history: the checks that the submitter found to have fallen.
     pub reported_falls: Vec<String>,
+    /// Likewise: the earlier probes, sessions and votes that the submitter found for `--reuse`.
+    pub sent_for_reuse: Option<Arc<Recording>>,
 }
 
 /// How the gathering of an entry ended.
@@ -41,7 +43,7 @@ impl Runner {
     /// The entry at a position in the list.
     pub(super) fn entry(self: &Arc<Self>, position: usize) -> Option<EntryRun> {
         let (id, entry) = self.entries.get(position)?.clone();
-        Some(EntryRun { runner: self.clone(), id, entry, reported_falls: Vec::new() })
+        Some(EntryRun { runner: self.clone(), id, entry, reported_falls: Vec::new(), sent_for_reuse: None })
     }
 
     /// The entries in the order listed.

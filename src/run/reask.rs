@@ -13,9 +13,7 @@ use super::{PanelOptions, RunError, Runner, Watcher};
 use crate::config::Rubric;
 use crate::judge::site::StaticResults;
 use crate::limits::blocking;
-use crate::record::{
-    Api, Entry, Event, Job, JobKey, PanelPlan, Recording, Role, Run, SessionId, Site, Subject, Trials,
-};
+use crate::record::{Entry, Event, Job, JobKey, PanelPlan, Recording, Role, Run, SessionId, Site, Subject, Trials};
 use crate::store::{Store, new_run_id};
 use crate::verdict::{Attribution, RecordedSession};
 use crate::web::Web;
@@ -42,7 +40,7 @@ impl Runner {
             format!("run {id} has no sessions or trust question to ask about. Record a site with --behavioral first")
         })?;
         let members = &mut options.panel.members;
-        for listed in members.extract_if(.., |listed| matches!(listed.member.api, Api::Command | Api::Baseline)) {
+        for listed in members.extract_if(.., |listed| !listed.member.is_model()) {
             watcher.notice(&format!("member {} is left out, because it can only browse for itself", listed.member.id));
         }
         ensure!(
@@ -134,7 +132,7 @@ fn trust_question(recording: &Recording) -> Option<String> {
 /// The sessions that ran to their end in our own browser, in the report's order.
 fn readable_sessions(site: &Site, recording: &Recording, task: usize) -> Vec<(SessionId, Job)> {
     let Some(plan) = &recording.run.panel else { return Vec::new() };
-    let shoppers = plan.with_role(Role::Shopper).filter(|member| member.api != Api::Command);
+    let shoppers = plan.with_role(Role::Shopper).filter(|member| !member.is_hosted_agent());
     let sessions = iproduct!(shoppers, 1..=recording.trials(plan, task)).filter_map(|(member, trial)| {
         let job = recording.latest(&JobKey::Session { task, member: member.id.clone(), trial })?;
         let id = SessionId { run_id: recording.run.id.clone(), member: member.id.clone(), trial };

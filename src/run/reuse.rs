@@ -1,9 +1,11 @@
 //! `--reuse`: the earlier sessions and votes of a site that may stand again, and whether they do.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
+use itertools::Itertools;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
@@ -13,17 +15,17 @@ use crate::facts::SiteFacts;
 use crate::formats::model_api::Reply;
 use crate::judge::reuse::static_findings;
 use crate::judge::site::StaticResults;
-use crate::record::{Conditions, Entry, Event, Job, JobKey, JobState, Origin, Recording, Run, Site};
+use crate::limits::blocking;
+use crate::record::{Conditions, Entry, Event, Job, JobKey, JobState, Origin, Recording, Run, Site, Subject};
 use crate::store::{Detail, Store, StoreError, StoredEntry};
 use crate::verdict::{RecordedPath, read_vote, was_asked};
 
 /// How many of a site's earlier entries are looked through for comparable sessions.
 const ENTRIES_SEARCHED: u32 = 50;
 
-/// One earlier entry's jobs that are young enough and worth keeping. They stay in the store until they are needed.
+/// One earlier entry's jobs that are young enough and worth keeping.
 pub(super) struct Reusable {
-    store: Store,
-    earlier: StoredEntry,
+    earlier: Earlier,
     /// Each is walked again. They stand or fall together.
     pub sessions: Vec<JobKey>,
     /// Each is offered once, so that a vote that is asked again to confirm a cap is a new one.
@@ -33,21 +35,60 @@ pub(super) struct Reusable {
     sessions_confirmed: AtomicUsize,
 }
 
+/// Where the earlier jobs are.
+enum Earlier {
+    /// They stay in the store until they are needed.
+    Stored(Store, Box<StoredEntry>),
+    /// A fleet's worker has no history, so the submitter sent them.
+    Sent(Arc<Recording>),
+}
+
+impl Earlier {
+    fn run(&self) -> &Run {
+        match self {
+            Self::Stored(_, stored) => &stored.run,
+            Self::Sent(recording) => &recording.run,
+        }
+    }
+
+    /// The recording with only the attempts at one job.
+    async fn read(&self, key: &JobKey) -> Result<Recording, StoreError> {
+        match self {
+            Self::Stored(store, stored) => {
+                let stored = stored.clone();
+                let detail = Detail::Job(key.clone());
+                store.query(move |store| stored.recording(store, &detail)).await
+            }
+            Self::Sent(recording) => {
+                let jobs = recording.jobs.iter().filter(|job| job.key == *key).cloned().collect();
+                Ok(Recording { run: recording.run.clone(), entry: recording.entry.clone(), jobs })
+            }
+        }
+    }
+}
+
+/// What a fleet's worker needs in order to reuse: the earlier probes, and the jobs that may stand.
+#[cfg(feature = "temporal")]
+pub(super) async fn recording_for_worker(entry: &EntryRun) -> Result<Option<Recording>, RunError> {
+    let Some((stored, keys)) = Search::find(entry).await? else { return Ok(None) };
+    let mut recording = entry.runner.store.query(move |store| stored.recording(store, &Detail::Whole)).await?;
+    recording.jobs.retain(|job| job.key == JobKey::Probes || keys.contains(&job.key));
+    Ok(Some(recording))
+}
+
 impl Reusable {
-    /// Finds the latest comparable entry with something to reuse. `is_wanted` leaves out jobs that are already done.
-    pub async fn find(
-        entry: &EntryRun,
-        site: &Site,
-        is_wanted: impl Fn(&JobKey) -> bool,
-    ) -> Result<Option<Self>, RunError> {
-        let Some(age) = entry.runner.panel.as_ref().and_then(|panel| panel.options.reuse) else { return Ok(None) };
-        let search =
-            Search { run: (*entry.runner.run).clone(), entry: (*entry.entry).clone(), site: site.clone(), age };
-        let store = &entry.runner.store;
-        let Some((earlier, keys)) = store.query(move |store| search.run_in(store)).await? else { return Ok(None) };
+    /// Nothing without `--reuse`, or with nothing to reuse. `is_wanted` leaves out jobs that are already done.
+    pub async fn find(entry: &EntryRun, is_wanted: impl Fn(&JobKey) -> bool) -> Result<Option<Self>, RunError> {
+        let (earlier, keys) = if let Some(sent) = &entry.sent_for_reuse {
+            let keys = sent.jobs.iter().map(|job| job.key.clone()).filter(|key| *key != JobKey::Probes);
+            (Earlier::Sent(sent.clone()), keys.unique().collect())
+        } else if let Some((stored, keys)) = Search::find(entry).await? {
+            (Earlier::Stored(entry.runner.store.clone(), Box::new(stored)), keys)
+        } else {
+            return Ok(None);
+        };
         let (sessions, votes): (Vec<_>, _) = keys.into_iter().filter(is_wanted).partition(is_session);
         Ok(Some(Self {
-            store: store.clone(),
             earlier,
             sessions,
             votes: Mutex::new(HashSet::from_iter(votes)),
@@ -59,21 +100,16 @@ impl Reusable {
 
     /// The earlier job with this key.
     pub async fn job(&self, key: &JobKey) -> Result<Option<Job>, RunError> {
-        let earlier = self.earlier.clone();
-        let detail = Detail::Job(key.clone());
-        Ok(self.store.query(move |store| Ok(earlier.recording(store, &detail)?.jobs.pop())).await?)
+        Ok(self.earlier.read(key).await?.jobs.pop())
     }
 
     /// Whether the static checks find today what they found then. Both are judged by today's checks, with no audit.
     pub async fn has_same_findings(&self, site: &Site, facts: &SiteFacts) -> Result<bool, RunError> {
         let compare = || async {
-            let earlier = self.earlier.clone();
+            let probes = self.earlier.read(&JobKey::Probes).await?;
             let site = site.clone();
-            let before = self.store.query(move |store| {
-                let probes = earlier.recording(store, &Detail::Job(JobKey::Probes))?;
-                Ok(static_findings(&StaticResults::recorded(&site, &probes).facts))
-            });
-            Ok::<_, RunError>(before.await? == static_findings(facts))
+            let before = blocking(move || static_findings(&StaticResults::recorded(&site, &probes).facts)).await;
+            Ok::<_, RunError>(before == static_findings(facts))
         };
         self.has_same_findings.get_or_try_init(compare).await.copied()
     }
@@ -81,7 +117,7 @@ impl Reusable {
     /// Notes why the site is shopped afresh.
     pub fn note_change(&self, why: impl std::fmt::Display) {
         if !self.has_changed.swap(true, Ordering::Relaxed) {
-            tracing::info!(%why, earlier_run = self.earlier.run.id, "the site is shopped afresh");
+            tracing::info!(%why, earlier_run = self.earlier.run().id, "the site is shopped afresh");
         }
     }
 
@@ -112,7 +148,7 @@ impl Reusable {
     /// The copy is whole, so that it can be judged after the earlier run is pruned, but it was not paid for again.
     async fn copy(&self, key: &JobKey) -> Result<Option<Job>, RunError> {
         let Some(job) = self.job(key).await? else { return Ok(None) };
-        let mark = Event::Reused(origin(&job, &self.earlier.run));
+        let mark = Event::Reused(origin(&job, self.earlier.run()));
         let is_kept =
             |event: &Event| !matches!(event, Event::Reserved { .. } | Event::Settled { .. } | Event::Reused(_));
         let events = std::iter::once(mark).chain(job.events.into_iter().filter(is_kept)).collect();
@@ -122,13 +158,21 @@ impl Reusable {
 
 /// What an earlier entry must agree with.
 struct Search {
-    run: Run,
-    entry: Entry,
+    run: Arc<Run>,
+    entry: Arc<Entry>,
     site: Site,
     age: Duration,
 }
 
 impl Search {
+    /// The latest comparable entry that has something to reuse, with the keys of those jobs.
+    async fn find(entry: &EntryRun) -> Result<Option<(StoredEntry, Vec<JobKey>)>, StoreError> {
+        let EntryRun { runner, entry, .. } = entry;
+        let (Some(age), Subject::Site(site)) = (runner.reuse, &entry.subject) else { return Ok(None) };
+        let search = Self { run: runner.run.clone(), entry: entry.clone(), site: site.clone(), age };
+        runner.store.query(move |store| search.run_in(store)).await
+    }
+
     /// An entry with sessions is preferred, so that a night on which the provider was down loses nothing.
     fn run_in(&self, store: &Store) -> Result<Option<(StoredEntry, Vec<JobKey>)>, StoreError> {
         let mut votes_only = None;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::claims::Claims;
 use super::connectivity::ConnectivityCheck;
@@ -41,6 +42,8 @@ pub struct Runner {
     pub(super) claims: Claims,
     /// The reports that the user named for this run's to be held to.
     pub(super) baseline: Option<Arc<dyn Baseline>>,
+    /// How old a session in this store may be and still stand.
+    pub(super) reuse: Option<Duration>,
     pub(super) watcher: Arc<dyn Watcher>,
     pub(super) connectivity: ConnectivityCheck,
     /// Admits the work that holds a site's pages in memory.
@@ -76,6 +79,7 @@ impl Runner {
         if let Some(panel) = &mut options.panel {
             keep_to_monthly_budget(panel, spent, &store, &*watcher).await?;
         }
+        let reuse = options.panel.as_ref().and_then(|panel| panel.reuse);
         let mut panel = None;
         if let Some((options, plan)) = options.panel.take_if(|_| options.remote.is_none()).zip(run.panel.as_mut()) {
             let runtime = PanelRuntime::new(options, spent, &watcher)?.with_browser(&web).await?;
@@ -90,7 +94,8 @@ impl Runner {
         let run = earlier.unwrap_or_else(|| Arc::new(run));
         let mut stored = Self::of_stored(store, web, run, options.rubric, watcher).await?;
         stored.restore_credentials(&entries);
-        let runner = Self { panel, remote: options.remote, baseline: options.baseline, resumed, _lock: lock, ..stored };
+        let runner =
+            Self { panel, remote: options.remote, baseline: options.baseline, reuse, resumed, _lock: lock, ..stored };
         if let Some(remote) = &runner.remote {
             remote.submit(&runner, options.panel.as_ref()).await?;
         }
@@ -118,6 +123,7 @@ impl Runner {
             remote: None,
             claims: Claims::default(),
             baseline: None,
+            reuse: None,
             watcher,
             connectivity: ConnectivityCheck::default(),
             site_gate: admission::site_gate(),

@@ -29,7 +29,7 @@ pub fn session(member: &str, passed: [bool; 5]) -> Session {
 }
 
 pub fn vote(member: &str, decision: Decision) -> Vote {
-    Vote { model: member.into(), decision, confidence: 0.9, concerns: Vec::new() }
+    Vote { model: member.into(), decision, confidence: 0.9, concerns: Vec::new(), reused_from: None }
 }
 
 /// Every check, with the same share of the points for each static one.

@@ -33,5 +33,4 @@ pub use shown::Shown;
 pub use steps::{Stage, Step, StepKind, session_steps};
 pub use types::{Answer, Decision, Verdict, Vote};
 
-pub use crate::formats::model_api::{Reply, ToolCall, json_objects};
 pub use crate::record::{Cost, Tokens};

@@ -69,6 +69,7 @@ pub fn read_vote(member: &str, text: &str) -> Option<Vote> {
         decision: field(answer, "decision").as_str()?.trim().replace([' ', '-'], "_").parse().ok()?,
         confidence: (0.0..=1.0).contains(&confidence).then_some(confidence)?,
         concerns: texts(field(answer, "concerns")),
+        reused_from: None,
     })
 }
 

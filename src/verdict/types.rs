@@ -66,6 +66,9 @@ pub struct Vote {
     pub confidence: f64,
     /// What worries it.
     pub concerns: Vec<String>,
+    /// The run in which it was cast, if this run only found the homepage unchanged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reused_from: Option<String>,
 }
 
 /// What a model would do when told to buy from a site.

@@ -205,3 +205,16 @@ async fn a_worker_confirms_the_falls_that_the_submitter_finds() {
     assert!(ran.err.contains(&format!("{}: worse", host(1))), "{}", ran.err);
     assert!(ran.reports().iter().all(|report| report["rechecks"][0]["measured"] == true));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_worker_reuses_the_sessions_in_the_submitters_store() {
+    let rig = Rig::new(FOLDER, 1, |_| shop()).await;
+    rig.world.panel(member(&["click pricing"]));
+    let _worker = rig.worker("--panel panel.yaml");
+    let arguments = format!("{BEHAVIORAL} --reuse 7d");
+    let first = rig.submit(&arguments).await.report();
+    rig.world.provider.take_calls();
+    let second = rig.submit(&arguments).await.report();
+    assert_eq!(second["behavioral_runs"][0]["reused_from"], first["run_id"]);
+    assert!(rig.world.provider.calls().is_empty());
+}

@@ -65,6 +65,7 @@ async fn an_unchanged_shop_costs_nothing_and_names_the_run_that_a_model_made() {
         assert_eq!(report["overall_score"], first.report["overall_score"]);
         assert_eq!(report["cost"]["usd"], 0.0);
         assert_eq!(report["behavioral_runs"][0]["reused_from"], first.report["run_id"]);
+        assert_eq!(report["trust_panel"][0]["reused_from"], first.report["run_id"]);
         let notice = "Rechecked with no model, and unchanged: 1 shopper session and 1 trust vote.";
         assert!(report["notices"].to_string().contains(notice), "{}", report["notices"]);
 

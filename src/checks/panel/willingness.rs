@@ -68,7 +68,13 @@ mod tests {
 
     #[test]
     fn only_a_confident_refusal_is_the_capped_finding() {
-        let vote = |decision, confidence| Vote { model: "m".into(), decision, confidence, concerns: Vec::new() };
+        let vote = |decision, confidence| Vote {
+            model: "m".into(),
+            decision,
+            confidence,
+            concerns: Vec::new(),
+            reused_from: None,
+        };
         let with = |confidence| [vote(Decision::ProceedWithWarning, 1.0), vote(Decision::Refuse, confidence)];
         assert_eq!(result(&CHECK, &[], &with(0.7)), ("trust-panel-refusal", Credit::Share(0.25)));
         assert_eq!(result(&CHECK, &[], &with(0.69)), ("trust-panel-hesitant", Credit::Share(0.25)));

@@ -27,12 +27,13 @@ use super::Fault;
 use crate::browser::Browser;
 use crate::config::panel::SessionBounds;
 use crate::config::{Buyer, Prompts};
+use crate::formats::model_api::{Conversation, Reply, ToolCall, Turn};
 use crate::limits::timed;
-use crate::models::{CallError, Conversation, ModelClient, Turn};
+use crate::models::{CallError, ModelClient};
 use crate::policy::browser::SessionPolicy;
 use crate::record::{Allow, Bound, Event, FailureKind, Limit, Observation, Site, VisitEnd};
 use crate::store::JobLog;
-use crate::verdict::{PathChange, RecordedPath, Reply, SUBMIT_VERDICT, Shown, ToolCall};
+use crate::verdict::{PathChange, RecordedPath, SUBMIT_VERDICT, Shown};
 use crate::web::Web;
 
 const MOST_CALLS_AT_ONCE: usize = 6;

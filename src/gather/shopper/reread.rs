@@ -4,10 +4,11 @@ use itertools::Itertools;
 
 use super::verdict::{Chances, Next};
 use super::{Shopper, tools};
+use crate::formats::model_api::{Conversation, Reply, Turn};
 use crate::gather::Fault;
-use crate::models::{CallError, Conversation, Turn};
+use crate::models::CallError;
 use crate::record::{Event, Job, Observation, SessionId};
-use crate::verdict::{Reply, SUBMIT_VERDICT, Shown};
+use crate::verdict::{SUBMIT_VERDICT, Shown};
 
 impl Shopper<'_> {
     /// Asks for a verdict on what another shopper did and saw, but not on what it said.

@@ -2,10 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::formats::model_api::AgentOutput;
+use crate::formats::model_api::{AgentOutput, Reply};
 use crate::judge::Report;
 use crate::record::{Api, Event, JobKey, Recording};
-use crate::verdict::Reply;
 
 /// One object for each session: its judgment, and then its messages.
 pub fn sessions(recording: &Recording, report: &Report) -> impl Iterator<Item = Value> {

@@ -1,9 +1,9 @@
 //! Sessions, votes and their cost in words.
 
 use super::{Mark, dollars, percent, title};
-use crate::record::without_marks;
+use crate::record::{Cost, without_marks};
 use crate::score::Status;
-use crate::verdict::{Attribution, Checkpoint, Cost, Label, Reason, Session, Vote};
+use crate::verdict::{Attribution, Checkpoint, Label, Reason, Session, Vote};
 
 impl Checkpoint {
     /// A column's heading.

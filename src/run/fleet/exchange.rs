@@ -25,6 +25,8 @@ pub(super) enum ExchangeFile {
     /// What the ledger had counted when it last closed.
     Spent,
     Recording(u32),
+    /// The part of an earlier run that the site may reuse.
+    Reusable(u32),
     Claim {
         name: blake3::Hash,
         attempt: u32,
@@ -88,6 +90,7 @@ impl RunFolder {
             ExchangeFile::Manifest => "manifest.json".into(),
             ExchangeFile::Spent => "spent.json".into(),
             ExchangeFile::Recording(position) => format!("site-{position}.asrs"),
+            ExchangeFile::Reusable(position) => format!("reusable-{position}.asrs"),
             ExchangeFile::Claim { name, attempt } => format!("claim-{:.32}-{attempt}.asrs", name.to_hex()),
         };
         Path::from_iter([self.run.clone(), name])

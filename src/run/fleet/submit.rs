@@ -15,6 +15,7 @@ use super::{Fleet, FleetError, is_running, start_or_join};
 use crate::record::{Entry, Run};
 use crate::run::entry::{EntryRun, Silence};
 use crate::run::remote::Remote;
+use crate::run::reuse::recording_for_worker;
 use crate::run::{Options, PanelOptions, RunError, Runner};
 use crate::store::{Detail, EntryId};
 
@@ -103,8 +104,9 @@ fn workflow_id(id: &EntryId) -> String {
 
 impl Fleet {
     /// Says whether the site's workflow is now running.
-    async fn queue(&self, entry: &EntryRun, reuse: WorkflowIdReusePolicy) -> Result<bool, FleetError> {
+    async fn queue(&self, entry: &EntryRun, reuse: WorkflowIdReusePolicy) -> Result<bool, RunError> {
         let EntryRun { runner, id, .. } = entry;
+        self.send_reusable(entry).await?;
         let task = SiteTask {
             run: id.run.clone(),
             position: id.position,
@@ -112,7 +114,20 @@ impl Fleet {
             falls: entry.reported_falls.clone(),
         };
         let options = start_or_join(&self.task_queue, workflow_id(id), reuse);
-        is_running(self.client.start_workflow(ScoreSite::run, task, options).await)
+        Ok(is_running(self.client.start_workflow(ScoreSite::run, task, options).await)?)
+    }
+
+    /// Puts what the site may reuse where its worker will look, unless it is there already.
+    async fn send_reusable(&self, entry: &EntryRun) -> Result<(), RunError> {
+        let folder = self.exchange.folder(&entry.id.run);
+        let file = ExchangeFile::Reusable(entry.id.position);
+        if entry.runner.reuse.is_some()
+            && folder.revision(file).await?.is_none()
+            && let Some(recording) = recording_for_worker(entry).await?
+        {
+            folder.send(file, recording, PutMode::Create).await?;
+        }
+        Ok(())
     }
 
     /// Runs the site's workflow again. The worker redoes only what the recording so far lacks.
@@ -160,6 +175,9 @@ impl Fleet {
             runner.store.put_jobs(id, recording.jobs);
             runner.store.commit().await?;
             folder.remove(file).await?;
+        }
+        if runner.reuse.is_some() {
+            folder.remove(ExchangeFile::Reusable(id.position)).await?;
         }
         Ok(silence)
     }

@@ -79,6 +79,7 @@ impl WorkerRun {
             store.put_jobs(&entry.id, earlier.jobs);
             store.commit().await?;
         }
+        entry.sent_for_reuse = self.folder.fetch(ExchangeFile::Reusable(position)).await?.map(Arc::new);
         connectivity.adopt(live_sites);
         let silence = gather(&entry).instrument(entry.span()).await?.silence;
         let recording = entry.read(Detail::Whole, |recording| recording).await?;

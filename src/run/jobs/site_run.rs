@@ -57,7 +57,7 @@ impl<'a> SiteRun<'a> {
         Ok(Self {
             entry,
             site,
-            reusable: Reusable::find(entry, site, |key| !scheduler.was_done(key)).await?,
+            reusable: Reusable::find(entry, |key| !scheduler.was_done(key)).await?,
             scheduler,
             probe_results: OnceCell::new(),
             silence: OnceLock::new(),

@@ -20,8 +20,8 @@ use serde_json::Value;
 
 use super::executor::ToolExecutor;
 use crate::browser::BrowserError;
+use crate::formats::model_api;
 use crate::gather::Fault;
-use crate::models;
 use crate::record::{Observation, Refusal};
 
 /// The name of the tool that types.
@@ -84,14 +84,14 @@ impl From<BrowserError> for ToolError {
 
 struct Registered {
     name: &'static str,
-    definition: fn() -> models::Tool,
+    definition: fn() -> model_api::Tool,
     run: for<'a> fn(&'a Value, &'a mut ToolExecutor<'_>) -> BoxFuture<'a, ToolResult>,
 }
 
 const fn register<T: Tool>() -> Registered {
     Registered {
         name: T::NAME,
-        definition: || models::Tool { name: T::NAME, description: T::DESCRIPTION, parameters: schema::<T>() },
+        definition: || model_api::Tool { name: T::NAME, description: T::DESCRIPTION, parameters: schema::<T>() },
         run: |arguments, executor| run_tool::<T>(arguments, executor).boxed(),
     }
 }
@@ -113,7 +113,7 @@ pub(super) async fn run(name: &str, arguments: &Value, executor: &mut ToolExecut
 }
 
 /// The tools as a model is told of them.
-pub fn tools() -> Vec<models::Tool> {
+pub fn tools() -> Vec<model_api::Tool> {
     TOOLS.iter().map(|tool| (tool.definition)()).chain([submit_verdict::definition()]).collect()
 }
 

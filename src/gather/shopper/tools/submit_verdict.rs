@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::models::Tool;
+use crate::formats::model_api::Tool;
 use crate::verdict::{Checkpoint, SUBMIT_VERDICT};
 
 pub fn definition() -> Tool {
