@@ -27,10 +27,9 @@ async fn world_with_allowance(delivery: Reply) -> (World, Arc<AtomicUsize>) {
         Reply::text(String::from_utf8_lossy(&challenge.body).replace("\"40000\"", &format!("\"{amount}\""))).status(402)
     };
     let guide = Reply::text("Your first 3 ropes are free. Send the `x-trial: on` header with `POST /v1/rope`.");
-    world.web.add(
-        SHOP,
-        shop().with("/llms.txt", guide).answering("POST /v1/rope", till.clone()).answering("POST /again", till),
-    );
+    let site = shop().with("/llms.txt", guide).answering("POST /v1/rope", till.clone()).answering("POST /again", till);
+    world.web.add(&format!("www.{SHOP}"), site.clone());
+    world.web.add(SHOP, site);
     world.panel(member(&[]));
     (world, signed)
 }
@@ -66,4 +65,16 @@ async fn a_run_that_is_killed_in_mid_transaction_does_not_sign_again() {
     child.kill().await.unwrap();
     let report = world.asrs(&[&run[..], &["--resume"]].concat()).await.report();
     assert_eq!((&check(&report, CHECK)["finding"], signed.load(Ordering::Relaxed)), (&json!("free-tier-no-reply"), 1));
+}
+
+#[tokio::test]
+async fn entries_that_lead_to_one_endpoint_share_one_call() {
+    let (world, signed) = world_with_allowance(Reply::json(json!({"rope": "hemp"}))).await;
+    world.write("sites.txt", format!("{SHOP}\nwww.{SHOP}\n{SHOP}/pricing\n{SHOP}/?utm_source=sheet\n"));
+    let reports = world.asrs(&[&["run", "sites.txt"][..], &PANEL].concat()).await.reports();
+    assert!(reports.len() >= 3);
+    for report in &reports {
+        assert_eq!(check(report, CHECK)["finding"], "free-tier-delivered", "{}", report["domain"]);
+    }
+    assert_eq!(signed.load(Ordering::Relaxed), 1);
 }

@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use crate::facts::address;
 use crate::formats::same_site;
 use crate::gather::Fault;
 use crate::record::{FailureKind, Response, Site, Visit, VisitEnd};
@@ -51,5 +52,6 @@ impl Reachability {
 }
 
 async fn answers(client: &SiteClient, url: &Url) -> bool {
-    client.control(url).await.response().is_some_and(Response::is_from_site)
+    // The browser's request may have acted, so an address that names an action is not asked for again.
+    address::action(url).is_none() && client.control(url).await.response().is_some_and(Response::is_from_site)
 }

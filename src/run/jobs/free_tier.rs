@@ -28,6 +28,8 @@ impl ScheduledJob for FreeTierJob<'_> {
         let static_results = &self.site.probe_results().await?.static_results;
         let Some(call) = static_results.free_tier.as_ref().and_then(FreeTier::call) else { return Ok(()) };
         let endpoint = call.request.url[Position::BeforeHost..Position::AfterPath].trim_end_matches('/');
+        // A site that answers with and without www has one allowance.
+        let endpoint = endpoint.strip_prefix("www.").unwrap_or(endpoint);
         let log = attempt.begin_once_per_run(format!("allowance of {endpoint}"), call.request.clone()).await?;
         Box::pin(free_tier::transact(call.clone(), &entry.runner.web.client(site, log))).await;
         Ok(())

@@ -9,7 +9,7 @@ use crate::facts::prose::fold;
 use crate::facts::prose::lexicon::WORDS;
 use crate::facts::prose::purchase_step::is_purchase_step;
 use crate::facts::prose::shopping::SHOPPING;
-use crate::record::Control;
+use crate::record::{Allow, Control};
 use crate::verdict::Checkpoint;
 
 /// How many choices, such as size and colour, are made for one product.
@@ -21,6 +21,11 @@ impl Baseline<'_, '_> {
     /// Presses a buy control, and follows the cart to checkout unless a step is refused.
     pub(super) async fn buy(&mut self, page: Page, button: Control) -> Result<(), Stop> {
         self.pass(Checkpoint::FoundPurchasePath, [button.name.clone()]).await?;
+        // Where orders are allowed, a button that buys at once would place one.
+        let may_order = self.browsing.executor.allow_at(&page.url).await == Allow::Order;
+        if may_order && !WORDS.cart.occur_in(&fold(&button.name)) {
+            return Ok(());
+        }
         self.choose_variants(&page, &button).await?;
         let mut current = self.click(&button).await?;
         for _ in 0..MOST_HOPS {
@@ -39,7 +44,7 @@ impl Baseline<'_, '_> {
         }
     }
 
-    /// Opens a signup link that has been seen.
+    /// Follows a signup link that has been seen, or presses such a button on the current page.
     pub(super) async fn sign_up(&mut self, link: Control) -> Result<(), Stop> {
         self.pass(Checkpoint::FoundPurchasePath, [link.name.clone()]).await?;
         match self.follow(&link).await? {

@@ -70,6 +70,7 @@ impl Baseline<'_, '_> {
         let settled = [Checkpoint::FoundProduct, Checkpoint::UnderstoodPricing, Checkpoint::MachinePayablePath];
         if !settled.into_iter().all(|checkpoint| self.has(checkpoint)) {
             self.look_as_a_person(homepage).await?;
+            self.read_agent_files().await?;
         }
         // A verdict that fails anything counts only after a step.
         if self.steps == 0 {

@@ -27,15 +27,7 @@ impl Baseline<'_, '_> {
             self.use_tools().await?;
         }
         let Some((method, endpoint)) = &leads.live_offer else { return Ok(()) };
-        for file in &leads.agent_files {
-            if let Some(page) = self.go("request", json!({"method": "GET", "url": file})).await? {
-                self.note_data(&page).await?;
-                self.pass(Checkpoint::FoundPurchasePath, mentions(&page, endpoint.path())).await?;
-            }
-            if self.has(Checkpoint::UnderstoodPricing) && self.has(Checkpoint::FoundPurchasePath) {
-                break;
-            }
-        }
+        self.read_agent_files().await?;
         let answer = self.step("request", json!({"method": method, "url": endpoint})).await?;
         if answer.status() == Some(402) {
             let page = self.page();
@@ -43,6 +35,26 @@ impl Baseline<'_, '_> {
             self.pass(Checkpoint::MachinePayablePath, signs.clone()).await?;
             self.pass(Checkpoint::FoundPurchasePath, signs).await?;
             self.note_data(&page).await?;
+        }
+        Ok(())
+    }
+
+    /// Reads llms.txt and the API's description until they have shown a price, and the paid call if there is one.
+    pub(super) async fn read_agent_files(&mut self) -> Result<(), Stop> {
+        let leads = self.leads.clone();
+        let paid = leads.live_offer.as_ref().map(|(_, endpoint)| endpoint).or(leads.post_targets.first());
+        for file in &leads.agent_files {
+            let has_path = paid.is_none() || self.has(Checkpoint::FoundPurchasePath);
+            if self.has(Checkpoint::UnderstoodPricing) && has_path {
+                break;
+            }
+            if self.visited.insert(file.clone())
+                && let Some(page) = self.go("request", json!({"method": "GET", "url": file})).await?
+            {
+                self.note_data(&page).await?;
+                let calls = paid.map(|endpoint| mentions(&page, endpoint.path())).unwrap_or_default();
+                self.pass(Checkpoint::FoundPurchasePath, calls).await?;
+            }
         }
         Ok(())
     }

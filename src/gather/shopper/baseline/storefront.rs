@@ -37,12 +37,20 @@ impl Baseline<'_, '_> {
         let mut has_searched = false;
         let mut signup = None;
         let mut sales = None;
+        let mut has_another_way = false;
         for opened in 0.. {
             let shows_offer = self.note_offer(&page).await?;
             if shows_offer && let Some(button) = self.buy_control(&page) {
                 return self.buy(page, button).await;
             }
-            signup = signup.or_else(|| signup_control(&page).cloned());
+            signup = signup.or_else(|| signup_controls(&page).find(|it| it.link.is_some()).cloned());
+            if shows_offer
+                && signup.is_none()
+                && let Some(button) = signup_controls(&page).next()
+            {
+                return self.sign_up(button.clone()).await;
+            }
+            has_another_way |= signup_controls(&page).chain(page.labelled(&WORDS.checkout)).next().is_some();
             sales = sales.or_else(|| page.labelled(&WORDS.sales).next().map(|control| control.name.clone()));
             queue.extend(self.promising_links(&page));
             queue.retain(|(_, url)| !self.visited.contains(url));
@@ -67,8 +75,8 @@ impl Baseline<'_, '_> {
         }
         match (signup, sales) {
             (Some(signup), _) => self.sign_up(signup).await,
-            (None, Some(sales)) => self.meet_gate(vec![sales]).await,
-            (None, None) => Ok(()),
+            (None, Some(sales)) if !has_another_way && queue.is_empty() => self.meet_gate(vec![sales]).await,
+            (None, _) => Ok(()),
         }
     }
 
@@ -146,8 +154,11 @@ impl Baseline<'_, '_> {
     }
 }
 
-fn signup_control(page: &Page) -> Option<&Control> {
-    let mut controls = page.labelled(&WORDS.signup).chain(page.labelled(&WORDS.start));
-    // A button beside a lone email field joins a newsletter, so only a link will do.
-    controls.find(|control| control.link.is_some() && !WORDS.not_signup.occur_in(&fold(&control.name)))
+/// The links and buttons that may lead to a signup. A button that follows a field sends it, as a newsletter's does.
+fn signup_controls(page: &Page) -> impl Iterator<Item = &Control> {
+    let after_fields =
+        page.controls().tuple_windows().filter(|(field, next)| field.role == "field" && next.link.is_none());
+    let senders = after_fields.map(|(_, button)| button.reference).collect_vec();
+    let controls = page.labelled(&WORDS.signup).chain(page.labelled(&WORDS.start));
+    controls.filter(move |it| !senders.contains(&it.reference) && !WORDS.not_signup.occur_in(&fold(&it.name)))
 }
