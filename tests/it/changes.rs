@@ -44,11 +44,14 @@ async fn changes(world: &World) -> Vec<Value> {
 async fn a_fall_that_does_not_repeat_moves_neither_the_grade_nor_the_gate() {
     let world = World::new().await;
     let first = night(&world, shop()).await.report();
-    let ran = night(&world, shop_answering_first("/llms.txt", vec![gone()])).await;
+    let posts = || world.web.take_requests().iter().filter(|request| request.method == "POST").count();
+    let usual_posts = posts();
+    let ran = night(&world, shop_answering_first("/sitemap.xml", vec![gone()])).await;
     assert_eq!(ran.code, 0, "{}", ran.err);
+    assert_eq!(posts(), usual_posts, "only the fallen check's probes are repeated");
     let second = ran.report();
     assert_eq!(second["overall_score"], first["overall_score"]);
-    assert_eq!(second["rechecks"], json!([{"check_id": "llms_txt", "measured": true}]));
+    assert_eq!(second["rechecks"], json!([{"check_id": "sitemap", "measured": true}]));
     assert_eq!(world.asrs(&["replay", "latest", "--format", "json"]).await.report(), second);
     assert!(changes(&world).await.is_empty());
 }

@@ -73,7 +73,7 @@ impl ScheduledJob for RecheckJob<'_> {
         let SiteRun { entry, site, .. } = self.site;
         let _turn = entry.runner.site_gate.enter().await;
         let client = entry.runner.web.client(site, attempt.begin().await?).within_memory_budget();
-        Box::pin(probes::probe(site, &client, Scope::of(&entry.runner.rubric))).await;
+        Box::pin(probes::probe(site, &client, Scope::only(self.checks.clone()))).await;
         match client.contact().shortage {
             Some(shortage) => Err(Fault::Other(shortage.detail).into()),
             None => Ok(()),

@@ -94,8 +94,8 @@ impl Provider {
 }
 
 fn answer(shared: &Mutex<Shared>, request: &Request) -> Reply {
-    let (body, api): (Value, _) =
-        (serde_json::from_str(&request.body).unwrap(), request.path.rsplit('/').next().unwrap());
+    let body: Value = serde_json::from_str(&request.body).unwrap();
+    let api = request.path.rsplit('/').next().unwrap();
     let authorized = match api {
         "messages" => request.header("x-api-key") == API_KEY && !request.header("anthropic-version").is_empty(),
         _ => request.header("authorization") == format!("Bearer {API_KEY}"),
@@ -145,12 +145,19 @@ fn answer(shared: &Mutex<Shared>, request: &Request) -> Reply {
             json!({"content": uses.chain([json!({"type": "text", "text": text})]).collect::<Vec<_>>()})
         }
         "responses" => {
-            let calls = tools.map(|(id, name, arguments)| json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string()}));
-            json!({"output": calls.chain([json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]})]).collect::<Vec<_>>()})
+            let calls = tools.map(|(id, name, arguments)| {
+json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string()})
+});
+            let content = json!([{"type": "output_text", "text": text}]);
+            let message = json!({"type": "message", "role": "assistant", "content": content});
+            json!({"output": calls.chain([message]).collect::<Vec<_>>()})
         }
         _ => {
-            let calls = tools.map(|(id, name, arguments)| json!({"id": id, "function": {"name": name, "arguments": arguments.to_string()}}));
-            json!({"choices": [{"message": {"role": "assistant", "content": text, "tool_calls": calls.collect::<Vec<_>>()}}]})
+            let calls = tools.map(|(id, name, arguments)| {
+json!({"id": id, "function": {"name": name, "arguments": arguments.to_string()}})
+});
+            let message = json!({"role": "assistant", "content": text, "tool_calls": calls.collect::<Vec<_>>()});
+            json!({"choices": [{"message": message}]})
         }
     };
     reply["usage"] =
@@ -179,7 +186,10 @@ pub fn tool(name: &'static str, arguments: Value) -> Says {
 /// Passes the first `passed` checkpoints, each on `quote`.
 pub fn verdict(passed: usize, quote: &str) -> Value {
     let checkpoints: Value = CHECKPOINTS.iter().enumerate().map(|(index, name)| (*name, index < passed)).collect();
-    json!({"checkpoints": checkpoints, "evidence": CHECKPOINTS[..passed].iter().map(|name| (*name, quote)).collect::<Value>()})
+    json!({
+        "checkpoints": checkpoints,
+        "evidence": CHECKPOINTS[..passed].iter().map(|name| (*name, quote)).collect::<Value>(),
+    })
 }
 
 /// A member that takes `steps`, then gives `verdict`, and votes to proceed. A step is `open URL`,
