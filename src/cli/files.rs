@@ -41,30 +41,56 @@ pub fn cannot_read(name: &str) -> String {
     format!("cannot read {name}")
 }
 
+/// All the bytes of a file, which must be at most `limit`.
+pub fn read_limited(name: &str, source: impl Read, limit: u64) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limit + 1).read_to_end(&mut bytes).with_context(|| cannot_read(name))?;
+    anyhow::ensure!(bytes.len() as u64 <= limit, "{name} is over the limit of {} MB", limit >> 20);
+    Ok(bytes)
+}
+
 impl TextFile {
+    /// Reads a file of the user's own words, as [`Self::exact`] does.
     pub fn read(path: &Path, limit: u64) -> anyhow::Result<Self> {
         let (name, source) = open(path)?;
-        Self::decode(name, source, limit)
+        let bytes = read_limited(&name, source, limit)?;
+        Self::exact(name, &bytes)
     }
 
-    /// Reads UTF-8, or UTF-16 with a byte-order mark, of at most `limit` bytes.
-    pub fn decode(name: String, source: impl Read, limit: u64) -> anyhow::Result<Self> {
-        let mut bytes = Vec::new();
-        source.take(limit + 1).read_to_end(&mut bytes).with_context(|| cannot_read(&name))?;
-        if bytes.len() as u64 > limit {
-            bail!("{name} is over the limit of {} MB", limit >> 20);
+    /// Takes UTF-8, or UTF-16 with a byte-order mark, and refuses a file in which anything but a comment would be garbled.
+    pub fn exact(name: String, bytes: &[u8]) -> anyhow::Result<Self> {
+        match Self::with_first_damage(name, bytes)? {
+            (file, None) => Ok(file),
+            (Self { name, .. }, Some(line)) => {
+                bail!("{name}:{line}: this is not UTF-8. Save the file as UTF-8 (in Excel, as \"CSV UTF-8\" or .xlsx)")
+            }
         }
-        let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    }
+
+    /// Reads a program's output, which is worth having even with some letters lost.
+    pub fn decode(name: String, source: impl Read, limit: u64) -> anyhow::Result<Self> {
+        let bytes = read_limited(&name, source, limit)?;
+        let (file, damage) = Self::with_first_damage(name, &bytes)?;
+        if let Some(line) = damage {
+            note(&format!(
+                "{}:{line}: this is not UTF-8, so accented letters are lost. Save the file as UTF-8",
+                file.name
+            ));
+        }
+        Ok(file)
+    }
+
+    fn with_first_damage(name: String, bytes: &[u8]) -> anyhow::Result<(Self, Option<usize>)> {
+        let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
         if text.contains('\0') {
             bail!("{name} is not a text file. Save it as plain text or CSV, in UTF-8");
         }
-        if let Some(line) = text.lines().position(|line| damaged && line.contains(char::REPLACEMENT_CHARACTER)) {
-            note(&format!(
-                "{name}:{}: this is not UTF-8, so accented letters are lost. Save the file as UTF-8",
-                line + 1
-            ));
-        }
-        Ok(Self { name, text: text.into_owned() })
+        let is_garbled = |line: &str| {
+            let is_comment = line.trim_start().starts_with("# ") && !line.contains('\r');
+            damaged && line.contains(char::REPLACEMENT_CHARACTER) && !is_comment
+        };
+        let damage = text.lines().position(is_garbled).map(|index| index + 1);
+        Ok((Self { name, text: text.into_owned() }, damage))
     }
 
     pub fn source(&self) -> Source<'_> {

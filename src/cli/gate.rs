@@ -1,21 +1,26 @@
 //! The gates that turn reports into an exit code.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Context;
 
 use super::output::note;
 use super::selection::Selection;
+use crate::config::project::Thresholds;
+use crate::config::values;
 use crate::judge::changes::{Change, Changes, GateVerdict};
 use crate::judge::comparison::DifferentRubrics;
 use crate::judge::{Report, Scorecard};
+use crate::record::Entry;
 use crate::run::history::{self, Baseline};
+use crate::score::with_accepted_passed;
 use crate::store::Store;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct GateArgs {
     /// Exit with 1 if a score is below this
-    #[arg(long, value_name = "SCORE", value_parser = score)]
+    #[arg(long, value_name = "SCORE", value_parser = values::score)]
     pub fail_under: Option<f64>,
     /// Exit with 1 if a result is worse than in its last comparable run, by more than noise
     #[arg(long)]
@@ -23,17 +28,27 @@ pub struct GateArgs {
     /// Gate on regressions from this run id or `latest`, or this file from --format json
     #[arg(long, value_name = "RUN|FILE")]
     pub baseline: Option<String>,
+    /// What a project file sets for single sites, by name and group.
+    #[arg(skip)]
+    pub by_site: HashMap<(String, Option<String>), Thresholds>,
 }
 
 impl GateArgs {
     /// Whether the exit code is to be a verdict.
     pub fn is_set(&self) -> bool {
-        self.fail_under.is_some() || self.fail_on_regression || self.baseline.is_some()
+        self.fail_under.is_some() || self.fail_on_regression || self.baseline.is_some() || !self.by_site.is_empty()
     }
-}
 
-fn score(text: &str) -> Result<f64, &'static str> {
-    text.trim().parse().ok().filter(|score| (0.0..=100.0).contains(score)).ok_or("give a score from 0 to 100")
+    /// Gives one site thresholds that win over the others.
+    pub fn set_for(&mut self, entry: &Entry, own: Thresholds) {
+        if own != Thresholds::default() {
+            self.by_site.insert((entry.subject.name().to_owned(), entry.group.clone()), own);
+        }
+    }
+
+    fn own_thresholds(&self, report: &Report) -> Thresholds {
+        self.by_site.get(&(report.header.name().to_owned(), report.header.group.clone())).copied().unwrap_or_default()
+    }
 }
 
 /// Checks each report, and says on standard error what it found.
@@ -98,18 +113,23 @@ impl Gate {
     pub fn check(&mut self, card: &mut Scorecard) -> anyhow::Result<()> {
         let report = &card.report;
         let name = report.header.name();
+        let own = self.args.own_thresholds(report);
         let mut failures = Vec::new();
         if crate::agent_script::blocks(report) {
             note(&format!("{name}: {}", report.standing()));
             failures.push(format!("Its grade is {}.", report.rollup.grade));
         }
-        if let Some((score, floor)) = report.rollup.overall_score.zip(self.args.fail_under)
+        if let Some((score, floor)) = report.rollup.overall_score.zip(own.fail_under.or(self.args.fail_under))
             && score < floor
         {
-            note(&format!("{name}: {score:.1} is under {floor}"));
-            failures.push(format!("Its score of {score:.1} is under {floor}."));
+            if with_accepted_passed(&card.rubric, &report.checks).is_some_and(|score| score >= floor) {
+                note(&format!("{name}: {score:.1} is under {floor} only by accepted checks"));
+            } else {
+                note(&format!("{name}: {score:.1} is under {floor}"));
+                failures.push(format!("Its score of {score:.1} is under {floor}."));
+            }
         }
-        let changes = self.changes(card)?;
+        let changes = self.changes(card, own.fail_on_regression)?;
         if let Some(changes) = changes.as_ref().filter(|changes| changes.result == Change::Worse) {
             failures.push(format!("It is worse ({}).", standings(changes)));
         }
@@ -120,9 +140,10 @@ impl Gate {
     }
 
     /// What the regression gate finds, if it is set and has something to compare with.
-    fn changes(&self, card: &Scorecard) -> anyhow::Result<Option<Changes>> {
+    fn changes(&self, card: &Scorecard, is_set_for_site: Option<bool>) -> anyhow::Result<Option<Changes>> {
         let report = &card.report;
         let changes = match &self.baseline {
+            _ if is_set_for_site == Some(false) => return Ok(None),
             Some(baseline) => match baseline.counterpart(report)? {
                 Some(before) => {
                     DifferentRubrics::check(&before, report).context("--baseline")?;
@@ -130,7 +151,7 @@ impl Gate {
                 }
                 None => Err("it is not in the baseline"),
             },
-            None if self.args.fail_on_regression => {
+            None if is_set_for_site.unwrap_or(self.args.fail_on_regression) => {
                 card.past.changes.clone().ok_or("there is no earlier comparable run")
             }
             None => return Ok(None),

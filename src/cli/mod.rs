@@ -13,11 +13,13 @@ mod files;
 mod fix;
 pub mod gate;
 mod history;
+mod init;
 mod logging;
 mod man;
 mod only;
 pub mod output;
 mod progress;
+mod project;
 mod prune;
 mod recorded;
 mod replay;
@@ -27,6 +29,7 @@ mod score;
 mod scoring;
 mod selection;
 mod show;
+mod sites;
 mod stderr;
 mod study;
 mod worker;
@@ -63,8 +66,10 @@ enum Command {
     Score(score::Args),
     /// Write out a scored site's fixes, with drafts of the files that it lacks
     Fix(fix::Args),
-    /// Score every site in a list
+    /// Score every site in a list or project file
     Run(run::Args),
+    /// Write a commented project file, and a workflow that runs it each night
+    Init(init::Args),
     /// Work on the lists that `run --temporal` submits
     Worker(worker::Args),
     /// Review Salesforce Agent Script: a file, a bundle or a folder of them
@@ -111,6 +116,7 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Demo(args) => block_on(demo::run(args)),
         Command::Score(args) => block_on(score::run(args)),
         Command::Run(args) => block_on(run::run(args)),
+        Command::Init(args) => done(init::run(args)),
         Command::Worker(args) => block_on(worker::run(args)),
         Command::Agent(args) => block_on(agent::run(args)),
         Command::Replay(args) => replay::run(&args),

@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use super::output::{Format, ListingArgs, Pages};
-use super::scoring::age;
+use crate::config::values::age;
 use crate::store::{Pruned, Store};
 
 #[derive(Debug, clap::Args)]

@@ -57,7 +57,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE|NAME", help_heading = "Other models")]
     panel: Option<String>,
     /// The most that may be spent on that, in US dollars
-    #[arg(long, value_name = "USD", value_parser = super::scoring::dollars, requires = "panel", help_heading = "Other models")]
+    #[arg(long, value_name = "USD", value_parser = crate::config::values::dollars, requires = "panel", help_heading = "Other models")]
     budget: Option<f64>,
     /// A folder of .hbs files that replace the built-in prompts of their names
     #[arg(long, value_name = "DIR", requires = "panel", help_heading = "Other models")]

@@ -5,8 +5,8 @@ use anyhow::Context;
 use super::drive::Drive;
 use super::files::has_ending;
 use super::output::Shape;
-use super::run::LIST_ENDINGS;
 use super::scoring::ScoringArgs;
+use super::sites::LIST_ENDINGS;
 use crate::record::{CredentialSettings, Site};
 use crate::run::Start;
 

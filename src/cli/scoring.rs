@@ -12,12 +12,13 @@ use super::files::{SETTINGS_LIMIT, TextFile, read_panel, read_prompts};
 use super::gate::GateArgs;
 use super::output::OutputArgs;
 use crate::config::Buyer;
+use crate::config::values::{age, dollars, task, trial_count, trials};
 use crate::record::Allow;
 use crate::record::Trials;
 use crate::run::{DEFAULT_TASK, Options, PanelOptions};
 use crate::web::{Proxies, Web};
 
-const MOST_TRIALS: u32 = 1000;
+const DEFAULT_MAX_TRIALS: u32 = 10;
 
 #[derive(Debug, clap::Args)]
 pub struct ScoringArgs {
@@ -51,9 +52,9 @@ pub struct PanelArgs {
     /// Sessions for each shopper, or auto to add them until the grade is settled [default: 2]
     #[arg(long, value_name = "N|auto", value_parser = trials)]
     pub trials: Option<Trials>,
-    /// The most that --trials auto runs
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_TRIALS)))]
-    pub max_trials: u32,
+    /// The most that --trials auto runs [default: 10]
+    #[arg(long, value_name = "N", value_parser = trial_count)]
+    pub max_trials: Option<u32>,
     /// What the shoppers are told to do. If repeated, the first is scored and the others are shown
     #[arg(long, value_name = "TEXT", value_parser = task)]
     pub task: Vec<String>,
@@ -113,27 +114,6 @@ fn agent_profile(text: &str) -> Result<url::Url, &'static str> {
     url.ok_or("give a public https:// address with no password, since shops fetch it")
 }
 
-fn trials(text: &str) -> Result<Trials, String> {
-    if text.eq_ignore_ascii_case("auto") {
-        return Ok(Trials::Auto { max: MOST_TRIALS });
-    }
-    let count = text.parse().ok().filter(|count| (1..=MOST_TRIALS).contains(count));
-    count.map(Trials::Fixed).ok_or(format!("give a number from 1 to {MOST_TRIALS}, or auto"))
-}
-
-fn task(text: &str) -> Result<String, &'static str> {
-    Some(text.trim().to_owned()).filter(|task| !task.is_empty()).ok_or("a task cannot be empty")
-}
-
-pub fn age(text: &str) -> Result<Duration, &'static str> {
-    humantime::parse_duration(text).map_err(|_| "give a number and a unit, such as 12h, 30d or 8weeks")
-}
-
-pub fn dollars(text: &str) -> Result<f64, &'static str> {
-    let amount = text.trim().trim_start_matches('$').parse::<f64>().ok();
-    amount.filter(|usd| usd.is_finite() && *usd >= 0.0).ok_or("give an amount of dollars, such as 12.50")
-}
-
 impl ScoringArgs {
     pub fn options(&self) -> anyhow::Result<Options> {
         let mut options = match &self.rubric {
@@ -170,7 +150,7 @@ impl PanelArgs {
             panel: read_panel(self.panel.as_deref().unwrap_or("default"))?,
             prompts: read_prompts(self.prompts.as_deref())?,
             trials: match self.trials {
-                Some(Trials::Auto { .. }) => Trials::Auto { max: self.max_trials },
+                Some(Trials::Auto { .. }) => Trials::Auto { max: self.max_trials.unwrap_or(DEFAULT_MAX_TRIALS) },
                 fixed => fixed.unwrap_or(Trials::Fixed(2)),
             },
             tasks: if self.task.is_empty() {

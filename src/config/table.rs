@@ -18,9 +18,7 @@ pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         // The reader's position is where the last record ended, before any empty lines.
         let start = record.position()?;
         let empty_lines = text.as_bytes()[start.byte() as usize..].iter().take_while(|byte| **byte == b'\n').count();
-        let cells: Vec<_> = record.iter().map(|cell| unquoted(cell).to_owned()).collect();
-        let is_filler = cells.iter().all(|cell| cell.chars().all(|c| matches!(c, '-' | ':' | '=')));
-        (!is_filler).then_some(Row { line: start.line() + empty_lines as u64, cells })
+        Row { line: start.line() + empty_lines as u64, cells: record.iter().map(str::to_owned).collect() }.tidied()
     })
 }
 
@@ -28,4 +26,13 @@ pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
 pub fn unquoted(cell: &str) -> &str {
     let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|inner| !inner.contains('"')).unwrap_or(cell)
+}
+
+impl Row {
+    /// The row with its cells trimmed, unless it is empty or only rules a table.
+    pub fn tidied(mut self) -> Option<Self> {
+        self.cells.iter_mut().for_each(|cell| *cell = unquoted(cell).to_owned());
+        let is_filler = self.cells.iter().all(|cell| cell.chars().all(|c| matches!(c, '-' | ':' | '=')));
+        (!is_filler).then_some(self)
+    }
 }

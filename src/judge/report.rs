@@ -125,6 +125,10 @@ impl Header {
     pub fn of(recording: &Recording, rubric: &Rubric) -> Self {
         let conditions = Conditions::of(&recording.run, &recording.entry, &rubric.version);
         let (domain, url) = match &recording.entry.subject {
+            // A numbered name is the address with a fragment, and history knows the site by it.
+            Subject::Site(site) if site.name().contains('#') => {
+                (site.domain().to_owned(), Some(format!("{}://{}", site.url().scheme(), site.name())))
+            }
             Subject::Site(site) => (site.domain().to_owned(), Some(site.url().to_string())),
             Subject::Agent { path } => (path.clone(), None),
         };

@@ -1,5 +1,6 @@
 //! Prices findings by a rubric and rolls them up into a grade.
 
+mod accepted;
 mod contradictions;
 mod effect;
 mod interval;
@@ -13,6 +14,7 @@ pub mod significance;
 pub(crate) mod simulation;
 mod statistics;
 
+pub use accepted::with_accepted_passed;
 pub use contradictions::Contradiction;
 pub use effect::effect;
 pub use interval::Interval;

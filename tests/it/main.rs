@@ -11,6 +11,7 @@ mod load;
 mod nightly;
 mod panel;
 mod probes;
+mod project;
 mod providers;
 mod replay;
 mod reports;
