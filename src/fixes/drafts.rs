@@ -29,10 +29,14 @@ pub(super) fn llms_txt(profile: &SiteProfile, most: usize) -> Option<String> {
     let home = profile.home.as_ref()?;
     let mut blocks = vec![format!("# {}", profile.name.as_deref().or(home.host_str())?)];
     blocks.extend(profile.description.iter().map(|description| format!("> {description}")));
-    let mut links = profile.pages.iter().take(most).map(link).collect_vec();
-    links.extend(profile.openapi.iter().map(|url| format!("- [OpenAPI]({url})")));
+    let links = profile.pages.iter().take(most).map(link).collect_vec();
     if !links.is_empty() {
         blocks.push(format!("## Pages\n\n{}", links.join("\n")));
+    }
+    let calls = profile.call.iter().map(|call| format!("- `{call}`"));
+    let api = profile.openapi.iter().map(|url| format!("- [OpenAPI]({url})")).chain(calls).collect_vec();
+    if !api.is_empty() {
+        blocks.push(format!("## API\n\n{}", api.join("\n")));
     }
     Some(blocks.join("\n\n") + "\n")
 }

@@ -106,6 +106,17 @@ fn a_fix_starts_from_the_sites_own_call() {
 }
 
 #[test]
+fn a_site_that_declares_its_paid_call_is_not_asked_to_declare_it() {
+    let documented = ("x402_probe", "x402-documented-only", Credit::Share(0.5));
+    let first_step = |is_paid| {
+        let call = DocumentedCall { method: "GET".into(), path: "/news".into(), is_paid, status: None };
+        only_fix(&SiteProfile { call: Some(call), ..site(SiteKind::Api) }, &[documented]).steps.remove(0)
+    };
+    assert!(first_step(false).contains("/.well-known/x402"));
+    assert!(!first_step(true).contains("/.well-known/x402"));
+}
+
+#[test]
 fn a_fix_that_lifts_a_cap_comes_first_and_the_others_name_the_cap() {
     let gate = ("bhv_no_human_gate", "human-gate-required", Credit::Share(0.0));
     let no_https = ("https_hsts", "no-https", Credit::Share(0.0));

@@ -14,7 +14,8 @@ impl Comparison {
     /// The name, both scores and the difference: overall, and then for each pillar.
     pub(super) fn scores(&self) -> impl Iterator<Item = (String, Option<f64>, Option<f64>, Option<f64>)> {
         let overall = (title("overall"), self.a.rollup.overall_score, self.b.rollup.overall_score, self.difference);
-        let pillars = self.pillars.iter().map(|pillar| (title(&pillar.pillar), pillar.a, pillar.b, pillar.difference));
+        let tested = self.pillars.iter().filter(|pillar| pillar.a.is_some() || pillar.b.is_some());
+        let pillars = tested.map(|pillar| (title(&pillar.pillar), pillar.a, pillar.b, pillar.difference));
         [overall].into_iter().chain(pillars)
     }
 

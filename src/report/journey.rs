@@ -79,7 +79,7 @@ impl<'a> Journey<'a> {
         // A shop for people can be walked to its end with no way for a program to pay.
         let on_the_way = Checkpoint::ALL.into_iter().filter(|checkpoint| *checkpoint != Checkpoint::MachinePayablePath);
         let Some(missed) = on_the_way.into_iter().find(|checkpoint| session.result(*checkpoint) != Some(true)) else {
-            return ("Nothing stood between it and payment.".to_owned(), None);
+            return ("It got as far as payment, and nothing on the way needed a person.".to_owned(), None);
         };
         match session.reasons.get(&missed) {
             Some(reason) if reason.cause == Cause::Gate => {

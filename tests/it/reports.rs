@@ -85,15 +85,12 @@ async fn every_way_of_naming_two_reports_gives_the_difference_and_its_causes() {
 }
 
 #[tokio::test]
-async fn a_difference_of_mode_comes_first() {
+async fn a_difference_in_how_they_were_measured_comes_first() {
     let nights = TwoNights::new().await;
-    nights.save_old_report(json!({"panel": "pair"}));
+    nights.save_old_report(json!({"conditions": null, "task": "buy rope"}));
     for format in ["text", "markdown"] {
         let printed = answer(&mut nights.asrs(&format!("compare a.example old.json --format {format}"))).unwrap();
-        assert!(
-            printed.lines().next().unwrap().contains("The modes differ (A: static checks only; B: pair panel)"),
-            "{printed}"
-        );
+        assert!(printed.lines().next().unwrap().contains("B: buy rope"), "{printed}");
     }
 }
 

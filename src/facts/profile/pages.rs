@@ -8,6 +8,7 @@ use crate::facts::Crawl;
 use crate::facts::address::is_safe_to_follow;
 use crate::facts::crawl::Document;
 use crate::facts::links::Role;
+use crate::facts::operation::is_api_like;
 use crate::facts::prose::lexicon::WORDS;
 use crate::formats::excerpt;
 use crate::formats::hosts::resolve;
@@ -28,15 +29,18 @@ pub(super) fn public_pages(crawl: &Crawl, home: &Document) -> Vec<PageLink> {
         let link = links.iter().find(|link| link.url == document.exchange.request.url);
         Some(PageLink { url: document.url().clone(), title: excerpt(link.map_or(title, |link| &link.title)) })
     });
-    let unread = links
-        .iter()
-        .filter(|link| crawl.get(&link.url).is_none_or(|page| page.is_present() && *page.url() == link.url));
-    let pages = read.chain(unread.cloned()).filter(|page| is_public(&page.url) && !page.title.is_empty());
-    pages
-        .filter(|page| page.url.path() != home.url().path() || page.url.host() != home.url().host())
-        .unique_by(|page| page.url.clone())
-        .take(MOST_PAGES)
-        .collect()
+    let others = links.iter().filter(|link| may_be_a_page(crawl, &link.url)).cloned();
+    let is_home = |page: &PageLink| page.url.host() == home.url().host() && page.url.path() == home.url().path();
+    let pages = read.chain(others).filter(|page| is_public(&page.url) && !page.title.is_empty() && !is_home(page));
+    pages.unique_by(|page| page.url.clone()).take(MOST_PAGES).collect()
+}
+
+/// A link is taken at its word, unless its answer or its address shows that it leads to no page.
+fn may_be_a_page(crawl: &Crawl, url: &Url) -> bool {
+    match crawl.get(url) {
+        Some(answer) => answer.is_present() && answer.page().is_some() && answer.url() == url,
+        None => !is_api_like(url),
+    }
 }
 
 fn linked_pages(crawl: &Crawl, home: &Document) -> Vec<PageLink> {

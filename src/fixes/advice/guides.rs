@@ -24,7 +24,11 @@ pub fn llms_txt(situation: &Situation<'_>) -> Option<Remedy> {
         Some(draft) if drafts::has_substance(draft) => {
             "Start from the draft that `asrs fix` writes from your own pages, and add how to buy."
         }
-        _ => "Say what you sell, what it costs and how to buy, with a link to each. Write at least 200 characters.",
+        Some(_) => {
+            "`asrs fix` drafts one from your own pages, but they say little. Add what you sell, what it costs and how \
+             to buy, until it has at least 200 characters."
+        }
+        None => "Say what you sell, what it costs and how to buy, with a link to each. Write at least 200 characters.",
     };
     let place = match profile.platform {
         Some(Platform::Shopify) => "In the theme's code editor, put it in `templates/llms.txt.liquid`.",
@@ -69,10 +73,14 @@ pub fn sitemap(situation: &Situation<'_>) -> Option<Remedy> {
         _ => "Serve `/sitemap.xml`, with the address of each public page.",
     };
     let broken = profile.broken_sitemap.as_ref().map(|url| format!("robots.txt names {url}, which is no sitemap."));
+    let mention = match &profile.broken_sitemap {
+        Some(_) => "See that the `Sitemap` line of robots.txt gives its real address.".to_owned(),
+        None => format!("Give its address in robots.txt, as in `Sitemap: {}`.", situation.address("/sitemap.xml")),
+    };
     let remedy = Remedy::for_check("Publish a sitemap", check)
         .noting(broken)
         .step(source)
-        .step(format!("Give its address in robots.txt, as in `Sitemap: {}`.", situation.address("/sitemap.xml")))
+        .step(mention)
         .drafting(example.as_ref().map(|_| drafts::SITEMAP))
         .example("xml", example.as_deref().map_or("<urlset><url><loc>YOUR_PAGE</loc></url></urlset>", str::trim_end))
         .see(SITEMAPS);
@@ -89,7 +97,8 @@ pub fn api_docs(situation: &Situation<'_>) -> Option<Remedy> {
     };
     let is_retail = profile.kind == SiteKind::Retail;
     let title = if is_retail { "Document how a program can read your catalogue" } else { "Publish an API description" };
-    let what = match (&profile.call, feed) {
+    let call = profile.call.as_ref().filter(|_| feed.is_none());
+    let what = match (call, feed) {
         (Some(call), _) => format!("Describe `{call}` and your other public calls in an OpenAPI document."),
         (None, Some(feed)) => {
             format!("Your platform serves products as JSON at `{feed}`. Describe that call in OpenAPI.")
@@ -102,8 +111,8 @@ pub fn api_docs(situation: &Situation<'_>) -> Option<Remedy> {
     } else {
         "Serve it at `/openapi.json`, and link to it from the homepage and from llms.txt."
     };
-    let path = profile.call.as_ref().map(|call| call.path.as_str()).or(feed).unwrap_or("/YOUR_PATH");
-    let method = profile.call.as_ref().map_or("get".to_owned(), |call| call.method.to_lowercase());
+    let path = call.map(|call| call.path.as_str()).or(feed).unwrap_or("/YOUR_PATH");
+    let method = call.map_or("get".to_owned(), |call| call.method.to_lowercase());
     let document = json!({
         "openapi": "3.1.0",
         "info": {"title": profile.name.as_deref().unwrap_or("YOUR_NAME"), "version": "1"},

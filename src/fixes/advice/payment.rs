@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::json_example;
+use crate::facts::PaymentSign;
 use crate::facts::profile::{DocumentedCall, Platform, SiteKind};
 use crate::fixes::Situation;
 use crate::fixes::remedy::{Link, Remedy};
@@ -37,7 +38,7 @@ pub fn take_payment(situation: &Situation<'_>) -> Option<Remedy> {
         ("commerce-protocol-only", SiteKind::Retail | SiteKind::Unknown) => return None,
         ("402-without-offer", _) => add_offer(lead).completing(checks),
         ("x402-documented-only", _) => answer_with_402(situation, lead).completing(checks),
-        (_, SiteKind::Retail) => publish_ucp(situation, lead).raising(checks, COMMERCE_SHARE),
+        (_, SiteKind::Retail) => publish_ucp(situation).raising(checks, COMMERCE_SHARE),
         _ => charge_per_call(situation, lead).completing(checks),
     };
     (!remedy.targets.is_empty()).then(|| remedy.completing(situation.defect("bhv_machine_payable")))
@@ -51,7 +52,7 @@ fn sell_without_sales(check: &CheckResult) -> Remedy {
         .example("html", "<a href=\"/signup\">Sign up</a>")
 }
 
-fn publish_ucp(situation: &Situation<'_>, lead: &CheckResult) -> Remedy {
+fn publish_ucp(situation: &Situation<'_>) -> Remedy {
     let first = match situation.profile.platform {
         Some(Platform::Shopify) => {
             "Shopify serves this profile for its stores. Open `/.well-known/ucp` on your myshopify.com address, and \
@@ -78,8 +79,8 @@ fn publish_ucp(situation: &Situation<'_>, lead: &CheckResult) -> Remedy {
         "capabilities": {"dev.ucp.shopping.checkout": [{"version": version}]},
         "payment_handlers": {"YOUR_PAYMENT_HANDLER": [{"id": "YOUR_HANDLER_ID", "version": version}]},
     }});
-    Remedy::new("Let agents check out with UCP", "The shop sells through pages that are made for people.")
-        .noting([&lead.evidence.summary])
+    let problem = "The shop sells through pages that are made for people, and no checkout for agents was found.";
+    Remedy::new("Let agents check out with UCP", problem)
         .step(first)
         .step("Serve the profile that names those calls at `/.well-known/ucp`. Publish it only once they work.")
         .step("Mention it in llms.txt, so that agents which read pages find it too.")
@@ -124,15 +125,27 @@ fn answer_with_402(situation: &Situation<'_>, lead: &CheckResult) -> Remedy {
         Some((call, status)) => format!("`{call}` is documented as paid but answers {status}."),
         None => lead.evidence.summary.clone(),
     };
+    let sign = situation.facts.and_then(|facts| facts.payment_sign.found());
+    let is_declared =
+        sign.is_some_and(|sign| sign.value == PaymentSign::Declared) || call.is_some_and(|call| call.is_paid);
     let step = match answered {
         Some((_, 404 | 405 | 410)) => {
             "Deploy that route, or correct its address and method in your documentation.".into()
         }
         Some((_, 200..300)) => "The call was served with no payment. Put the payment middleware in front of it.".into(),
         Some(_) => "Run the payment middleware first, before the key and the body are checked.".into(),
+        None if is_declared => {
+            "Have at least one paid call give its price before it checks a key, a body or a free allowance.".into()
+        }
         None => declaration(situation),
     };
-    Remedy::new("Make the paid call answer 402 with its price", problem)
+    // Payment may well work on a call that was not tried.
+    let title = if answered.is_some() {
+        "Make the paid call answer 402 with its price"
+    } else {
+        "Let an agent ask for a paid call's price"
+    };
+    Remedy::new(title, problem)
         .step(step)
         .step("Call it with no key and an empty JSON body. The answer should be a 402 with at least one offer.")
         .example("js", middleware_example(call))
@@ -213,7 +226,7 @@ pub fn point_to_payment(situation: &Situation<'_>) -> Option<Remedy> {
         }
         // The probes' own result is unknown, or `take_payment` answers it.
         Some(_) => return None,
-        None if situation.profile.kind == SiteKind::Retail => publish_ucp(situation, check),
+        None if situation.profile.kind == SiteKind::Retail => publish_ucp(situation),
         None => charge_per_call(situation, check),
     };
     Some(remedy.completing([check]))

@@ -22,9 +22,9 @@ pub fn https(situation: &Situation<'_>) -> Option<Remedy> {
     let profile = situation.profile;
     let header = match (profile.own_firewall(), profile.platform) {
         (Some(Firewall::Cloudflare), _) => "In Cloudflare, turn on HSTS under SSL/TLS > Edge Certificates.",
-        (_, Some(Platform::NextJs)) => "Add the header below to every path, in `headers()` of `next.config.js`.",
+        (_, Some(Platform::NextJs)) => "Add a `Strict-Transport-Security` header in `headers()` of `next.config.js`.",
         (_, Some(platform)) if platform.is_hosted() => "Turn on HSTS in the platform's domain or security settings.",
-        _ => "Have the web server send the header below with every HTTPS answer.",
+        _ => "Have the web server send `Strict-Transport-Security: max-age=31536000` with every HTTPS answer.",
     };
     let remedy = if check.points > 0.0 {
         Remedy::for_check("Tell browsers and agents to insist on HTTPS", check)

@@ -1,6 +1,6 @@
 //! The result in a few sentences, for a reader who reads nothing else.
 
-use itertools::Itertools;
+use indexmap::IndexMap;
 
 use super::{count, listed};
 use crate::judge::Report;
@@ -35,20 +35,18 @@ impl Report {
         sentences.join(" ")
     }
 
-    /// A sentence for each run of checkpoints that the same number of shoppers passed.
+    /// A sentence for each set of checkpoints that the same number of shoppers passed.
     fn shopper_sentences(&self) -> Vec<String> {
-        let rates = Checkpoint::ALL.into_iter().filter_map(|checkpoint| {
-            let rate = self.statistics.pass_rate(checkpoint)?;
-            Some((checkpoint, (rate.passed, rate.counted)))
-        });
-        let runs = rates.chunk_by(|(_, rate)| *rate);
-        let sentences = runs.into_iter().map(|((passed, counted), run)| {
-            let achievements = run.map(|(checkpoint, _)| checkpoint.achievement()).collect_vec();
-            match passed {
-                0 => format!("No shopper {}.", listed(&achievements, "or")),
-                _ if passed == counted => format!("Every shopper {}.", listed(&achievements, "and")),
-                _ => format!("{passed} of {counted} shoppers {}.", listed(&achievements, "and")),
+        let mut by_rate = IndexMap::<_, Vec<_>>::new();
+        for checkpoint in Checkpoint::ALL {
+            if let Some(rate) = self.statistics.pass_rate(checkpoint) {
+                by_rate.entry((rate.passed, rate.counted)).or_default().push(checkpoint.achievement());
             }
+        }
+        let sentences = by_rate.into_iter().map(|((passed, counted), achievements)| match passed {
+            0 => format!("No shopper {}.", listed(&achievements, "or")),
+            _ if passed == counted => format!("Every shopper {}.", listed(&achievements, "and")),
+            _ => format!("{passed} of {counted} shoppers {}.", listed(&achievements, "and")),
         });
         sentences.collect()
     }

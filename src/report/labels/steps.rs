@@ -36,6 +36,9 @@ fn described(action: &ShopperAction) -> Option<String> {
     Some(match action.tool.as_str() {
         "open" => format!("Opened {}", argument("url")?),
         "click" => format!("Clicked {}", control()),
+        "fill" if action.target.as_ref().is_some_and(|control| !control.options.is_empty()) => {
+            format!("Chose “{}” for “{}”", argument("text")?, action.target.as_ref()?.name)
+        }
         "fill" => format!("Entered “{}” in {}", argument("text")?, control()),
         "find" => format!("Searched the page for “{}”", argument("text")?),
         "more" => "Read further down".to_owned(),
