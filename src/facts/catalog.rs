@@ -2,6 +2,7 @@
 
 use crate::facts::prose::find_price;
 use crate::formats::excerpt;
+use crate::formats::html::Page;
 use crate::formats::markup::Item;
 
 const OFFERS: [&str; 5] =
@@ -31,13 +32,30 @@ fn is_amount(value: &str) -> bool {
 
 /// The first priced offer in schema.org markup.
 pub fn marked_price(items: &[Item]) -> Option<String> {
-    let offers = items
-        .iter()
-        .filter(|item| is_for_sale(item) || matches!(item.held_as.as_str(), "offers" | "priceSpecification"));
-    offers.into_iter().find_map(|item| {
-        let price = item.get(&["price", "lowPrice", "highPrice", "minPrice"]).filter(|price| is_amount(price))?;
-        Some(item.describe(&format!("price {price} {}", item.get(&["priceCurrency"]).unwrap_or_default())))
+    let (item, price) = first_offer(items)?;
+    Some(item.describe(&format!("price {price} {}", item.get(&["priceCurrency"]).unwrap_or_default())))
+}
+
+/// The amount of the first price in a page's markup or its Open Graph tags.
+pub fn marked_amount(page: &Page) -> Option<f64> {
+    let tagged = || page.meta("product:price:amount").or(page.meta("og:price:amount"));
+    let amount = first_offer(&page.items).map(|(_, price)| price).or_else(tagged)?;
+    // The vocabulary asks for a decimal point, and some shops write a comma.
+    amount.replace(',', if amount.contains('.') { "" } else { "." }).parse().ok()
+}
+
+fn first_offer(items: &[Item]) -> Option<(&Item, &str)> {
+    let is_offer = |item: &&Item| is_for_sale(item) || matches!(item.held_as.as_str(), "offers" | "priceSpecification");
+    items.iter().filter(is_offer).find_map(|item| {
+        Some((item, item.get(&["price", "lowPrice", "highPrice", "minPrice"]).filter(|price| is_amount(price))?))
     })
+}
+
+/// What is wrong with a page's JSON-LD, if a script that speaks of goods or offers does not parse.
+pub fn broken_markup(page: &Page) -> Option<String> {
+    let speaks_of = |source: &str| OFFERS.iter().chain(&GOODS).any(|name| source.contains(&format!("{name}\"")));
+    let script = page.broken_json_ld.iter().find(|script| speaks_of(&script.source))?;
+    Some(excerpt(&format!("{}: {}", script.error, script.source.trim())))
 }
 
 /// Whether an item describes a product, a service or an offer of one.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::crawl::{Availability, Document};
 use super::document::Content;
+use super::links::is_data_file;
 use crate::record::{Agent, Exchange};
 
 /// A pointer into the recording.
@@ -56,12 +57,12 @@ impl Document {
         }
         let is_soft = self.availability == Availability::Absent
             && self.status().is_some_and(|status| !matches!(status, 404 | 410));
-        let is_data = [".json", ".yaml", ".yml"].iter().any(|extension| request.url.path().ends_with(extension));
+        let is_data = is_data_file(&request.url);
         let is_malformed = is_data && self.is_present() && matches!(self.content, Content::Plain);
         let notes = [
             is_malformed.then(|| "but it is not well-formed".to_owned()),
             (*self.url() != request.url).then(|| format!("from {}", self.url())),
-            self.stand_in.map(|vendor| format!("a challenge or block page of {vendor}")),
+            self.stand_in.map(|page| page.to_string()),
             is_soft.then(|| "the same as for a page that does not exist".to_owned()),
             self.exchange
                 .response()

@@ -1,53 +1,34 @@
 //! One exchange, parsed once for everything that reads it.
 
-use std::io::Read;
-
 use itertools::Itertools;
 use serde_json::Value;
 use url::Url;
 
-use crate::facts::Passage;
-use crate::facts::address::is_safe_to_follow;
-use crate::facts::bot_challenge;
-use crate::facts::catalog::{listed_price, marked_price, tabulated_price};
-use crate::facts::links::{ClassifiedLink, LinkClassifier, Role};
-use crate::facts::openapi::OpenApi;
-use crate::facts::operation::{self, Cost, MOST_OPERATIONS, Operation};
-use crate::facts::prose::calls;
-use crate::facts::prose::fold;
-use crate::facts::prose::lexicon::WORDS;
-use crate::facts::prose::text::Text;
-use crate::facts::similarity::Bag;
+use super::Passage;
+use super::address::is_safe_to_follow;
+use super::catalog::{is_for_sale, listed_price, marked_price, tabulated_price};
+pub use super::content::Content;
+use super::content::{classify, gunzip};
+use super::links::{ClassifiedLink, LinkClassifier, Role};
+use super::operation::{self, Cost, MOST_OPERATIONS, Operation};
+use super::prose::lexicon::WORDS;
+use super::prose::text::Text;
+use super::prose::{calls, fold};
+use super::similarity::Bag;
+use super::structure::cards;
+use super::structure::stand_in::StandIn;
 use crate::formats::challenge::Challenge;
-use crate::formats::decode;
-use crate::formats::excerpt;
-use crate::formats::hosts::resolve;
-use crate::formats::html::Page;
+use crate::formats::hosts::{at_path, resolve};
+use crate::formats::html::{Page, Part};
 use crate::formats::markup::{Item, flatten};
-use crate::formats::mcp;
 use crate::formats::robots::Robots;
-use crate::formats::xml::Xml;
-use crate::formats::{json, json_text};
+use crate::formats::{decode, excerpt, mcp};
 use crate::record::{Agent, Exchange, Response};
 
-/// The most that a gzip file is unpacked to.
-const MOST_UNPACKED: u64 = 8 << 20;
+/// The most text of its own, outside links and menus, that a stub or an error page has.
+const LONGEST_ERROR_PAGE: usize = 600;
 /// The start of the path that is asked for because it cannot exist.
 pub const CONTROL_PREFIX: &str = "/asrs-absent-";
-
-/// What a body is, by its bytes and not by its label.
-#[derive(Debug, Default)]
-pub enum Content {
-    Html(Box<Page>),
-    Json(Value),
-    Api(OpenApi),
-    Xml(Xml),
-    Plain,
-    Pdf,
-    /// No body, an image, a stylesheet or a script.
-    #[default]
-    Other,
-}
 
 /// What a body says. Everything is empty when there was none.
 #[derive(Debug, Default)]
@@ -56,7 +37,7 @@ pub struct Reading {
     /// The visible text of a page, the prose of an API description, or the values of JSON.
     pub text: Text,
     /// Set when this is a bot challenge or another page in place of the one that was asked for.
-    pub stand_in: Option<&'static str>,
+    pub stand_in: Option<StandIn>,
     /// Where a `<meta>` refresh sends a browser at once.
     pub refresh: Option<Url>,
     pub challenge: Option<Challenge>,
@@ -78,18 +59,20 @@ pub struct Reading {
     /// The words of the title and first heading, and of the whole.
     pub frame: Bag,
     pub words: Bag,
+    is_error_page: bool,
 }
 
 impl Reading {
     pub fn of(exchange: &Exchange) -> Self {
         let Some(response) = exchange.response() else { return Self::default() };
-        let (url, request) = (exchange.final_url(), &exchange.request);
+        let url = exchange.final_url();
+        let request = &exchange.request;
         if matches!(response.status, 404 | 410) && !request.url.path().starts_with(CONTROL_PREFIX) {
             return Self::default();
         }
         let unpacked = gunzip(response);
         let source = decode(unpacked.as_ref().unwrap_or(response));
-        let stand_in = bot_challenge(response.status, &response.headers, &source);
+        let stand_in = StandIn::of(response.status, &response.headers, &source);
         let challenge = Challenge::read(response);
         let live_offer = challenge.as_ref().and_then(Challenge::readable_offer);
         let mut reading = Self { stand_in, challenge, live_offer, ..Self::default() };
@@ -98,10 +81,7 @@ impl Reading {
             return reading;
         }
         (reading.content, reading.text) = classify(&source, response, url);
-        let frame = reading.heading();
-        reading.frame = Bag::of([frame.as_str()]);
-        let raw = if matches!(reading.content, Content::Xml(_) | Content::Pdf) { &source } else { "" };
-        reading.words = Bag::of([&fold(reading.page().map_or("", |page| &page.title)), reading.text.folded(), raw]);
+        reading.weigh_words(&source);
         if mcp::is_message(request) {
             reading.mcp_proof = mcp::proof(response);
         } else if (200..300).contains(&response.status) {
@@ -114,10 +94,20 @@ impl Reading {
         reading
     }
 
-    /// Reads only the content and the text.
+    /// Reads only the content and its words.
     pub fn skim(response: &Response, url: &Url) -> Self {
-        let (content, text) = classify(&decode(response), response, url);
-        Self { content, text, ..Self::default() }
+        let source = decode(response);
+        let (content, text) = classify(&source, response, url);
+        let mut reading = Self { content, text, ..Self::default() };
+        reading.weigh_words(&source);
+        reading
+    }
+
+    fn weigh_words(&mut self, source: &str) {
+        self.frame = Bag::of([self.heading().as_str()]);
+        let raw = if matches!(self.content, Content::Xml(_) | Content::Pdf) { source } else { "" };
+        self.words = Bag::of([&fold(self.page().map_or("", |page| &page.title)), self.text.folded(), raw]);
+        self.is_error_page = self.is_headed_not_found() || self.only_says_not_found();
     }
 
     pub fn page(&self) -> Option<&Page> {
@@ -151,6 +141,13 @@ impl Reading {
         matches!(self.content, Content::Html(_) | Content::Plain)
     }
 
+    /// Whether it is a short page that asks for a password or promises its content for later.
+    pub fn is_stub(&self) -> bool {
+        let is_closed =
+            self.page().is_some_and(|page| page.has_password_field) || WORDS.placeholder.occur_in(self.text.folded());
+        is_closed && self.text.as_str().len() < LONGEST_ERROR_PAGE
+    }
+
     /// The title, with the text from the first heading on, as evidence of what kind of page this is.
     pub fn opening(&self) -> Passage {
         let start = self.page().and_then(|page| page.headings.first()).map_or(0, |heading| heading.start);
@@ -164,8 +161,29 @@ impl Reading {
         }
     }
 
-    /// Whether the heading says that the page does not exist. Documentation with samples may be about that error.
+    /// Whether it says that the page does not exist.
     pub fn says_not_found(&self) -> bool {
+        self.is_error_page
+    }
+
+    /// Whether that is all that a page has to say, whatever its heading.
+    fn only_says_not_found(&self) -> bool {
+        let Some(page) = self.page().filter(|page| page.code.is_empty() && !page.items.iter().any(is_for_sale)) else {
+            return false;
+        };
+        let is_own = |at: usize| !page.is_linked(at) && !page.parts.covers(Part::Navigation, at);
+        let mut own_text = String::new();
+        for line in self.text.lines().filter(|line| is_own(line.start)) {
+            own_text.extend([&self.text.folded()[line], "\n"]);
+            if own_text.len() > LONGEST_ERROR_PAGE {
+                return false;
+            }
+        }
+        own_text.lines().any(|line| WORDS.not_found.occur_in(line) && WORDS.error_title.occur_in(line))
+    }
+
+    /// Documentation with samples may be about that error.
+    fn is_headed_not_found(&self) -> bool {
         let heading = self.heading();
         let is_bare_status = |part: &str| {
             let mut words = part.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -198,6 +216,7 @@ impl Reading {
             Content::Html(page) => {
                 let base = page.base.as_ref().and_then(|base| resolve(url, base)).unwrap_or_else(|| url.clone());
                 page.links.iter().for_each(|link| classifier.link(&base, &link.href, &link.label, &link.rel));
+                cards::find(page, &self.text).iter().for_each(|card| classifier.card(&base, card));
                 viewed_spec(source).iter().for_each(|spec| classifier.name(Role::OpenApi, spec));
                 classifier.read_prose(&self.text);
             }
@@ -207,7 +226,7 @@ impl Reading {
                 let children = xml.locations.iter().find(lists_products).into_iter().chain(xml.locations.first());
                 children.for_each(|child| classifier.name(Role::Sitemap, child));
             }
-            Content::Xml(xml) => xml.locations.iter().for_each(|page| classifier.listed_page(page)),
+            Content::Xml(xml) => classifier.read_sitemap(&xml.locations),
             Content::Api(api) => {
                 api.servers.first().into_iter().for_each(|server| classifier.link(url, server.as_str(), "", "call"));
                 classifier.read_prose(&self.text);
@@ -232,10 +251,7 @@ impl Reading {
             }
             _ => {
                 self.gateway = calls::gateway(text, url);
-                calls::mentioned(
-                    text,
-                    &self.gateway.clone().unwrap_or_else(|| crate::formats::hosts::at_path(url, "/")),
-                )
+                calls::mentioned(text, &self.gateway.clone().unwrap_or_else(|| at_path(url, "/")))
             }
         };
         let links = self.page().into_iter().flat_map(|page| &page.links).take(MOST_OPERATIONS);
@@ -272,78 +288,4 @@ fn viewed_spec(source: &str) -> Option<&str> {
     let (_, options) = source.split_once("SwaggerUIBundle(")?;
     let (_, value) = options.split_once("url:")?;
     value.trim_start().strip_prefix(['"', '\''])?.split(['"', '\'']).next()
-}
-
-/// A `.gz` file's content, as far as it unpacks.
-fn gunzip(response: &Response) -> Option<Response> {
-    response.body.starts_with(&[0x1f, 0x8b]).then(|| {
-        let mut body = Vec::new();
-        let _ = flate2::read::MultiGzDecoder::new(&response.body[..]).take(MOST_UNPACKED).read_to_end(&mut body);
-        Response { body: body.into(), ..response.clone() }
-    })
-}
-
-fn classify(source: &str, response: &Response, url: &Url) -> (Content, Text) {
-    let source = source.trim_start();
-    let head = source[..source.floor_char_boundary(1024)].to_ascii_lowercase();
-    let declared = response.headers.get("content-type").unwrap_or_default().to_ascii_lowercase();
-    if head.starts_with("%pdf-") {
-        return (Content::Pdf, Text::default());
-    }
-    // Text may have a stray control character, but an image is full of them.
-    let controls = head.chars().filter(|c| c.is_control() && !c.is_whitespace()).count();
-    if source.is_empty() || controls * 25 > head.chars().count() {
-        return Default::default();
-    }
-    let is_yaml =
-        || source.lines().any(|line| ["openapi:", "swagger:", "\"openapi\":"].iter().any(|key| line.starts_with(key)));
-    let data = if source.starts_with(['{', '[']) { json::read_start(source) } else { None };
-
-    let api = match &data {
-        // An API's description is read whole, however long it is.
-        Some(_) if [r#""openapi""#, r#""swagger""#].iter().any(|key| source.contains(key)) => {
-            serde_json::from_str(source).ok().and_then(|whole| OpenApi::read(&whole, url))
-        }
-        Some(value) => OpenApi::read(value, url),
-        None => is_yaml().then(|| read_yaml(source)).flatten().and_then(|value| OpenApi::read(&value, url)),
-    };
-    if let Some((api, prose)) = api {
-        return (Content::Api(api), Text::new(prose));
-    }
-    if let Some(value) = data {
-        let text = Text::new(json_text(&value));
-        return (Content::Json(value), text);
-    }
-    let has_tags = |tags: &[&str]| tags.iter().any(|tag| head.contains(tag));
-    let is_page = has_tags(&["<!doctype html", "<html", "<body"]);
-    let is_markup = head.starts_with('<')
-        && !head.starts_with("<system>")
-        && !(head.starts_with("<!--") && !is_page && head.contains("\n# "));
-    if is_markup
-        && !is_page
-        && has_tags(&["<?xml", "urlset", "sitemapindex", "<rss", "<feed", "<svg"])
-        && !has_tags(&["<div", "<p>"])
-    {
-        return (Content::Xml(Xml::parse(source)), Text::default());
-    }
-    if is_markup || declared.contains("html") && !head.starts_with('#') && (is_page || has_tags(&["</", "<br"])) {
-        let (mut page, text) = Page::parse(source);
-        let text = Text::with_entries(text, std::mem::take(&mut page.entries));
-        return (Content::Html(Box::new(page)), text);
-    }
-    if ["css", "javascript", "image/", "font/"].iter().any(|kind| declared.contains(kind)) && !head.starts_with("# ") {
-        return Default::default();
-    }
-    (Content::Plain, Text::unwrapped(source))
-}
-
-/// Reads YAML as leniently as API tools do. The parser's default budget is for far smaller files.
-fn read_yaml(source: &str) -> Option<Value> {
-    let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_events: 4_000_000, max_nodes: 4_000_000 },
-        duplicate_keys: serde_saphyr::options::DuplicateKeyPolicy::LastWins,
-        strict_booleans: true,
-        with_snippet: false,
-    };
-    serde_saphyr::from_str_with_options(source, options).ok()
 }

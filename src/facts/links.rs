@@ -13,6 +13,7 @@ use crate::facts::prose::fold;
 use crate::facts::prose::lexicon::WORDS;
 use crate::facts::prose::lexicon::Words;
 use crate::facts::prose::text::Text;
+use crate::facts::structure::cards::{self, Card};
 use crate::formats::excerpt;
 use crate::formats::hosts::{at_path, brand, resolve, same_site, subdomain};
 use crate::formats::pattern;
@@ -20,32 +21,11 @@ use crate::record::Headers;
 
 /// How many of a document's links are kept for each role, on its own site and off it.
 const KEPT: usize = 6;
-const ASSETS: [&str; 24] = [
-    "png",
-    "jpg",
-    "jpeg",
-    "gif",
-    "webp",
-    "avif",
-    "svg",
-    "ico",
-    "css",
-    "js",
-    "mjs",
-    "map",
-    "woff",
-    "woff2",
-    "ttf",
-    "otf",
-    "mp3",
-    "mp4",
-    "webm",
-    "zip",
-    "dmg",
-    "exe",
-    "apk",
-    "webmanifest",
-];
+/// The endings of files that are never evidence.
+const ASSETS: &str =
+    "png jpg jpeg gif webp avif svg ico css js mjs map woff woff2 ttf otf mp3 mp4 webm zip dmg exe apk webmanifest";
+/// The relations of links that do not lead to another page.
+const NOT_PAGES: &str = "call stylesheet icon preload prefetch preconnect dns-prefetch manifest canonical alternate";
 
 static PROSE_LINK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\[([^\[\]\n]*)\]\(<?([^ \n()<>]+)|https?://[!#-&*+\--;=?-Z_a-~]+|(?:: |[ `])(/[A-Za-z.][A-Za-z0-9._/-]*)")
@@ -131,11 +111,39 @@ impl<'a> LinkClassifier<'a> {
         }
     }
 
-    /// Reads an entry of a sitemap. Any of its pages may be the one behind a paywall.
-    pub fn listed_page(&mut self, reference: &str) {
-        self.link(self.page, reference, "", "");
-        if let Some(url) = resolve(self.page, reference).filter(|url| url.path() != "/") {
-            self.keep(Role::Endpoint, &url, "", 1);
+    /// Reads the pages that a sitemap lists.
+    pub fn read_sitemap(&mut self, pages: &[String]) {
+        let lists_products = WORDS.product.occur_in(&fold(self.page.path()));
+        for page in cards::largest_folder(pages).take(KEPT).filter_map(|page| resolve(self.page, page)) {
+            self.product(&page, lists_products);
+        }
+        for page in pages {
+            self.link(self.page, page, "", "");
+        }
+        // Any of them may be the one behind a paywall.
+        for page in pages.iter().take(KEPT).filter_map(|page| resolve(self.page, page)).filter(|url| url.path() != "/")
+        {
+            self.keep(Role::Endpoint, &page, "", 1);
+        }
+    }
+
+    /// Reads a link that is one of a list of cards.
+    pub fn card(&mut self, base: &Url, card: &Card) {
+        if let Some(url) = resolve(base, &card.link.href) {
+            self.product(&url, card.is_priced);
+        }
+    }
+
+    fn product(&mut self, url: &Url, is_sure: bool) {
+        let path = fold(url.path());
+        let is_page = url != self.page && path != "/" && !is_asset(&path);
+        if is_page && (is_sure || !WORDS.editorial.occur_in(&path)) {
+            self.keep(
+                Role::Product,
+                url,
+                "",
+                if is_sure { ClassifiedLink::CERTAIN + 2 } else { ClassifiedLink::PLAIN - 1 },
+            );
         }
     }
 
@@ -182,7 +190,7 @@ impl<'a> LinkClassifier<'a> {
             self.keep(Role::Commerce, &at_path(&url, "/.well-known/ucp"), "", 0);
         }
         let extension = path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(_, end)| end);
-        if ASSETS.contains(&extension) || url.path().starts_with("/cdn-cgi/") {
+        if is_asset(&path) || url.path().starts_with("/cdn-cgi/") {
             return;
         }
         if let Some(role) = file_role(&path, extension, &host, &label, rel) {
@@ -192,21 +200,7 @@ impl<'a> LinkClassifier<'a> {
         if extension == "xml" && path.contains("feed") {
             return self.keep(Role::Catalog, &url, &label, 1);
         }
-        let is_page = rel.split(' ').all(|rel| {
-            !matches!(
-                rel,
-                "call"
-                    | "stylesheet"
-                    | "icon"
-                    | "preload"
-                    | "prefetch"
-                    | "preconnect"
-                    | "dns-prefetch"
-                    | "manifest"
-                    | "canonical"
-                    | "alternate"
-            )
-        });
+        let is_page = !rel.split(' ').any(|rel| NOT_PAGES.split(' ').any(|other| other == rel));
         if is_page && (same_site(&url, self.page) || !is_someone_elses(&url, &label)) {
             let label = if label.is_empty() { fold(rel).replace("service doc", "docs") } else { label };
             self.page_link(&url, &path, &host, &label);
@@ -216,7 +210,7 @@ impl<'a> LinkClassifier<'a> {
     fn page_link(&mut self, url: &Url, path: &str, host: &str, label: &str) {
         let (earlier, last) = path.trim_end_matches('/').rsplit_once('/').unwrap_or_default();
         let is_brief = |text: &str| text.len() <= 80 && text.split_whitespace().count() <= 5;
-        let is_editorial = WORDS.editorial.occur_in(earlier) || WORDS.editorial.occur_in(host);
+        let is_editorial = is_editorial(url);
         // A call's address says "api" without being docs, and a GET of it may use up an allowance.
         let is_call = is_api_like(url);
         if is_call && opts_in(url) {
@@ -242,7 +236,9 @@ impl<'a> LinkClassifier<'a> {
                 .next()
                 .is_some_and(|list| list == "p" || list != "collections" && WORDS.product.include(list));
         let for_agents = [&WORDS.x402, &WORDS.mpp, &WORDS.agents, &WORDS.mcp].into_iter().map(rank).max().unwrap_or(0);
-        let refund = rank(&WORDS.refund).max(rank(&WORDS.returns));
+        // A link that only says "cancel" more often closes a dialog than opens a policy.
+        let most = if WORDS.acting_verb.include(label) { ClassifiedLink::PLAIN - 1 } else { u8::MAX };
+        let refund = rank(&WORDS.refund).max(rank(&WORDS.returns).min(most));
         let signup =
             if WORDS.not_signup.occur_in(label) { 0 } else { rank(&WORDS.signup).max(rank(&WORDS.start).min(2)) };
         for (role, rank) in [
@@ -275,6 +271,22 @@ impl<'a> LinkClassifier<'a> {
             kept.truncate(KEPT);
         }
     }
+}
+
+/// Whether an address is that of a post. A help centre calls its pages articles too.
+pub fn is_editorial(url: &Url) -> bool {
+    let folder = url.path().trim_end_matches('/').rsplit_once('/').map_or("", |(folder, _)| folder);
+    let place = fold(&format!("{}/{folder}", subdomain(url)));
+    WORDS.editorial.occur_in(&place) && !place.split(['/', '.']).any(|part| matches!(part, "hc" | "help" | "support"))
+}
+
+/// Whether an address is that of a JSON or YAML file.
+pub fn is_data_file(url: &Url) -> bool {
+    [".json", ".yaml", ".yml"].iter().any(|ending| url.path().ends_with(ending))
+}
+
+fn is_asset(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, ending)| ASSETS.split(' ').any(|asset| asset == ending))
 }
 
 /// The role of a link to a file for machines. Its path, host and label are folded.

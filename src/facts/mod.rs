@@ -1,9 +1,9 @@
 //! What a site shows: each thing that a check asks is found, absent or unknown.
 
 pub mod address;
-mod bot_challenge;
 pub mod catalog;
 mod citation;
+mod content;
 pub mod crawl;
 pub mod document;
 mod fact;
@@ -16,10 +16,10 @@ pub mod profile;
 pub mod prose;
 mod similarity;
 mod site;
+mod structure;
 pub mod tools;
 pub mod zero_offer;
 
-pub use bot_challenge::bot_challenge;
 pub use citation::Citation;
 pub use crawl::Crawl;
 pub use fact::{Absence, Basis, Cause, Fact, Found, Passage, ProseClaim, Statement, Unknown};
@@ -29,3 +29,4 @@ pub use site::{
     AgentAccess, AgentTrial, Https, LiveOffer, LlmsTxt, Mcp, PaymentSign, ROBOTS_AGENTS, RobotsRules,
     SUBSTANTIAL_LLMS_TXT, SiteFacts, UntriedCall,
 };
+pub use structure::stand_in::{StandIn, bot_challenge};

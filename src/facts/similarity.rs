@@ -45,6 +45,12 @@ impl Bag {
         self.0.is_empty()
     }
 
+    /// Whether most words of each text are missing from the other.
+    pub fn is_unrelated_to(&self, other: &Self) -> bool {
+        let shared = self.0.iter().dedup().filter(|word| other.0.binary_search(word).is_ok()).count();
+        [self, other].iter().all(|bag| 2 * shared < bag.0.iter().dedup().count().max(1))
+    }
+
     pub fn difference(&self, other: &Self, echoed: &Self) -> Difference {
         let mut difference = Difference { words: (0, 0), numbers: (0, 0), length: self.0.len() };
         for pair in self.0.iter().merge_join_by(&other.0, Ord::cmp) {

@@ -1,14 +1,15 @@
 //! What an HTML page says, read in one streaming pass so that time is linear however it nests.
 
+mod parts;
 mod reader;
 mod tag;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Emitter, ForwardingEmitter, Span, Tokenizer};
 
+pub use self::parts::{Part, Parts};
 use self::reader::Reader;
 use self::tag::Tag;
 use super::markup::Item;
@@ -18,13 +19,19 @@ use super::markup::Item;
 pub struct Page {
     pub title: String,
     pub base: Option<String>,
-    /// Where a `<meta http-equiv=refresh>` leads.
+    /// Where a `<meta http-equiv=refresh>` sends a browser within a few seconds.
     pub refresh: Option<String>,
     pub links: Vec<Link>,
     pub buttons: Vec<Link>,
     /// The addresses of its scripts.
     pub scripts: Vec<String>,
     pub headings: Vec<Range<usize>>,
+    /// The first `<h1>` with text that is no link, as a logo is.
+    pub main_heading: Option<Range<usize>>,
+    pub forms: Vec<Form>,
+    pub parts: Parts,
+    /// The JSON-LD scripts that do not parse.
+    pub broken_json_ld: Vec<BrokenJsonLd>,
     pub code: Vec<Range<usize>>,
     pub quotations: Vec<Quotation>,
     pub entries: Vec<Entry>,
@@ -32,6 +39,24 @@ pub struct Page {
     /// `<meta>` names and properties, with their content.
     pub meta: Vec<(String, String)>,
     pub has_password_field: bool,
+}
+
+/// A JSON-LD script that does not parse.
+#[derive(Debug)]
+pub struct BrokenJsonLd {
+    /// The script's text.
+    pub source: String,
+    /// What the parser found wrong.
+    pub error: String,
+}
+
+/// A `<form>`.
+#[derive(Debug, Default)]
+pub struct Form {
+    /// Its action, id and class.
+    pub names: String,
+    /// How many fields a visitor can fill in.
+    pub fields: usize,
 }
 
 /// A block that an earlier line introduces: an item of a list, or what directly follows a heading.
@@ -49,15 +74,20 @@ pub struct Link {
     pub label: String,
     pub rel: String,
     pub at: Range<usize>,
-    /// For a button, the action, id and class of the form that it is in.
-    pub form: Option<Arc<str>>,
+    /// Its class, id and the like.
+    pub names: String,
+    pub has_image: bool,
+    /// A hash of the tags that lead to it, which the links of repeated cards share. It is 0 for a `<link>`.
+    pub shape: u64,
+    /// For a button, the place in [`Page::forms`] of the form that it is in.
+    pub form: Option<usize>,
 }
 
-/// A block quotation, or an element whose class calls it a testimonial.
+/// A block quotation.
 #[derive(Debug)]
 pub struct Quotation {
     pub at: Range<usize>,
-    /// Whether the markup calls it a testimonial, or gives it a source.
+    /// Whether the markup gives it a source.
     pub is_attributed: bool,
 }
 
@@ -89,8 +119,23 @@ impl Page {
 
     /// Whether a place in the text is inside a link.
     pub fn is_linked(&self, at: usize) -> bool {
+        self.link_at(at).is_some()
+    }
+
+    /// The link around a place in the text.
+    pub fn link_at(&self, at: usize) -> Option<&Link> {
         let before = &self.links[..self.links.partition_point(|link| link.at.start <= at)];
-        before.last().is_some_and(|link| link.at.contains(&at))
+        before.last().filter(|link| link.at.contains(&at))
+    }
+
+    /// The `<a>` elements.
+    pub fn anchors(&self) -> impl Iterator<Item = &Link> {
+        self.links.iter().filter(|link| link.shape != 0)
+    }
+
+    /// The content of a `<meta>` element.
+    pub fn meta(&self, name: &str) -> Option<&str> {
+        self.meta.iter().find(|(own, _)| own == name).map(|(_, content)| content.as_str())
     }
 
     /// Whether a place in the text is inside a code sample.

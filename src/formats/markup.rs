@@ -35,13 +35,16 @@ pub fn local_name(name: &str) -> &str {
 }
 
 /// Reads the content of a JSON-LD script, forgiving the wrappers and raw line breaks that templates leave.
-pub fn read_json_ld(script: &str, items: &mut Vec<Item>) {
+pub fn read_json_ld(script: &str, items: &mut Vec<Item>) -> serde_json::Result<()> {
     let script = script.replace(['\n', '\r', '\t'], " ");
     let json = script.find("<![CDATA[").map_or(script.as_str(), |at| &script[at + 9..]);
     let json = &json[json.find(['{', '[']).unwrap_or(0)..];
-    for value in serde_json::Deserializer::from_str(json).into_iter::<Value>().map_while(Result::ok) {
+    let mut values = serde_json::Deserializer::from_str(json).into_iter::<Value>();
+    // What follows the first value may be the end of a wrapper.
+    for value in values.next().transpose()?.into_iter().chain(values.map_while(Result::ok)) {
         flatten(&value, "", items);
     }
+    Ok(())
 }
 
 /// Adds an item for each object in a JSON value. The parser has already bounded the depth.

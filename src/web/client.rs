@@ -191,7 +191,10 @@ impl SiteClient {
             let sent_at = self.web.pace(url).await;
             let result = self.hop(request, url, !redirects.is_empty(), &mut deadline, admission).await;
             if let Ok(response) = &result {
-                was_too_fast = self.web.observe(url, sent_at, response.status, &response.headers);
+                // Some edges answer a read with an empty 202 when they mean "slow down".
+                let is_shed = request.method == Method::Get && response.status == 202 && response.body.is_empty();
+                let status = if is_shed { 429 } else { response.status };
+                was_too_fast = self.web.observe(url, sent_at, status, &response.headers);
             }
             self.note_contact(url, request.agent, &result);
             let outcome = result.as_ref().map(|response| response.status).map_err(|failure| failure.kind);

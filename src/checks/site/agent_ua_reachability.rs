@@ -82,6 +82,17 @@ mod tests {
     }
 
     #[test]
+    fn a_short_page_that_is_unlike_the_browsers_blocks_an_agent() {
+        let other = reply(200, "text/html", "<title>Hinweis</title><p>Dieser Inhalt steht Ihnen nicht zur Verfügung.");
+        shop("").handle("/", to_agents(other)).finds(CHECK.id, "agent-ua-hard-blocked");
+        let rendered = |request: &Request| match request.agent {
+            Agent::Browser => reply(200, "text/html", "<title>App</title><div id=app></div>"),
+            _ => page(""),
+        };
+        shop("").handle("/", rendered).finds(CHECK.id, "agent-ua-allowed");
+    }
+
+    #[test]
     fn a_passing_fault_blocks_no_agent() {
         let is_reload = |request: &Request| request.headers.get("cache-control").is_some();
         let once = move |request: &Request| {

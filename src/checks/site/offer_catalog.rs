@@ -9,7 +9,7 @@ pub const CHECK: SiteCheck = Check {
     why: "An agent compares offers best when they are data. Full points for a priced offer in JSON-LD, \
         microdata, a catalog manifest, a product feed, an OpenAPI document or an x402 listing, on the site's \
         own hosts. Half for product or service markup with no price.",
-    findings: &[&PRICED, &UNPRICED, &MISSING, &UNKNOWN, &CLOSED],
+    findings: &[&PRICED, &UNPRICED, &INVALID, &MISSING, &UNKNOWN, &CLOSED],
     judge,
 };
 
@@ -19,6 +19,12 @@ static UNPRICED: Finding = Finding {
     slug: "catalog-unpriced",
     meaning: "Products or services are marked up without a price.",
     fix: "Add an `offers` object with `price` and `priceCurrency` to the markup.",
+};
+
+static INVALID: Finding = Finding {
+    slug: "catalog-invalid",
+    meaning: "Product markup is there, but it is not valid JSON, so agents cannot read it.",
+    fix: "Correct the quoted JSON-LD script. Write it with a JSON encoder, and not by joining strings.",
 };
 
 static MISSING: Finding = Finding {
@@ -34,11 +40,11 @@ fn judge(facts: &SiteFacts) -> Outcome {
 
 fn without_price(facts: &SiteFacts) -> Outcome {
     let missing = || MISSING.zero("No page, manifest, feed or API description that was read gives an offer as data.");
-    award(
-        &facts.product_markup,
-        |()| UNPRICED.share(0.5, "A product or service is marked up, but with no price."),
-        missing,
-    )
+    let unpriced = |_: &()| UNPRICED.share(0.5, "A product or service is marked up, but with no price.");
+    // Sound markup beside the broken script keeps its points.
+    let share = if facts.product_markup.found().is_some() { 0.5 } else { 0.0 };
+    let invalid = |_: &()| INVALID.share(share, "A JSON-LD script about a product or an offer does not parse.");
+    award(&facts.broken_markup, invalid, || award(&facts.product_markup, unpriced, missing))
 }
 
 #[cfg(test)]
@@ -65,6 +71,28 @@ mod tests {
         ] {
             site.finds(CHECK.id, "catalog-priced");
         }
+    }
+
+    #[test]
+    fn markup_that_does_not_parse_is_named() {
+        let script =
+            |kind: &str| format!(r#"<script type=application/ld+json>{{"@type": "{kind}", "name": "Jug",}}</script>"#);
+        shop(&script("Product")).finds(CHECK.id, "catalog-invalid");
+        shop(&script("WebSite")).finds(CHECK.id, "catalog-missing");
+    }
+
+    #[test]
+    fn product_pages_are_found_by_structure_whatever_their_addresses() {
+        let jug = titled("Jug", &json_ld(json!({"@type": "Product", "offers": {"price": 4}})));
+        let list = |card: fn(&str) -> String| ["jug", "mug", "cup"].map(card).concat();
+        let pictured = list(|name| format!("<li><a href=/ware/{name}><img src=a.png></a>"));
+        let priced = list(|name| format!("<div><a href=/ware/{name}>One {name}</a><b>$4</b></div>"));
+        let listed = list(|name| format!("<url><loc>{HOME}ware/{name}</loc></url>"));
+        let mapped = shop("").on("/sitemap.xml", reply(200, "text/xml", format!("<urlset>{listed}</urlset>")));
+        for site in [shop(&pictured), shop(&priced), mapped] {
+            site.on("/ware/jug", jug.clone()).finds(CHECK.id, "catalog-priced");
+        }
+        shop(&format!("<nav>{pictured}</nav>")).on("/ware/jug", jug).finds(CHECK.id, "catalog-missing");
     }
 
     #[test]

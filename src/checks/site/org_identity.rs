@@ -52,7 +52,9 @@ mod tests {
 
     #[test]
     fn identity_is_the_sellers_own() {
-        let (name, contact, missing) = ("identity-without-contact", "identity-without-name", "identity-missing");
+        let name = "identity-without-contact";
+        let contact = "identity-without-name";
+        let missing = "identity-missing";
         let organization =
             json_ld(json!({"@type": "Organization", "name": "K", "address": {"streetAddress": "1 Kiln Row"}}));
         let brand = json_ld(json!({"@type": "Product", "brand": {"@type": "Organization", "name": "Clayco"}}));

@@ -7,8 +7,8 @@ use crate::facts::SiteFacts;
 pub const CHECK: SiteCheck = Check {
     id: "pricing_machine_readable",
     why: "Most agents read a page as it is served. Full points if the visible text of the homepage, a pricing \
-        page or a product page has an amount with a currency. Funding figures, discounts and shipping \
-        thresholds are not prices.",
+        page or a product page has an amount with a currency. It must be the price of something that \
+        the site sells, and not a fee, a threshold or a sum in an article.",
     findings: &[&FOUND, &MISSING, &UNKNOWN, &CLOSED],
     judge,
 };
@@ -29,6 +29,8 @@ fn judge(facts: &SiteFacts) -> Outcome {
 #[cfg(test)]
 mod tests {
 
+    use serde_json::json;
+
     use super::*;
     use crate::fake_site::*;
 
@@ -48,6 +50,43 @@ mod tests {
         priced(shop("<meta http-equiv=refresh content='0; url=/x/7'>"));
         let map = reply(200, "text/xml", "<urlset><url><loc>https://kiln.example/es/precios</loc></url></urlset>");
         priced(shop("").on("/sitemap.xml", map).on("/es/precios", moved("/x/7")));
+    }
+
+    #[test]
+    fn the_products_own_price_is_quoted() {
+        let marked = json_ld(json!({"@type": "Product", "offers": {"price": "12.5"}}));
+        for body in [
+            "<p>Delivery <b class=price>$5.00</b><p>$12<sup>50</sup>",
+            "<p>Delivery: $5.00<p><del>$20.00</del> <b>$12.50</b>",
+            "<div class=related-items><p>$7.00</div><p class=price>$12.50",
+            "<nav><p class=price>$3.00</nav><p>A gift box adds $2.00 to the total for any one jug.<p>$12.50",
+            &format!("<p>Lid $3.00<p>Jug $12.50{marked}"),
+        ] {
+            let quotation = judge(&shop(body).facts()).evidence.sources[0].quote.clone().unwrap();
+            assert_eq!(quotation.split_once('$').unwrap().1, "12.50", "{body}");
+        }
+    }
+
+    #[test]
+    fn other_amounts_are_told_by_where_they_stand() {
+        let article = json_ld(json!({"@type": "NewsArticle"}));
+        let price = "price-readable";
+        let none = "price-not-readable";
+        homepages(
+            CHECK.id,
+            &[
+                ("<dl><dt>Shipping<dd>$5.00<dt>Subtotal<dd>$0.00</dl>", none),
+                ("<a href=/gifts>Gifts under $50</a>", none),
+                ("The county paid the potter $449,000 for a mural that nobody in the town had asked for.", none),
+                (
+                    &format!("The rival's jug costs $40 and is said by those who own one to pour very badly.{article}"),
+                    none,
+                ),
+                ("Our evening class, with all clay and glazes and a place in the kiln, costs $140.", price),
+                ("<b class=price>11,50 Br</b><button>Add to cart</button>", price),
+                ("<b class=price>2,50 kg</b><button>Add to cart</button>", none),
+            ],
+        );
     }
 
     #[test]

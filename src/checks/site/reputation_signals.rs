@@ -42,7 +42,9 @@ mod tests {
 
     #[test]
     fn a_review_profile_must_be_the_sites_own() {
-        let (rated, praised, missing) = ("reviews-found", "testimonials-only", "reputation-missing");
+        let rated = "reviews-found";
+        let praised = "testimonials-only";
+        let missing = "reputation-missing";
         homepages(
             CHECK.id,
             &[
@@ -69,6 +71,15 @@ mod tests {
                 ("<a href=https://www.g2.com/products/glazer/reviews>Rate us</a>", rated),
                 ("<h2>Customer reviews</h2><p>No reviews have been written so far.", missing),
                 ("<a href=https://www.trustpilot.com/>x</a>", missing),
+                ("<h2>Customer reviews</h2><a href=/r>Write one</a><h2>You may like</h2><p>Large jug", missing),
+                ("<div class=reviews><p>Only customers who bought it may leave a review.</div>", missing),
+                ("<p>“The kiln was lit before anyone arrived,” said Ana Ruiz, who owns it.", missing),
+                (
+                    "<meta property=og:type content=article><meta property=article:published_time content=2026>\
+                    <blockquote>The kiln was lit before dawn.<cite>Ana</cite></blockquote>",
+                    missing,
+                ),
+                ("<footer><a href=https://www.yelp.com/biz/pots-leeds>Yelp</a></footer>", rated),
                 ("<a href=https://trustpilot.com.other.example/review/kiln.example>x</a>", missing),
                 ("<a href=https://trustpilot.github.io/review/kiln.example>x</a>", missing),
                 ("<a href=/t>Testimonials</a><p>And much more besides that.", missing),

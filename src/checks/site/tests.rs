@@ -8,11 +8,29 @@ use crate::record::*;
 
 #[test]
 fn a_homepage_that_a_browser_cannot_get_closes_every_content_check() {
-    for answer in [status(402), status(403), status(404), status(503), failure(FailureKind::Timeout)] {
+    for answer in [
+        status(402),
+        status(403),
+        status(404),
+        status(503),
+        failure(FailureKind::Timeout),
+        reply(202, "text/html", ""),
+        titled("Page not found", ""),
+        titled("Down for maintenance", ""),
+        page("<form><input type=password></form>"),
+    ] {
         let crawl = shop("").on("/", answer).crawl();
         assert_eq!(findings(&crawl).iter().filter(|slug| **slug == "homepage-unavailable").count(), 12);
         assert_eq!(crawl.homepage_text(), None);
     }
+}
+
+#[test]
+fn a_page_that_is_also_served_for_files_is_an_error_page_in_any_language() {
+    let error = || titled("Sivua ei löytynyt", "");
+    let site = shop("<a href=/terms>Terms</a>").on("/terms", error());
+    site.finds("policies_present", "policies-incomplete");
+    site.on("/llms.txt", error()).finds("policies_present", "policies-missing");
 }
 
 #[test]

@@ -1,12 +1,17 @@
 //! Present, refused, absent or unknown.
 
+use std::ops::Range;
+
 use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::{Crawl, Document};
+use crate::facts::StandIn;
+use crate::facts::links::is_data_file;
 use crate::facts::prose::fold;
+use crate::facts::prose::lexicon::WORDS;
 use crate::facts::similarity::Bag;
-use crate::formats::hosts::origin;
+use crate::formats::hosts::{at_path, origin};
 use crate::record::{Agent, Cut, FailureKind};
 
 /// A smaller soft 404 is kept, since a later answer can change how it is judged.
@@ -56,14 +61,21 @@ impl Crawl {
         let may_be_soft_404 = document.exchange.request.agent == Agent::Browser && !self.is_homepage(document);
         match response.status {
             _ if document.is_discarded => Availability::Absent,
-            _ if document.stand_in.is_some() => Availability::Unknown,
+            _ if document.stand_in.is_some_and(|page| page != StandIn::Closed || !may_be_soft_404) => {
+                Availability::Unknown
+            }
             404 | 410 => Availability::Absent,
             408 | 429 | 502..=504 => Availability::Unknown,
             202 if response.body.trim_ascii().is_empty() => Availability::Unknown,
             202 => Availability::Present,
             402 if document.live_offer.is_some() => Availability::Refused,
             _ if matches!(response.cut, Some(Cut::Timeout | Cut::Broken)) => Availability::Unknown,
+            // Data that is cut at our limit does not parse, which says nothing about the file.
+            _ if response.cut == Some(Cut::TooLarge) && is_data_file(document.url()) && document.offer.is_none() => {
+                Availability::Unknown
+            }
             _ if may_be_soft_404 && self.is_soft_404(document) => Availability::Absent,
+            200..300 if self.is_homepage(document) && is_only_an_error(document) => Availability::Absent,
             200..300 => Availability::Present,
             500.. => Availability::Unknown,
             _ => Availability::Refused,
@@ -101,15 +113,31 @@ impl Crawl {
         } else {
             control(url).or_else(|| control(asked))
         };
-        let Some(control) = control else { return false };
-        let may_be_error_page = document.status() == Some(200) && !document.words.is_empty();
-        if document.status() != control.status() && !may_be_error_page {
-            return false;
-        }
-        let paths = [asked, url, &control.exchange.request.url]
-            .map(|url| fold(&percent_decode_str(&url[url::Position::BeforePath..]).decode_utf8_lossy()));
-        let echoed = Bag::of(paths.iter().map(String::as_str).chain(["get post"]));
-        let difference = document.words.difference(&control.words, &echoed);
-        difference.is_none() || difference.is_slight() && document.frame.difference(&control.frame, &echoed).is_none()
+        // A page in answer to a request for a file shows how the site says "not found", as the control does.
+        let files = ["/llms.txt", "/sitemap.xml"].into_iter().filter_map(|path| self.get(&at_path(url, path)));
+        let mut pages = files.filter(|file| file.page().is_some() && file.exchange.redirects.is_empty());
+        control.is_some_and(|control| is_alike(document, control))
+            || !is_front_page && pages.any(|page| page.index != document.index && is_alike(document, page))
     }
+}
+
+/// Whether two answers are the same but for the addresses that they echo.
+fn is_alike(document: &Document, control: &Document) -> bool {
+    let may_be_error_page = document.status() == Some(200) && !document.words.is_empty();
+    if document.status() != control.status() && !may_be_error_page {
+        return false;
+    }
+    let paths = [&document.exchange.request.url, document.url(), &control.exchange.request.url]
+        .map(|url| fold(&percent_decode_str(&url[url::Position::BeforePath..]).decode_utf8_lossy()));
+    let echoed = Bag::of(paths.iter().map(String::as_str).chain(["get post"]));
+    let difference = document.words.difference(&control.words, &echoed);
+    difference.is_none() || difference.is_slight() && document.frame.difference(&control.frame, &echoed).is_none()
+}
+
+/// Whether a homepage is an error page. "Not Found Records" is a name, since more follows the phrase.
+fn is_only_an_error(home: &Document) -> bool {
+    let heading = home.heading();
+    let begins_a_name =
+        |at: Range<usize>| at.start == 0 && heading[at.end..].trim_start_matches(' ').starts_with(char::is_alphabetic);
+    home.says_not_found() && !WORDS.not_found.find_all(&heading).any(begins_a_name)
 }

@@ -51,7 +51,10 @@ impl Crawl {
 
     /// Whether the homepage's answer gives reason to look further. An API may have no page there, or charge for it.
     pub fn is_worth_crawling(&self) -> bool {
-        self.homepage().is_some_and(|home| home.is_present() || home.status() == Some(404) || home.live_offer.is_some())
+        self.homepage().is_some_and(|home| {
+            let is_missing = home.availability == Availability::Absent && matches!(home.status(), Some(200 | 404));
+            home.is_present() || is_missing || home.live_offer.is_some()
+        })
     }
 
     /// Whether the site's content can be judged.

@@ -61,6 +61,11 @@ impl PaidCall {
         self.operation.is_declared
     }
 
+    /// Whether it is an entry of an x402 listing, and not an address in prose or an API description.
+    pub fn is_listed(&self) -> bool {
+        self.operation.at.is_empty()
+    }
+
     /// What holds the call back.
     pub fn restriction(&self) -> Option<Restriction> {
         self.restriction

@@ -9,6 +9,7 @@ use crate::facts::document::Content;
 use crate::facts::links::Role;
 use crate::facts::operation::Cost;
 use crate::facts::prose::purchase_step::names_cart;
+use crate::facts::structure::controls;
 use crate::formats::excerpt;
 use crate::formats::hosts::at_path;
 use crate::formats::html::Link;
@@ -74,11 +75,15 @@ fn description(home: &Document) -> Option<String> {
 
 /// Whether a page that presents the offer has a control that names a cart.
 fn has_cart(crawl: &Crawl) -> bool {
-    let is_of_cart = |control: &Link| {
-        [&control.label, &control.href, control.form.as_deref().unwrap_or_default()].into_iter().any(names_cart)
-    };
-    let mut pages = crawl.own(&[Role::Home, Role::Landing, Role::Product]).filter_map(|document| document.page());
-    pages.any(|page| page.buttons.iter().chain(&page.links).filter(|control| control.rel.is_empty()).any(is_of_cart))
+    let mut pages = crawl.own(&[Role::Home, Role::Landing, Role::Product]);
+    pages.any(|page| {
+        controls::cart_links(page).next().is_some() || controls::all(page).any(|control| adds_to_cart(page, control))
+    })
+}
+
+fn adds_to_cart(document: &Document, control: &Link) -> bool {
+    let form = control.form.zip(document.page()).map_or("", |(form, page)| &page.forms[form].names);
+    form.split(' ').chain([control.label.as_str(), &control.href]).any(names_cart)
 }
 
 fn documented_call(crawl: &Crawl) -> Option<DocumentedCall> {

@@ -12,6 +12,7 @@ use crate::facts::prose::lexicon::in_word;
 use crate::facts::prose::text::Text;
 use crate::formats::excerpt;
 use crate::formats::hosts::brand;
+use crate::formats::html::Part;
 use crate::formats::markup::Item;
 
 /// How much of the end of a page is taken for its footer.
@@ -139,15 +140,16 @@ impl IdentityReader<'_> {
         if self.brands.occur_in(&text.as_str()[at.clone()]) {
             return false;
         }
-        let (line, near) = (text.line(at), text.widen(at, 80, 60));
+        let line = text.line(at);
+        let near = text.widen(at, 80, 60);
         // A credit such as "Powered by" reaches forward, and only a licence reaches back.
         let lead_in = line.start.max(near.start)..at.end.min(line.end);
         let follow_on = &text.folded()[at.end..near.end.min(line.end).max(at.end)];
         let is_signature = text.as_str()[line.clone()].starts_with(['—', '–', '"', '“']);
-        let is_quoted = self
-            .document
-            .page()
-            .is_some_and(|page| page.quotations.iter().any(|quotation| quotation.at.contains(&at.start)));
+        let is_quoted = self.document.page().is_some_and(|page| {
+            page.parts.covers(Part::Praise, at.start)
+                || page.quotations.iter().any(|quotation| quotation.at.contains(&at.start))
+        });
         is_signature
             || is_quoted
             || follow_on.contains(" font")
@@ -174,7 +176,8 @@ fn name_before(text: &Text, form: Range<usize>, brands: &Brands) -> Option<Range
             && word.contains(char::is_alphabetic);
         words.extend((holds_copyright || brands.occur_in(word)).then_some(word));
     }
-    let (last, legal_form) = (*words.first()?, &source[form.clone()]);
+    let last = *words.first()?;
+    let legal_form = &source[form.clone()];
     let next =
         source[form.end..].strip_prefix(' ').unwrap_or_default().split(|c| !in_word(c)).next().unwrap_or_default();
     // "Summer Limited Edition" and "SOLD AS IS" are not companies.

@@ -34,7 +34,7 @@ lexicon! {
         routing account_route account_action mcp mcp_initials developer_title developer_terms signup signup_prose checkout
         checkout_links start not_signup sales not_a_name owner third_party vendors phone street sample_email
         testimonials free allowance count not_allowance no_human human_gate agents opt_in allowance_keys
-        denying_label not_price_verb cart not_account_route not_paywall no_reviews allowance_hint any_call ends_unit names_nothing in_header in_query
+        denying_label not_price_verb cart not_account_route not_paywall about_reviews maintenance selling bound buy_control allowance_hint any_call ends_unit names_nothing in_header in_query
         in_body own_reviews copula turn accepting joining contrast back_reference label_filler error_title sum_before
         sum_after leading_to ends_phrase mail_form registers_a_thing street_particle bare_denial
         availability granting shipping threshold
@@ -102,7 +102,8 @@ impl<const FOLDED: bool> Words<FOLDED> {
     }
 
     fn compile(&self) -> Searcher {
-        let (mut patterns, mut edges) = (Vec::new(), Vec::new());
+        let mut patterns = Vec::new();
+        let mut edges = Vec::new();
         for entry in self.list.entries() {
             let word = entry.trim_matches('*');
             let spellings = if FOLDED { spellings(fold(word)) } else { vec![word.to_owned()] };

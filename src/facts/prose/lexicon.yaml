@@ -33,7 +33,7 @@ terms: >-
   terms, tos, terms of service, terms of use, terms and conditions, conditions, t&c, t&cs, eula, user agreement,
   service agreement, services agreement, customer agreement, subscription agreement, agb, *geschäftsbedingungen,
   nutzungsbedingungen, cgv, cgu, conditions générales, términos, condiciones, termos, condições, termini, condizioni,
-  *voorwaarden, *villkor, *vilkår, *betingelser, *ehdot, regulamin, podmínky, ászf, termeni, koşulları, όροι, условия,
+  *voorwaarden, *villkor, *vilkår, *betingelser, *ehdot, regulamin, podmínky, podmienky, ászf, termeni, koşulları, όροι, условия,
   оферта, соглашение, умови, 規約, 条款, 條款, 用户协议, 服务协议, 약관
 privacy: >-
   privacy*, data protection, data policy, datenschutz*, confidentialité, données personnelles, vie privée, privacidad,
@@ -90,11 +90,14 @@ not_found: >-
   page is gone, page is missing, page no longer exists, page unavailable, nothing here, existiert nicht,
   n'existe pas, no existe, non esiste, não existe, bestaat niet, nie istnieje, nenalezena, 存在しません, 頁面不存在
 # "404" names an error page only among these words.
-error_title: 404, error, page, oops, http, status, code, sorry, fehler, erreur, errore, erro, ошибка, エラー, 错误
+error_title: 404, error, page, oops, http, status, code, sorry, fehler, erreur, errore, erro, ошибка, エラー, 错误, seite, página, pagina, ページ, 页面
 refusal: >-
   access denied, forbidden, request blocked, been blocked, are blocked, not allowed, not welcome, zugriff verweigert,
-  accès refusé, acceso denegado
-placeholder: coming soon, under construction, demnächst, bientôt disponible, próximamente, 準備中, 敬请期待
+  accès refusé, acceso denegado, request rejected, too many requests, unusual traffic, you a robot, or human
+maintenance: >-
+  under maintenance, for maintenance, scheduled maintenance, maintenance mode, back soon, back shortly, suspended,
+  temporarily unavailable, wartungsarbeiten, wartungsmodus, en maintenance, en mantenimiento, メンテナンス中, 维护中
+placeholder: coming soon, opening soon, domain is for sale, under construction, demnächst, bientôt disponible, próximamente, 準備中, 敬请期待
 
 # Denials
 negation: >-
@@ -155,7 +158,7 @@ currency: >-
   EURC, BTC, ETH, usd, eur, gbp, usdc, kr, kr., Kr, Kr., Fr., SFr., Rs, Rs., Rp, Rp., RM, zł, Kč
 currency_after: >-
   dollar, dollars, Dollar, US dollars, euro, euros, Euro, Euros, cent, cents, Cent, pounds sterling, yen, yuan, rupees,
-  francs, Franken, kronor, kroner, pesos, reais, dólares, sats, Ft, lei, TL, лв, руб, рублей, грн, 円, 万円, 元, 圓, 원, 만원,
+  francs, Franken, kronor, kroner, pesos, reais, dólares, sats, Ft, lei, Lei, TL, лв, руб, рублей, грн, 円, 万円, 元, 圓, 원, 만원,
   đ, บาท, złotych, złote, Kc, korun, forint, р., 块, 塊, 万元, 萬元, pence, kronen, Kronen, dollari, евро, 엔
 # Also ordinary words or names, so they count only beside an amount of three digits or more.
 currency_doubtful: PHP, TRY, R
@@ -198,6 +201,8 @@ sum_after: >-
   funding, seed, series a, series b, round, valuation, revenue, arr, savings, grant, prize, investment, umsatz,
   finanzierung, investors, angels, transactions, assets, volume, credit
 ends_phrase: for, to, from, in, on, with, by, at, and, or, this, last, each, every, per, is, was
+selling: cost, costs, starts at, starting at, starting from, tuition, buy, only, kostet, coûte, cuesta
+bound: under, over, below, above, up to, less than, more than, unter, bis, moins de, menos de
 per_unit: >-
   per, a month, a year, each, monthly, yearly, annually, forever, free, pro, im monat, monatlich, par, por, al mes,
   al mese, 月, a day, a week, an hour, a minute, a mile, a call
@@ -242,7 +247,7 @@ developer_title: >-
   api, apis, sdk, developer*, swagger, redoc, graphql, entwickler*, développeur*, desarrollador*, desenvolvedor*,
   sviluppator*, разработчик*, 開発者, 开发者, 開發者, 개발자
 developer_terms: >-
-  api, endpoint*, curl, json, sdk, bearer, authentication, authorization, api key*, webhook*, rate limit*, base url,
+  api, apis, endpoint*, curl, json, sdk*, bearer, authentication, authorization, api key*, webhook*, rate limit*, base url,
   request body, parameters, npm install, pip install, graphql, openapi, http, oauth, quickstart, endpunkt*, エンドポイント, 请求,
   엔드포인트
 
@@ -268,7 +273,9 @@ checkout: >-
   do košíku, sepete ekle, в корзину, カートに入れる, カートに追加, 購入する, 加入购物车, 加入購物車, 立即购买, 立即購買, 장바구니, 구매하기
 checkout_links: >-
   buy.stripe.com, checkout.stripe.com, lemonsqueezy.com/checkout, lemonsqueezy.com/buy, gumroad.com/l, pay.paddle.com,
-  paypal.com/checkoutnow, /checkout, /cart/add
+  paypal.com/checkoutnow, /checkout, /cart/add, add to cart
+# What the author of a page calls a control that buys, or its form
+buy_control: add to cart, add to basket, add to bag, add to trolley, add cart, add2cart, cart/add, basket/add, buy, atc
 # These may lead to a signup form, or to anything else.
 start: get started, start now, join, subscribe, buy, choose plan, loslegen, jetzt starten, commencer, empezar, はじめる, 始める
 not_signup: >-
@@ -344,10 +351,10 @@ review_profiles_by_id: >-
   google/local/reviews, shopperapproved/reviews, dianping/shop, tabelog/
 testimonials: >-
   testimonial*, customers say, customers are saying, clients say, users say, people say, people are saying,
-  customer reviews, customer stories, wall of love, kundenstimmen, kunden sagen, kundenmeinungen, témoignages,
+  customer reviews, wall of love, kundenstimmen, kunden sagen, kundenmeinungen, témoignages,
   avis clients, disent nos clients, testimonios, dicen nuestros clientes, depoimentos, testimonianze, dicono di noi,
   klanten zeggen, opinie klientów, отзывы, お客様の声, 客户评价, 用户评价, 客戶評價, 고객 후기
-no_reviews: no reviews, no testimonials, be the first, noch keine, aucun avis, まだありません, 暂无
+about_reviews: review*, testimonials, rating*, be the first, bewertung*, avis, отзыв*, レビュー, 暂无
 own_reviews: our reviews, review us, rate us, us on, our rating, our profile, unsere bewertungen, nos avis
 
 # Free allowances

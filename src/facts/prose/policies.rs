@@ -2,23 +2,22 @@
 
 use std::ops::Range;
 
-use super::lexicon::{WORDS, Words};
+use super::lexicon::Words;
 use crate::facts::Passage;
 use crate::facts::crawl::{Document, Naming};
 use crate::facts::document::Content;
+use crate::facts::links::is_editorial;
 
 /// The opening of a page that is a policy on the topic. The surer the link to it, the less the page must show.
 pub fn policy_page(document: &Document, naming: Naming, topic: &[&Words]) -> Option<Passage> {
     let text = &document.text;
-    let asks_for_password = document.page().is_some_and(|page| page.has_password_field);
-    let is_stub = text.as_str().len() < 500 && (asks_for_password || WORDS.placeholder.occur_in(text.folded()));
-    let has_text = document.is_readable() && !text.as_str().is_empty() && !is_stub;
+    let has_text = document.is_readable() && !text.as_str().is_empty() && !document.is_stub();
     let heading = document.heading();
     let says_so = topic.iter().any(|words| words.occur_in(&heading)) || section(document, topic).is_some();
     let is_policy = match naming {
         Naming::Named => has_text || matches!(document.content, Content::Pdf),
         Naming::Guessed => has_text && (says_so || topic.iter().any(|words| clause(document, words).is_some())),
-        Naming::Hinted => has_text && says_so && !WORDS.editorial.occur_in(document.url().path()),
+        Naming::Hinted => has_text && says_so && !is_editorial(document.url()),
     };
     is_policy.then(|| document.opening())
 }

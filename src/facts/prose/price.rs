@@ -43,12 +43,17 @@ fn is_version(text: &str) -> bool {
     text.matches('.').count() > 1 || text.starts_with('R') && !text.contains([' ', '.', ','])
 }
 
+/// Whether a unit follows an amount, as in "$5/month" and "50p per tile".
+pub fn is_rate(text: &Text, at: &Range<usize>) -> bool {
+    let after = text.folded()[at.end..text.widen(at, 0, 24).end].trim_start();
+    WORDS.per_unit.begin(after)
+        || after.strip_prefix('/').is_some_and(|unit| unit.trim_start().starts_with(char::is_alphabetic))
+}
+
 /// Whether "50p" or "249:-" is money, and not a frame rate, a resolution or a numbered step.
 fn is_terse_price(text: &Text, at: &Range<usize>) -> bool {
     let written = &text.as_str()[at.clone()];
-    let after = text.folded()[at.end..text.widen(at, 0, 24).end].trim_start_matches(' ');
-    let in_rate = WORDS.per_unit.begin(after)
-        || after.strip_prefix('/').is_some_and(|unit| unit.starts_with(char::is_alphabetic));
+    let in_rate = is_rate(text, at);
     match written.strip_suffix('p') {
         Some(pence) => in_rate && pence.parse::<f64>().is_ok_and(|pence| pence < 100.0),
         None => in_rate || text.line(at) == *at && written.len() > "9:-".len(),
@@ -94,7 +99,8 @@ fn amount_before(source: &str, mark: &Range<usize>) -> Option<Range<usize>> {
 }
 
 fn is_price(text: &Text, at: &Range<usize>) -> bool {
-    let (source, sentence) = (text.as_str(), text.sentence(at));
+    let source = text.as_str();
+    let sentence = text.sentence(at);
     if is_magnified(&source[at.end..]) {
         return false;
     }

@@ -5,27 +5,25 @@ use std::ops::Range;
 use super::fold;
 use super::lexicon::WORDS;
 use crate::facts::Passage;
+use crate::facts::address::words;
 use crate::facts::crawl::{Crawl, Document};
-use crate::formats::excerpt;
+use crate::facts::structure::controls::{all, describe};
 use crate::formats::hosts::resolve;
 use crate::formats::html::Link;
 
-/// The links and buttons that sign up or buy.
+/// The links and buttons that sign up.
 pub fn controls<'a>(crawl: &'a Crawl, document: &'a Document) -> impl Iterator<Item = Passage> {
-    let is_way_in = move |link: &&Link| {
+    let signs_up = move |link: &&Link| {
         let label = fold(&link.label);
         let href = fold(&link.href);
-        let buys = label.len() <= 60 && WORDS.checkout.occur_in(&label)
-            || WORDS.checkout_links.occur_in(&href) && link.rel.is_empty() && !href.contains("//checkout.")
-            || link.form.as_deref().is_some_and(|form| WORDS.checkout_links.occur_in(form));
-        let leads_to_signup = !label.is_empty() && WORDS.signup.occur_in(&href);
-        let signs_up = || {
-            (leads_to_signup || WORDS.signup.occur_in(&label))
-                && (!WORDS.registers_a_thing.occur_in(&label) || label.contains("account"))
-                && !is_for_mail(document, link, leads_to_signup)
-        };
+        // "Get started" and "Join" are signups when their address or their author says so.
+        let is_confirmed = || label == "join" || href.contains("/join") || WORDS.signup.occur_in(&words(&link.names));
+        let leads_to_signup =
+            !label.is_empty() && WORDS.signup.occur_in(&href) || WORDS.start.begin(&label) && is_confirmed();
         let target = || crawl.get(&resolve(document.url(), &link.href).filter(|url| url != document.url())?);
-        (buys || signs_up())
+        (leads_to_signup || WORDS.signup.occur_in(&label))
+            && (!WORDS.registers_a_thing.occur_in(&label) || label.contains("account"))
+            && !is_for_mail(document, link, leads_to_signup)
             && !is_other(&label)
             && !is_other(&href)
             && !href.starts_with("mailto:")
@@ -33,8 +31,7 @@ pub fn controls<'a>(crawl: &'a Crawl, document: &'a Document) -> impl Iterator<I
             && !target().is_some_and(|target| target.is_present() && is_other(&target.heading()))
             && document.text.affirms(&link.at)
     };
-    let controls = document.page().into_iter().flat_map(|page| page.links.iter().chain(&page.buttons));
-    controls.filter(is_way_in).map(|link| describe(document, link))
+    all(document).filter(signs_up).map(|link| describe(document, link))
 }
 
 /// Whether folded words are about a mailing list, an event or a sales call.
@@ -53,17 +50,15 @@ fn is_for_mail(document: &Document, link: &Link, leads_to_signup: bool) -> bool 
     let follow_on = link.at.end..text.sentence(&link.at).end.max(link.at.end);
     let lead_in = text.line(&text.widen(&(line.start..line.start), 1, 0)).start..line.end;
     let is_mail_form = |form: &str| {
-        let (form, small_print) = (fold(form), text.line(&text.widen(&(line.end..line.end), 0, 1)));
+        let form = fold(form);
+        let small_print = text.line(&text.widen(&(line.end..line.end), 0, 1));
         WORDS.not_signup.occur_in(&form) || WORDS.mail_form.occur_in(&form) || mentions_mail(small_print, 80)
     };
     let asks_for_password = document.page().is_some_and(|page| page.has_password_field);
     mentions_mail(follow_on, 24)
         || !leads_to_signup && lead_in.len() < 300 && text.has(lead_in, &WORDS.not_signup)
-        || !asks_for_password && link.form.as_deref().is_some_and(is_mail_form)
-}
-
-fn describe(document: &Document, link: &Link) -> Passage {
-    Passage { quotation: excerpt(&format!("{} {}", link.label, link.href)), context: document.text.context(&link.at) }
+        || !asks_for_password
+            && link.form.zip(document.page()).is_some_and(|(form, page)| is_mail_form(&page.forms[form].names))
 }
 
 /// A page that asks for a new password.

@@ -101,7 +101,12 @@ impl Text {
 
     /// Each line.
     pub fn lines(&self) -> impl Iterator<Item = Range<usize>> {
-        self.original.split('\n').scan(0, |start, line| {
+        self.lines_in(0..self.original.len())
+    }
+
+    /// Each line of a range.
+    pub fn lines_in(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        self.original[range.clone()].split('\n').scan(range.start, |start, line| {
             let range = *start..*start + line.len();
             *start = range.end + 1;
             Some(range)

@@ -7,14 +7,15 @@ use super::{not_requested, unanswered};
 use crate::facts::crawl::{Availability, Crawl, Document};
 use crate::facts::document::Reading;
 use crate::facts::links::Role;
-use crate::facts::prose::lexicon::WORDS;
+use crate::facts::structure::stand_in::may_stand_in;
 use crate::facts::{Citation, Fact};
-use crate::record::{Agent, FailureKind, Request};
+use crate::record::{Agent, FailureKind, Request, Response};
 
 const AGENTS: [Agent; 4] = [Agent::GptBot, Agent::ClaudeBot, Agent::ChatGptUser, Agent::ClaudeUser];
 
-/// A larger answer is a page, and not a notice of refusal.
-const LARGEST_NOTICE: usize = 16 << 10;
+/// A page with more text than this is content, and one with less than that is the shell of an app.
+const LONGEST_NOTICE: usize = 1200;
+const SHORTEST_PAGE: usize = 50;
 
 /// How the agents that were imitated fared.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,7 +79,7 @@ impl<'a> AgentTrial<'a> {
     fn is_turned_away(&self, answer: &Document) -> bool {
         match (&answer.exchange.result, answer.availability) {
             (Err(failure), _) => matches!(failure.kind, FailureKind::Reset | FailureKind::RedirectLoop),
-            (Ok(_), Availability::Present) => is_notice(answer, self.page),
+            (Ok(_), Availability::Present) => is_another_page(answer, self.page),
             (Ok(response), Availability::Unknown) => response.cut.is_none() || answer.stand_in.is_some(),
             // An agent that is offered terms it can pay has not been turned away.
             (Ok(_), Availability::Refused | Availability::Absent) => answer.live_offer.is_none(),
@@ -118,18 +119,17 @@ pub fn access(crawl: &Crawl) -> Fact<AgentAccess> {
     Fact::by_protocol(access, first.cite())
 }
 
-/// Whether a successful answer only says no, where the browser's does not.
-fn is_notice(answer: &Document, browsers: &Document) -> bool {
-    let says_no = |page: &Reading| {
-        page.text.as_str().len() < 600
-            && (WORDS.refusal.occur_in(&page.heading())
-                || page.text.as_str().len() < 200 && WORDS.refusal.occur_in(page.text.folded()))
-    };
+/// Whether an agent got a short page, or none, that has little in common with the browser's.
+fn is_another_page(answer: &Document, browsers: &Document) -> bool {
     let usual = browsers.exchange.response().map(|response| &response.body);
-    answer.exchange.response().is_some_and(|response| {
-        response.body.len() <= LARGEST_NOTICE
-            && usual != Some(&response.body)
-            && says_no(&Reading::skim(response, answer.url()))
-            && !says_no(browsers)
-    })
+    let differs = |response: &&Response| usual != Some(&response.body) && may_stand_in(&response.body.text());
+    let Some(response) = answer.exchange.response().filter(differs) else { return false };
+    let copy = Reading::skim(response, answer.url());
+    let length = copy.text.as_str().len();
+    // Markdown for agents is a courtesy, and so is a page that is rendered for them where browsers get an empty app.
+    let is_rendered = browsers.text.as_str().len() < SHORTEST_PAGE && length > browsers.text.as_str().len();
+    let is_page = copy.page().is_some() || response.body.trim_ascii().is_empty();
+    let keeps_title =
+        copy.page().zip(browsers.page()).is_some_and(|(copy, page)| !page.title.is_empty() && copy.title == page.title);
+    is_page && length <= LONGEST_NOTICE && !is_rendered && !keeps_title && copy.words.is_unrelated_to(&browsers.words)
 }

@@ -2,7 +2,7 @@
 
 use super::{not_requested, unanswered};
 use crate::facts::crawl::Crawl;
-use crate::facts::{Citation, Fact};
+use crate::facts::{Citation, Fact, StandIn};
 use crate::formats::{excerpt, hsts};
 use crate::record::FailureKind;
 
@@ -39,7 +39,7 @@ pub fn protection(crawl: &Crawl) -> Fact<Https> {
         Ok(_) if secure.url().scheme() == "http" => Https::Downgraded,
         Ok(_) => match hsts::in_force(&secure.exchange) {
             Some(header) => return Fact::by_protocol(Https::Strict, secure.cite().quoting(excerpt(header))),
-            None if secure.stand_in.is_some() => Https::Challenged,
+            None if matches!(secure.stand_in, Some(StandIn::Challenge(_))) => Https::Challenged,
             None => Https::WithoutHsts,
         },
         Err(failure) => match failure.kind {

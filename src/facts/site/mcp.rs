@@ -1,6 +1,6 @@
 //! An MCP server.
 
-use super::{in_data, in_prose, not_found};
+use super::{in_data, in_prose, not_found, own_account};
 use crate::facts::crawl::{Availability, Crawl};
 use crate::facts::links::Role;
 use crate::facts::prose::lexicon::WORDS;
@@ -45,7 +45,13 @@ pub fn server(crawl: &Crawl) -> Fact<Mcp> {
 }
 
 fn documented(crawl: &Crawl, absent: Fact<Mcp>) -> Fact<Mcp> {
-    let in_full = in_prose(Mcp::Documented, OFFERS_MCP, crawl.guides(), |page| page.text.claimed(&WORDS.mcp));
+    let in_full = in_prose(Mcp::Documented, OFFERS_MCP, own_account(crawl), |page| {
+        // A long link is the headline of an article.
+        let is_headline = |at: usize| {
+            page.page().and_then(|page| page.link_at(at)).is_some_and(|link| link.label.split(' ').count() > 5)
+        };
+        page.text.claims(&WORDS.mcp).filter(move |at| !is_headline(at.start)).map(|at| page.text.passage(&at))
+    });
     // The bare initials mean this protocol only where a site is talking to developers.
     let for_developers = crawl.own(&[Role::Guide, Role::Docs]);
     let initials = in_prose(Mcp::Documented, OFFERS_MCP, for_developers, |page| page.text.claimed(&WORDS.mcp_initials));

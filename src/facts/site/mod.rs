@@ -26,7 +26,8 @@ pub use self::payment::{LiveOffer, PaymentSign, UntriedCall};
 pub use self::robots::{ROBOTS_AGENTS, RobotsRules};
 use super::crawl::{Availability, Crawl, Document, Naming, Origin};
 use super::fact::{Auditable, Candidate, MOST_CANDIDATES};
-use super::links::Role;
+use super::links::{Role, is_editorial};
+use super::structure::page_kind::PageKind;
 use super::{Basis, Cause, Fact, Passage, ProseClaim, Statement, Unknown};
 
 /// The pages on which a site presents itself and what it sells.
@@ -50,6 +51,8 @@ pub struct SiteFacts {
     pub priced_offer: Fact,
     /// Markup for a product or a service, with or without a price.
     pub product_markup: Fact,
+    /// Such markup that does not parse.
+    pub broken_markup: Fact,
     /// The price of something that the site sells, in its visible text.
     pub price: Fact,
     /// Documentation for developers.
@@ -114,6 +117,7 @@ impl SiteFacts {
             sitemap: content(crawl, sitemap::file),
             priced_offer: content(crawl, offers::priced),
             product_markup: content(crawl, offers::markup),
+            broken_markup: content(crawl, offers::broken),
             price: content(crawl, price::visible),
             api_docs: content(crawl, docs::for_developers),
             live_offer: content(crawl, payment::live_offer),
@@ -195,6 +199,13 @@ fn not_found<T>(crawl: &Crawl, roles: &[Role], basis: Basis) -> Fact<T> {
     }
     let tried = crawl.answers(roles).unique_by(|answer| answer.index).take(MOST_CITED);
     Fact::absent(basis, tried.map(Document::cite))
+}
+
+/// The pages and files in which a site speaks of itself, and not in an article of what others do.
+fn own_account(crawl: &Crawl) -> impl Iterator<Item = &Document> {
+    let is_docs =
+        |page: &Document| crawl.own(&[Role::Docs]).any(|docs| docs.index == page.index) && !is_editorial(page.url());
+    crawl.guides().filter(move |page| is_docs(page) || PageKind::of(page) != PageKind::Article)
 }
 
 /// A candidate for each document in which `read` finds data.

@@ -1,7 +1,7 @@
 //! Offers that are published as data.
 
 use super::{in_data, not_found};
-use crate::facts::catalog::is_for_sale;
+use crate::facts::catalog::{broken_markup, is_for_sale};
 use crate::facts::crawl::{Availability, Crawl};
 use crate::facts::fact::Candidate;
 use crate::facts::links::Role;
@@ -40,6 +40,11 @@ fn unread_catalog(crawl: &Crawl) -> Option<Fact> {
         };
         Some(Fact::Unknown(Unknown { cause, citation: Some(call.cite()) }))
     })
+}
+
+pub fn broken(crawl: &Crawl) -> Fact {
+    let scripts = in_data((), crawl.own(SOURCES), |document| broken_markup(document.page()?));
+    Fact::best_of(scripts, || Fact::absent(Basis::Protocol, []))
 }
 
 pub fn markup(crawl: &Crawl) -> Fact {

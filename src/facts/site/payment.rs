@@ -1,6 +1,6 @@
 //! Whether a program can pay.
 
-use super::{in_data, in_prose, not_found};
+use super::{in_data, in_prose, not_found, own_account};
 use crate::facts::crawl::{Availability, Crawl, Document, PaidCall, Restriction};
 use crate::facts::document::Content;
 use crate::facts::fact::Candidate;
@@ -92,7 +92,7 @@ pub fn sign(crawl: &Crawl) -> Fact<PaymentSign> {
             call.cite().quoting(excerpt(&format!("{}: {}", tool.name, tool.description))),
         ))
     });
-    let mentions = in_prose(PaymentSign::Mentioned, ACCEPTS, crawl.guides(), |document| {
+    let mentions = in_prose(PaymentSign::Mentioned, ACCEPTS, own_account(crawl), |document| {
         document.payment_claim.as_ref().map(|at| document.text.passage(at))
     });
     let signs = challenges.chain(profiles).chain(listings).chain(extensions).chain(paid_tools).chain(mentions);

@@ -1,14 +1,12 @@
 //! A price in the text that the server sends.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 
-use super::{STOREFRONT, in_prose, not_found};
-use crate::facts::crawl::{Crawl, Document};
+use super::{in_prose, not_found};
+use crate::facts::crawl::Crawl;
 use crate::facts::links::Role;
-use crate::facts::prose::price::prices;
-use crate::facts::{Basis, Fact, Passage, Statement};
+use crate::facts::structure::prices::ranked;
+use crate::facts::{Basis, Fact, Statement};
 
 const PRICE: Statement = Statement {
     kind: "price",
@@ -16,19 +14,10 @@ const PRICE: Statement = Statement {
 };
 
 pub fn visible(crawl: &Crawl) -> Fact {
-    let pages = crawl.own(&[Role::Pricing]).chain(crawl.own(STOREFRONT));
+    let on_pricing_pages = in_prose((), PRICE, crawl.own(&[Role::Pricing]), |page| ranked(page, true));
+    // The page of one product says best what an amount is the price of.
+    let pages = crawl.own(&[Role::Home, Role::Landing, Role::Product]).sorted_by_key(|page| page.offer.is_none());
+    let elsewhere = in_prose((), PRICE, pages, |page| ranked(page, false));
     let otherwise = || not_found(crawl, &[Role::Pricing, Role::Product, Role::Home], Basis::Heuristic);
-    Fact::best_of(in_prose((), PRICE, pages, ranked), otherwise)
-}
-
-fn ranked(document: &Document) -> impl Iterator<Item = Passage> {
-    let text = &document.text;
-    // "$1" in a code sample is a variable.
-    let is_variable = |at: &Range<usize>| at.len() == 2 && document.is_code(at.start);
-    let is_zero = |at: &Range<usize>| !text.as_str()[at.clone()].contains(|c| ('1'..='9').contains(&c));
-    prices(text).filter(|at| !is_variable(at)).take(8).sorted_by_key(is_zero).map(|price| {
-        // A price often has a line to itself, between its plan and its unit.
-        let lines = text.line(&text.widen(&text.line(&price), 1, 2));
-        if lines.len() <= 100 { text.exact_passage(&lines) } else { text.passage(&price) }
-    })
+    Fact::best_of(on_pricing_pages.chain(elsewhere), otherwise)
 }

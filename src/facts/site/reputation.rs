@@ -10,7 +10,8 @@ use crate::facts::prose::lexicon::{List, WORDS};
 use crate::facts::prose::{fold, testimonials};
 use crate::facts::{Basis, Fact, Statement};
 use crate::formats::excerpt;
-use crate::formats::hosts::{brand, resolve};
+use crate::formats::hosts::{brand, resolve, same_site};
+use crate::formats::html::{Link, Part};
 
 const SOURCES: &[Role] =
     &[Role::Home, Role::Landing, Role::Pricing, Role::Product, Role::Reviews, Role::About, Role::Guide];
@@ -23,7 +24,7 @@ const TESTIMONIAL: Statement = Statement {
 pub fn rating(crawl: &Crawl) -> Fact {
     let brands = Brands::of(crawl);
     let ratings = in_data((), crawl.own(SOURCES), |page| marked_rating(page).or_else(|| profile(page, &brands)));
-    Fact::best_of(ratings, || not_found(crawl, &[Role::Reviews, Role::Product, Role::Home], Basis::Protocol))
+    Fact::best_of(ratings, || not_found(crawl, &[Role::Reviews, Role::Home], Basis::Protocol))
 }
 
 pub fn testimonial(crawl: &Crawl) -> Fact {
@@ -49,8 +50,8 @@ fn profile(document: &Document, brands: &Brands) -> Option<String> {
         .chain(written)
         .filter(|address| address.contains("//"));
     let is_on = |services: &List, url: &Url| {
-        let (mut services, brand) = (services.entries().filter_map(|entry| entry.split_once('/')), brand(url));
-        services.any(|(name, path)| {
+        let brand = brand(url);
+        services.entries().filter_map(|entry| entry.split_once('/')).any(|(name, path)| {
             brand == Some(name)
                 && is_public_domain(url)
                 && url.path().len() > path.len() + 2
@@ -62,9 +63,13 @@ fn profile(document: &Document, brands: &Brands) -> Option<String> {
     };
     // A product's profile may go by a name of its own, so the site's word is taken unless it names another domain.
     let vouched = || {
-        let links = document.page()?.links.iter().filter(|link| WORDS.own_reviews.occur_in(&fold(&link.label)));
+        let page = document.page()?;
+        let is_in_footer = |link: &Link| page.parts.covers(Part::Navigation, link.at.start);
+        let links = page.anchors().filter(|link| is_in_footer(link) || WORDS.own_reviews.occur_in(&fold(&link.label)));
         let mut urls = links.filter_map(|link| resolve(document.url(), &link.href));
-        urls.find(|url| is_on(&WORDS.review_profiles, url) && !url.path().contains('.'))
+        urls.find(|url| {
+            is_on(&WORDS.review_profiles, url) && !url.path().contains('.') && !same_site(url, document.url())
+        })
     };
     let named = addresses.filter_map(|address| resolve(document.url(), address)).find(is_profile);
     named.or_else(vouched).map(|url| excerpt(url.as_str()))

@@ -4,6 +4,7 @@ use super::{STOREFRONT, in_data, in_prose};
 use crate::facts::crawl::{Crawl, Document};
 use crate::facts::links::Role;
 use crate::facts::prose::signup;
+use crate::facts::structure::controls;
 use crate::facts::{Basis, Fact, Statement};
 use crate::formats::commerce::protocol;
 
@@ -24,10 +25,14 @@ fn pages(crawl: &Crawl) -> impl Iterator<Item = &Document> {
 pub fn self_serve(crawl: &Crawl) -> Fact {
     let profiles =
         in_data((), crawl.own(&[Role::Commerce]), |file| Some(format!("checkout by {}", protocol(file.json()?)?)));
-    let controls = in_prose((), SELF_SERVE, pages(crawl), |page| signup::controls(crawl, page));
+    let purchases = in_prose((), SELF_SERVE, pages(crawl), |page| controls::buying(page));
+    let carts = in_prose((), SELF_SERVE, pages(crawl), |page| controls::cart_links(page));
+    let signups = in_prose((), SELF_SERVE, pages(crawl), |page| signup::controls(crawl, page));
     let forms = in_prose((), SELF_SERVE, pages(crawl), signup::form);
     let invitations = in_prose((), SELF_SERVE, pages(crawl), signup::invitations);
-    Fact::best_of(profiles.chain(controls).chain(forms).chain(invitations), || no_sign(crawl))
+    Fact::best_of(profiles.chain(purchases).chain(signups).chain(carts).chain(forms).chain(invitations), || {
+        no_sign(crawl)
+    })
 }
 
 pub fn sales_contact(crawl: &Crawl) -> Fact {

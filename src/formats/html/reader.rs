@@ -1,13 +1,13 @@
 //! Gathers a page's facts and text from its tags, as they come.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use html5gum::State;
 
+use super::parts::Marks;
 use super::tag::{Tag, is_void, separator};
-use super::{Link, Page, Quotation};
-use crate::formats::excerpt;
+use super::{BrokenJsonLd, Form, Link, Page, Quotation};
 use crate::formats::html::Entry;
 use crate::formats::markup::{Item, local_name, read_json_ld};
 
@@ -15,6 +15,8 @@ use crate::formats::markup::{Item, local_name, read_json_ld};
 const LONGEST_LABEL: usize = 200;
 /// Quotations may nest, so reading them all would not be linear.
 const MOST_QUOTATIONS: usize = 200;
+/// After a longer wait, a refresh is a timeout and not a move.
+const LONGEST_REFRESH_SECONDS: f32 = 10.0;
 
 /// An element that has not ended yet.
 #[derive(Default)]
@@ -25,7 +27,11 @@ struct Open {
     hides: bool,
     is_json_ld: bool,
     is_button: bool,
-    is_testimonial: bool,
+    marks: Marks,
+    /// A hash of its tag and those around it.
+    shape: u64,
+    /// How many images came before it.
+    images: usize,
     opens_item: bool,
     link: Option<usize>,
     /// The item and the property that this element's text is the value of.
@@ -43,7 +49,8 @@ pub struct Reader {
     open: HashMap<String, usize>,
     hidden: usize,
     items: Vec<usize>,
-    form: Option<Arc<str>>,
+    form: Option<usize>,
+    images: usize,
     /// Where the latest `<cite>` or the like began.
     source: Option<usize>,
 }
@@ -64,7 +71,12 @@ impl Reader {
         self.separate(name);
         let mut open =
             Open { name: tag.name.clone(), starts: (self.text.len(), self.all_text.len()), ..Open::default() };
+        let mut shape = DefaultHasher::new();
+        (self.stack.last().map(|parent| parent.shape), name).hash(&mut shape);
+        open.shape = shape.finish();
+        open.images = self.images;
         if !self.inside("template") {
+            open.marks = Marks::of(tag);
             self.note(tag, &mut open);
             self.note_markup(tag, &mut open);
         }
@@ -102,12 +114,16 @@ impl Reader {
     }
 
     fn note(&mut self, tag: &Tag, open: &mut Open) {
+        let shape = if tag.name == "link" { 0 } else { open.shape };
         let link = |href: &str, label: Option<&str>| Link {
             href: href.trim().to_owned(),
             label: label.or(tag.get("aria-label")).or(tag.get("title")).unwrap_or_default().to_owned(),
             rel: tag.lower("rel"),
             at: self.text.len()..self.text.len(),
-            form: self.form.clone().filter(|_| href.is_empty()),
+            names: tag.names(),
+            has_image: false,
+            shape,
+            form: self.form.filter(|_| href.is_empty()),
         };
         let here = self.text.len();
         match (tag.name.as_str(), tag.get("href")) {
@@ -121,19 +137,22 @@ impl Reader {
                 open.is_button = true;
             }
             ("base", Some(href)) => drop(self.page.base.get_or_insert_with(|| href.to_owned())),
-            ("input", _) => match tag.lower("type").as_str() {
-                "password" => self.page.has_password_field = true,
-                "submit" | "button" => self.page.buttons.push(link("", tag.get("value"))),
-                _ => {}
-            },
-            ("img", _) => push_words(&mut self.all_text, tag.get("alt").unwrap_or_default()),
+            ("input", _) if matches!(tag.lower("type").as_str(), "submit" | "button" | "image") => {
+                self.page.buttons.push(link("", tag.get("value").or(tag.get("alt"))));
+            }
+            ("input" | "select" | "textarea", _) => self.note_field(tag),
+            ("img", _) => {
+                self.images += 1;
+                push_words(&mut self.all_text, tag.get("alt").unwrap_or_default());
+            }
             ("script", _) => {
                 open.is_json_ld = tag.lower("type").starts_with("application/ld+json");
                 self.page.scripts.extend(tag.get("src").map(str::to_owned));
             }
             ("meta", _) => self.note_meta(tag),
             ("form", _) => {
-                self.form = Some(["action", "id", "class"].map(|name| excerpt(&tag.lower(name))).join(" ").into());
+                self.form = Some(self.page.forms.len());
+                self.page.forms.push(Form { names: tag.names(), fields: 0 });
             }
             ("li", _) => {
                 self.page
@@ -154,14 +173,29 @@ impl Reader {
             let at = self.text.len()..self.text.len();
             self.page.links.push(Link { href: spec.to_owned(), rel: "service-desc".to_owned(), at, ..Link::default() });
         }
-        open.is_testimonial = !matches!(tag.name.as_str(), "html" | "body" | "main")
-            && tag.get("class").is_some_and(|class| class.contains("testimonial") || class.contains("Testimonial"));
+    }
+
+    fn note_field(&mut self, tag: &Tag) {
+        let kind = tag.lower("type");
+        self.page.has_password_field |= kind == "password";
+        if let Some(form) = self.form.filter(|_| kind != "hidden" && !tag.is_hidden()) {
+            self.page.forms[form].fields += 1;
+        }
     }
 
     fn note_meta(&mut self, tag: &Tag) {
         let content = tag.get("content").unwrap_or_default();
         if tag.lower("http-equiv") == "refresh" {
-            self.page.refresh = content.split_once('=').map(|(_, url)| url.trim_matches(['\'', '"', ' ']).to_owned());
+            let (delay, target) = content.split_once([';', ',']).unwrap_or_default();
+            let is_move = delay.trim().parse().is_ok_and(|seconds: f32| seconds <= LONGEST_REFRESH_SECONDS);
+            let target = target
+                .split_once('=')
+                .filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"))
+                .map_or(target, |(_, url)| url);
+            // What is in `<noscript>` moves only the browsers that run no scripts.
+            if is_move && !self.inside("noscript") {
+                self.page.refresh = Some(target.trim_matches(['\'', '"', ' ']).to_owned());
+            }
         } else if let Some(name) = tag.get("property").or(tag.get("name")) {
             self.page.meta.push((name.to_ascii_lowercase(), content.to_owned()));
         }
@@ -201,6 +235,7 @@ impl Reader {
         if let Some(place) = open.link {
             let link = if open.is_button { &mut self.page.buttons[place] } else { &mut self.page.links[place] };
             link.at = at.clone();
+            link.has_image = self.images > open.images;
             if !label.trim().is_empty() {
                 link.label = label.trim().to_owned();
             }
@@ -211,6 +246,12 @@ impl Reader {
         if open.opens_item {
             self.items.pop();
         }
+        for part in open.marks.parts(at.len()).filter(|_| !at.is_empty()) {
+            self.page.parts.add(part, at.clone());
+        }
+        if open.name == "h1" && !at.is_empty() && !self.page.is_linked(at.start) {
+            self.page.main_heading.get_or_insert(at.clone());
+        }
         self.separate(&open.name);
         match open.name.as_str() {
             "form" => self.form = None,
@@ -220,8 +261,8 @@ impl Reader {
                 self.page.entries.push(Entry { start: self.text.len(), list: self.text.len() });
             }
             "pre" | "code" if !self.inside("pre") && !self.inside("code") => self.page.code.push(at),
-            name if (name == "blockquote" || open.is_testimonial) && self.page.quotations.len() < MOST_QUOTATIONS => {
-                let is_attributed = open.is_testimonial || self.source.is_some_and(|source| at.contains(&source));
+            "blockquote" if self.page.quotations.len() < MOST_QUOTATIONS => {
+                let is_attributed = self.source.is_some_and(|source| at.contains(&source));
                 self.page.quotations.push(Quotation { at, is_attributed });
             }
             _ => {}
@@ -239,11 +280,18 @@ impl Reader {
 
     pub fn write(&mut self, text: &str) {
         match self.stack.last().map(|open| (open.name.as_str(), open.is_json_ld)) {
-            Some((_, true)) => read_json_ld(text, &mut self.page.items),
+            Some((_, true)) => {
+                if let Err(error) = read_json_ld(text, &mut self.page.items) {
+                    self.page.broken_json_ld.push(BrokenJsonLd { source: text.to_owned(), error: error.to_string() });
+                }
+            }
             Some(("title", _)) if self.page.title.is_empty() && !self.inside("svg") => {
                 push_words(&mut self.page.title, &text[..text.floor_char_boundary(2 * LONGEST_LABEL)]);
             }
             Some(("script" | "style" | "title" | "iframe" | "noembed" | "textarea", _)) => {}
+            Some(("sup", _)) if self.hidden == 0 && is_raised_cents(&self.text, text) => {
+                self.text.extend([".", text.trim()])
+            }
             _ => {
                 push_words(&mut self.all_text, text);
                 if self.hidden == 0 && self.inside("pre") {
@@ -259,6 +307,14 @@ impl Reader {
             }
         }
     }
+}
+
+/// Whether a superscript holds the cents of the number before it.
+fn is_raised_cents(before: &str, raised: &str) -> bool {
+    let raised = raised.trim();
+    before.ends_with(|c: char| c.is_ascii_digit())
+        && raised.len() == 2
+        && raised.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Appends text with each run of white space as one space.

@@ -1,6 +1,13 @@
 //! A start tag with the attributes that matter, and what its name means for the text.
 
-const ATTRIBUTES: [&str; 23] = [
+use itertools::Itertools;
+
+/// Stands for all `data-` attributes of a control, each kept as its name and value.
+const DATA: &str = "data-";
+/// The most that is kept of one of a control's names.
+const LONGEST_NAME: usize = 200;
+
+const ATTRIBUTES: [&str; 26] = [
     "href",
     "rel",
     "type",
@@ -24,6 +31,9 @@ const ATTRIBUTES: [&str; 23] = [
     "data-url",
     "src",
     "action",
+    "role",
+    "onclick",
+    DATA,
 ];
 
 #[derive(Default)]
@@ -40,8 +50,12 @@ impl Tag {
 
     pub fn begin_attribute(&mut self, name: &[u8]) {
         let known = ATTRIBUTES.into_iter().find(|known| known.as_bytes() == name && self.get(known).is_none());
+        let is_control = matches!(self.name.as_str(), "a" | "button" | "input");
+        let known =
+            known.or((is_control && name.starts_with(DATA.as_bytes()) && self.attributes.len() < 16).then_some(DATA));
         self.wants_value = known.is_some();
-        self.attributes.extend(known.map(|name| (name, String::new())));
+        let opening = if known == Some(DATA) { format!("{} ", String::from_utf8_lossy(name)) } else { String::new() };
+        self.attributes.extend(known.map(|name| (name, opening)));
     }
 
     pub fn set_value(&mut self, text: &str) {
@@ -56,6 +70,13 @@ impl Tag {
 
     pub fn lower(&self, name: &str) -> String {
         self.get(name).unwrap_or_default().trim().to_ascii_lowercase()
+    }
+
+    /// What the page's author calls the element, for styles, scripts and tests.
+    pub fn names(&self) -> String {
+        let naming = |name: &str| matches!(name, "class" | "id" | "name" | "action" | "onclick" | DATA);
+        let values = self.attributes.iter().filter(|(name, _)| naming(name));
+        values.map(|(_, value)| &value[..value.floor_char_boundary(LONGEST_NAME)]).join(" ")
     }
 
     pub fn is_hidden(&self) -> bool {

@@ -49,9 +49,11 @@ fn unread(crawl: &Crawl, addresses: impl Iterator<Item = Url>) -> Vec<Permit> {
 fn next_post(crawl: &Crawl, call: &PaidCall, may_begin: bool) -> ControlFlow<Permit> {
     // Paywalls are per method, and a listing may not say which.
     let turned_down_get = |answer: &Document| {
-        answer.status() == Some(405) || answer.status().is_some() && answer.availability == Availability::Absent
+        answer.status() == Some(405)
+            || call.is_listed() && answer.status().is_some() && answer.availability == Availability::Absent
     };
-    let is_post = call.method().is_some() || crawl.answer_to(&get_json(call.url())).is_none_or(turned_down_get);
+    let is_post =
+        call.method().is_some() || crawl.answer_to(&get_json(call.url())).map_or(call.is_listed(), turned_down_get);
     let due = Permit::empty_call(call).filter(|_| is_post).and_then(|empty| match crawl.answer_to(empty.request()) {
         None => may_begin.then_some(empty),
         Some(answer) => Permit::example_call(call).filter(|_| answer.asks_for_a_body()),
