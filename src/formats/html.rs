@@ -77,6 +77,8 @@ pub struct Link {
     /// Its class, id and the like.
     pub names: String,
     pub has_image: bool,
+    /// Whether it is in a `<nav>` or a `<footer>`, even with no text.
+    pub is_in_navigation: bool,
     /// A hash of the tags that lead to it, which the links of repeated cards share. It is 0 for a `<link>`.
     pub shape: u64,
     /// For a button, the place in [`Page::forms`] of the form that it is in.

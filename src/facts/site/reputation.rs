@@ -11,7 +11,6 @@ use crate::facts::prose::{fold, testimonials};
 use crate::facts::{Basis, Fact, Statement};
 use crate::formats::excerpt;
 use crate::formats::hosts::{brand, resolve, same_site};
-use crate::formats::html::{Link, Part};
 
 const SOURCES: &[Role] =
     &[Role::Home, Role::Landing, Role::Pricing, Role::Product, Role::Reviews, Role::About, Role::Guide];
@@ -64,8 +63,8 @@ fn profile(document: &Document, brands: &Brands) -> Option<String> {
     // A product's profile may go by a name of its own, so the site's word is taken unless it names another domain.
     let vouched = || {
         let page = document.page()?;
-        let is_in_footer = |link: &Link| page.parts.covers(Part::Navigation, link.at.start);
-        let links = page.anchors().filter(|link| is_in_footer(link) || WORDS.own_reviews.occur_in(&fold(&link.label)));
+        let links =
+            page.anchors().filter(|link| link.is_in_navigation || WORDS.own_reviews.occur_in(&fold(&link.label)));
         let mut urls = links.filter_map(|link| resolve(document.url(), &link.href));
         urls.find(|url| {
             is_on(&WORDS.review_profiles, url) && !url.path().contains('.') && !same_site(url, document.url())

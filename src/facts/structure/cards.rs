@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::facts::prose::price::prices;
 use crate::facts::prose::text::Text;
-use crate::formats::html::{Link, Page, Part};
+use crate::formats::html::{Link, Page};
 
 /// How many links of one shape make a list of cards.
 const FEWEST_CARDS: usize = 3;
@@ -22,8 +22,7 @@ pub struct Card<'a> {
 
 /// The links of each list of cards that show a price or a picture, outside the menus.
 pub fn find<'a>(page: &'a Page, text: &Text) -> Vec<Card<'a>> {
-    let is_in_content =
-        |link: &&Link| !page.parts.covers(Part::Navigation, link.at.start) && !link.href.starts_with('#');
+    let is_in_content = |link: &&Link| !link.is_in_navigation && !link.href.starts_with('#');
     let by_shape = page.anchors().filter(is_in_content).into_group_map_by(|link| link.shape);
     let lists = by_shape.into_values().map(|links| links.into_iter().unique_by(|link| &link.href).collect_vec());
     let lists =

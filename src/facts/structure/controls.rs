@@ -7,8 +7,9 @@ use crate::facts::address::{self, words};
 use crate::facts::document::Reading;
 use crate::facts::prose::fold;
 use crate::facts::prose::lexicon::WORDS;
+use crate::facts::prose::purchase_step::names_cart;
 use crate::formats::excerpt;
-use crate::formats::html::{Link, Page, Part};
+use crate::formats::html::{Form, Link, Page, Part};
 
 /// A longer label is a sentence or a headline.
 const LONGEST_LABEL: usize = 60;
@@ -42,10 +43,19 @@ fn buys(page: &Page, control: &Link) -> bool {
     let is_named = |names: &str| WORDS.buy_control.occur_in(&words(names));
     // A link that is only named "buy" may lead to another shop, so a link needs a label or an address that says so.
     let is_button = control.href.is_empty() || control.href.starts_with('#') || control.href.starts_with("javascript:");
+    let adds_to_cart = label.starts_with("add ") && names_cart(&label);
     is_labelled
+        || adds_to_cart
         || WORDS.checkout_links.occur_in(&href) && !WORDS.editorial.occur_in(&href)
         || is_button && is_named(&control.names)
-        || control.form.is_some_and(|form| is_named(&page.forms[form].names))
+        || control.form.is_some_and(|form| is_named(&page.forms[form].names) || posts_to_cart(&page.forms[form]))
+}
+
+fn posts_to_cart(form: &Form) -> bool {
+    form.names
+        .split(' ')
+        .filter_map(|name| name.trim_end_matches('/').rsplit_once('/'))
+        .any(|(_, last)| WORDS.cart.include(last))
 }
 
 /// The links to a cart or a checkout. A site that has one takes orders.

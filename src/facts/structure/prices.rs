@@ -86,6 +86,8 @@ impl Layout<'_> {
         let text = self.text;
         let mut before = text.folded()[text.widen(at, 48, 0).start..at.start].trim_end().rsplit(['\n', '|', '·']);
         let label = before.next().unwrap_or_default().rsplit(". ").next().unwrap_or_default();
+        // Words before an earlier amount are about that one.
+        let label = label.rsplit(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
         let label = label.trim_matches(|c: char| !c.is_alphanumeric());
         let last_words = label.rsplit(' ').take(3).collect_vec().into_iter().rev().join(" ");
         let after = text.folded()[at.end..text.line(at).end].trim_start();

@@ -110,7 +110,8 @@ impl StandIn {
         if let Some(vendor) = by_header.or((refuses && headers.get("x-dd-b").is_some()).then_some("DataDome")) {
             return Some(Self::Challenge(vendor));
         }
-        if !refuses && !((200..300).contains(&status) && may_stand_in(body)) {
+        let is_small_success = (200..300).contains(&status) && may_stand_in(body);
+        if !refuses && !is_small_success {
             return None;
         }
         let body = &body[..body.floor_char_boundary(SEARCHED)];

@@ -122,6 +122,7 @@ impl Reader {
             at: self.text.len()..self.text.len(),
             names: tag.names(),
             has_image: false,
+            is_in_navigation: self.inside("nav") || self.inside("footer"),
             shape,
             form: self.form.filter(|_| href.is_empty()),
         };
