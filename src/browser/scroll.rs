@@ -43,7 +43,7 @@ pub(super) async fn read_through(
         let is_fetching = !tab.state().is_quiet();
         if is_fetching && waits < MOST_WAITS {
             waits += 1;
-            tab.settle().await?;
+            tab.finish_requests().await?;
         }
         if (changed || is_fetching) && readings < MOST_READINGS {
             readings += 1;

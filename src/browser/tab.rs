@@ -32,8 +32,10 @@ const TIMERS: Duration = Duration::from_millis(3200);
 const UNRESPONSIVE: Duration = Duration::from_secs(8);
 /// Reading the largest page that we accept takes longer than a frame's first answer may.
 const SCRIPT: Duration = Duration::from_secs(30);
-/// How many times a page may fetch more, or send the tab on, before it is read.
+/// How many times a page may fetch more before it is read.
 const MOST_ROUNDS: usize = 40;
+/// How many pages in a row may send the tab on and have their time afresh.
+const MOST_DOCUMENTS: u32 = 3;
 
 /// Our modules as one expression, which keeps its state for the life of a document.
 static SCRIPTS: LazyLock<String> = LazyLock::new(|| {
@@ -175,12 +177,13 @@ impl Tab {
     pub async fn settle(&self) -> Result<(), BrowserError> {
         let mut loading = PageClock::new(self);
         let mut working = PageClock::new(self);
-        let mut documents = self.state().documents;
+        let first_document = self.state().documents;
+        let mut documents = first_document;
         for _ in 0..MOST_ROUNDS {
             if loading.until(NAVIGATION, self.until(|state| !state.is_loading())).await.transpose()?.is_none() {
                 break;
             }
-            if documents != self.state().documents {
+            if documents != self.state().documents && documents < first_document + MOST_DOCUMENTS {
                 documents = self.state().documents;
                 working = PageClock::new(self);
             }

@@ -1,6 +1,6 @@
 // Turns a frame into lines of text, with each control on a line of its own.
 import { CONTROLS, elements, fallbackName, hasBox, inputOf, labelOf, linkOf, refs, roleOf, textOf, tidy } from "./elements.js";
-import { drawnText, isConcealed, isRaised, liesOnTop } from "./visibility.js";
+import { decorationsOf, hasUnreadableText, isConcealed, jointOf, liesOnTop } from "./visibility.js";
 
 const LONGEST_TEXT = 8_000_000;
 const MOST_OPTIONS = 30;
@@ -20,7 +20,7 @@ const PHRASES = new Set(["span", "b", "strong", "i", "em", "s", "del", "ins", "s
  * @property {string} [value]
  * @property {string[]} [options]
  */
-/** @typedef {{visible: boolean, pointer: boolean, pre: boolean, menu: boolean, control: boolean, row: boolean, struck: boolean, cell: boolean, mute: boolean}} Scope */
+/** @typedef {{visible: boolean, readable: boolean, pointer: boolean, pre: boolean, menu: boolean, control: boolean, row: boolean, struck: boolean, cell: boolean, mute: boolean}} Scope */
 
 /** The elements that the page listens to for clicks, which only the prelude can know. */
 const findListeners = () => {
@@ -66,13 +66,14 @@ const childrenOf = (element) => {
 };
 
 /**
- * What a picture says. Outside tables, only pictures that were labelled on purpose are worth their words.
+ * What a picture says. Outside tables, only prices and pictures that were labelled on purpose are worth their words.
  * @param {Element} element
  * @param {Scope} scope
  */
 const pictureText = (element, scope) => {
   const isIcon = ["svg", "i", "span", "img"].includes(element.localName) && !scope.control;
-  if (element.getAttribute("role") !== "img" && !(isIcon && scope.cell && (element.localName === "svg" || !element.firstChild))) return "";
+  const showsPrice = !scope.control && /\p{Sc}/u.test(element.getAttribute("alt") ?? "");
+  if (element.getAttribute("role") !== "img" && !showsPrice && !(isIcon && scope.cell && (element.localName === "svg" || !element.firstChild))) return "";
   const title = element.getAttribute("title") ?? element.querySelector(":scope > title")?.textContent;
   return tidy(element.getAttribute("aria-label") ?? element.getAttribute("alt") ?? title);
 };
@@ -133,7 +134,8 @@ class Lines {
    */
   addText(node, scope) {
     const [first, ...others] = scope.pre && !scope.control ? node.data.split("\n") : [node.data];
-    if (this.digits && /^\s*\d\d(?!\d)/.test(first) && isRaised(this.digits, node)) this.text = `${this.text.trimEnd()}[raised]`;
+    const joint = this.digits && /^\d/.test(first) ? jointOf(this.digits, node) : "";
+    if (joint) this.text = this.text.trimEnd() + joint;
     if (/\S/.test(first)) this.digits = /\d\s*$/.test(first) ? node : undefined;
     this.text += scope.struck && /\S/.test(first) ? `[struck]${first}[/struck]` : first;
     this.text = scope.struck ? this.text.replace(/\[\/struck\](\s*)\[struck\]/, "$1") : this.text;
@@ -152,7 +154,7 @@ const readDocument = (nextRef) => {
   const controls = new Map();
   /** @type {Element[]} */
   const menuLinks = [];
-  const top = { visible: true, pointer: false, pre: false, menu: false, control: false, row: false, struck: false, cell: false, mute: false };
+  const top = { visible: true, readable: true, pointer: false, pre: false, menu: false, control: false, row: false, struck: false, cell: false, mute: false };
   // A stack of our own, because a page can nest deeper than the engine's.
   /** @type {([Node, Scope] | (() => void))[]} */
   const work = [[document.documentElement, top]];
@@ -259,20 +261,22 @@ const readDocument = (nextRef) => {
       return;
     }
     // Only short text can have a sign drawn beside it, and looking costs time.
-    const own = element.childElementCount === 0 ? (element.textContent ?? "") : undefined;
-    if (visible && tag !== "img" && own !== undefined && own.length < 16 && /^\s*$|\d/.test(own)) {
-      lines.text += drawnText(element, "::before");
-      work.push(() => (lines.text += drawnText(element, "::after")));
+    const own = element.childElementCount === 0 || (PHRASES.has(tag) && element.childElementCount < 4) ? element.textContent : null;
+    const drawn = visible && tag !== "img" && own !== null && own.length < 16 && /^\s*$|\d/.test(own) ? decorationsOf(element) : undefined;
+    if (drawn) {
+      lines.text += drawn.before;
+      work.push(() => (lines.text += drawn.after));
     }
     const field = element instanceof HTMLLabelElement && !role ? element.control : null;
     const scope = {
-      visible: visible && style.fontSize !== "0px",
+      visible,
+      readable: !hasUnreadableText(element, style),
       pointer,
       pre: outer.pre || tag === "pre",
       menu: outer.menu || tag === "nav",
       control: outer.control || role !== "",
       row: display.endsWith("flex") && style.flexDirection.startsWith("row"),
-      struck: outer.struck || style.textDecorationLine.includes("line-through"),
+      struck: outer.struck || style.textDecorationLine.includes("line-through") || drawn?.isStruck === true,
       cell: outer.cell || tag === "td" || element.getAttribute("role") === "cell",
       // A field's line carries its label.
       mute: !role && (outer.mute || (field !== null && hasBox(field))),
@@ -284,7 +288,7 @@ const readDocument = (nextRef) => {
   for (let next; (next = work.pop()) && lines.length < LONGEST_TEXT; ) {
     if (typeof next === "function") next();
     else if (next[0] instanceof Element) enter(next[0], next[1]);
-    else if (next[0] instanceof Text && next[1].visible && !next[1].mute) lines.addText(next[0], next[1]);
+    else if (next[0] instanceof Text && next[1].visible && next[1].readable && !next[1].mute) lines.addText(next[0], next[1]);
   }
   lines.end();
 

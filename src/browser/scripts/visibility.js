@@ -1,4 +1,5 @@
 // What a person can see of an element, and what its style adds to its text.
+import { lineage } from "./elements.js";
 
 /**
  * Whether its style hides it and all that it holds, although it is laid out.
@@ -9,6 +10,7 @@ export const isConcealed = (element, style) => {
   const { position, display } = style;
   const floats = position === "absolute" || position === "fixed";
   if (style.opacity === "0" && !fadesIn(element, floats)) return true;
+  if (style.contentVisibility === "hidden" || style.scale === "0" || style.transform.startsWith("matrix(0, 0, 0, 0")) return true;
   const clips = style.overflowY !== "visible" && display !== "inline" && display !== "contents";
   if ((!floats && !clips) || element === document.body || element === document.documentElement) return false;
   const box = element.getBoundingClientRect();
@@ -54,28 +56,56 @@ export const liesOnTop = (element, style) => {
 };
 
 /**
- * The text that a style sheet draws before or after an element, such as a currency's sign. Icon fonts are left out.
+ * What a style sheet draws on a short piece of text: signs before and after it, or a line through it.
  * @param {Element} element
- * @param {"::before" | "::after"} side
  */
-export const drawnText = (element, side) => {
-  const { content, display, position } = getComputedStyle(element, side);
-  if (!content.startsWith('"') || display === "none" || (position === "absolute" && content.length > 5)) return "";
+export const decorationsOf = (element) => {
+  const [before, after] = ["::before", "::after"].map((side) => getComputedStyle(element, side));
+  /** @param {CSSStyleDeclaration} style */
+  const strikes = (style) => {
+    if (style.content !== '""' || style.position !== "absolute" || !(parseFloat(style.height) <= 3)) return false;
+    const box = element.getBoundingClientRect();
+    return parseFloat(style.width) > box.width / 2 && Math.abs(parseFloat(style.top) / box.height - 0.5) < 0.2;
+  };
+  return { before: drawnText(before), after: drawnText(after), isStruck: strikes(before) || strikes(after) };
+};
+
+/**
+ * Icon fonts and tooltips are left out.
+ * @param {CSSStyleDeclaration} style that of a pseudo-element
+ */
+const drawnText = (style) => {
+  const { content } = style;
+  if (!content.startsWith('"') || style.display === "none" || (style.position === "absolute" && content.length > 5)) return "";
   const [, quoted = ""] = /^"((?:[^"\\]|\\.)*)"/.exec(content) ?? [];
   return quoted.replace(/\\[0-9a-f]+ ?/g, " ").replace(/\\(.)/g, "$1").replace(/\p{Co}/gu, "");
 };
 
 /**
- * Whether the digits of `later` are set as cents beside those of `earlier`: smaller, or higher.
+ * Whether an element's own text is drawn so that it cannot be read.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+export const hasUnreadableText = (element, style) => {
+  if (style.fontSize === "0px" || parseFloat(style.textIndent) < -999) return true;
+  // Transparent text may be a window on a gradient.
+  return /^rgba.*, 0\)$/.test(style.color) && !lineage(element).some((one) => getComputedStyle(one).backgroundClip.includes("text"));
+};
+
+/**
+ * What stands between two runs of digits that follow one another in the document, so that they never read as one number
+ * unless they look like one.
  * @param {Text} earlier
  * @param {Text} later
+ * @returns {"[raised]" | " " | ""}
  */
-export const isRaised = (earlier, later) => {
-  const [whole, cents] = [earlier, later].map((node) => {
+export const jointOf = (earlier, later) => {
+  const [left, right] = [earlier, later].map((node) => {
     const range = new Range();
     range.selectNodeContents(node);
     return Array.from(range.getClientRects()).at(node === earlier ? -1 : 0);
   });
-  const isBeside = whole && cents && cents.top < whole.bottom && cents.left - whole.right < whole.height / 2;
-  return Boolean(isBeside && (cents.height < whole.height * 0.9 || cents.bottom < whole.bottom - 2));
+  if (!left || !right || right.top >= left.bottom || right.left - left.right > left.height / 2) return " ";
+  if (right.height < left.height * 0.9 || right.bottom < left.bottom - 2) return "[raised]";
+  return right.left - left.right > 2 ? " " : "";
 };

@@ -58,6 +58,8 @@ pub enum Purpose {
     CheckoutStep,
     /// Places the order.
     PlaceOrder,
+    /// Says that it buys, which may fill a cart or may place an order.
+    Buy,
     /// Searches the site.
     Search,
     /// Calls one of the page's tools that the site marks as read-only.
@@ -143,6 +145,8 @@ impl ControlFacts {
             Purpose::Checkout
         } else if self.changes_cart() || submits_to_cart || edits_cart {
             Purpose::Cart
+        } else if self.role == "button" && known.buys.are_in(&label) && !self.chooses() {
+            Purpose::Buy
         } else if self.input_type == "search" || self.says(&known.search) {
             Purpose::Search
         } else if self.chooses() {

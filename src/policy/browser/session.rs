@@ -33,6 +33,10 @@ pub struct SessionPolicy {
     order: OrderStage,
     /// The current page is a bot wall.
     is_at_wall: bool,
+    /// The name of the control that was worked last.
+    last_control: String,
+    /// The unknown controls that have sent a write. Any of them may have ordered, so none is worked twice.
+    have_written: BTreeSet<String>,
 }
 
 /// What the shopper is about to do to a control.
@@ -102,6 +106,8 @@ impl SessionPolicy {
             ordering_hosts: BTreeSet::new(),
             order: OrderStage::Shopping,
             is_at_wall: false,
+            last_control: String::new(),
+            have_written: BTreeSet::new(),
         }
     }
 
@@ -184,7 +190,12 @@ impl SessionPolicy {
     }
 
     /// Decides whether the shopper may work a control on the page at `page`.
-    pub fn permit_input(&self, page: &Url, control: &ControlFacts, input: Input<'_>) -> Result<InputPermit, Refusal> {
+    pub fn permit_input(
+        &mut self,
+        page: &Url,
+        control: &ControlFacts,
+        input: Input<'_>,
+    ) -> Result<InputPermit, Refusal> {
         let frame = control.frame.as_ref().filter(|frame| frame.has_host()).unwrap_or(page);
         let may_order = self.allow_at(page).min(self.allow_at(frame)) == Allow::Order;
         let pressed = match (input, &control.default_button) {
@@ -200,10 +211,13 @@ impl SessionPolicy {
         {
             return Err(self.refuse(RefusedAction::Typing { field: control.name.clone() }, Allow::Order));
         }
-        match pressed.purpose() {
-            Purpose::PlaceOrder if !may_order => {
-                Err(self.refuse(RefusedAction::Control { name: pressed.name.clone() }, Allow::Order))
-            }
+        let purpose = pressed.purpose();
+        let would_repeat = purpose == Purpose::Unknown && self.have_written.contains(&pressed.name);
+        if (purpose == Purpose::PlaceOrder && !may_order) || would_repeat {
+            return Err(self.refuse(RefusedAction::Control { name: pressed.name.clone() }, Allow::Order));
+        }
+        self.last_control.clone_from(&pressed.name);
+        match purpose {
             Purpose::Unknown if control.purpose() == Purpose::Search => Ok(InputPermit(Purpose::Search)),
             purpose => Ok(InputPermit(purpose)),
         }
@@ -244,13 +258,18 @@ impl SessionPolicy {
         };
         let allow = self.allow_at(&request.url).min(page.map_or(Allow::Order, |page| self.allow_at(page)));
         // A second order would need a second cart.
-        let refills_cart = self.order >= OrderStage::CheckingOut && trigger == Trigger::Input(Purpose::Cart);
+        let refills_cart = self.order >= OrderStage::CheckingOut
+            && write.route <= Route::Cart
+            && matches!(trigger, Trigger::Input(Purpose::Cart | Purpose::Buy));
         let needs = write.needs();
         if needs > allow || refills_cart {
             return Err(self.refuse_request(request, trigger, &write));
         }
         if allow == Allow::Order {
             self.order = self.order.max(write.order_stage());
+            if trigger == Trigger::Input(Purpose::Unknown) && !write.is_report() {
+                self.have_written.insert(self.last_control.clone());
+            }
         }
         Ok(RequestPermit { needs_intent: needs > Allow::Read || allow == Allow::Order })
     }
@@ -258,8 +277,7 @@ impl SessionPolicy {
     fn refuse_request(&self, request: &PageRequest, trigger: Trigger, write: &Write) -> RefusedRequest {
         let url = request.url.clone();
         let is_prefetch = write.action.is_some() && write.trigger == Trigger::Load;
-        let incidental =
-            !write.is_own || is_prefetch || write.kind == RequestKind::Beacon || write.route == Route::Analytics;
+        let incidental = !write.is_own || is_prefetch || write.is_report();
         let action = match write.kind {
             RequestKind::Navigation | RequestKind::Form if write.action.is_some() => RefusedAction::ActionLink { url },
             _ => RefusedAction::PageWrite { method: request.method.clone(), url, incidental },

@@ -80,18 +80,24 @@ impl Write {
             (None, Trigger::Input(Purpose::Consent | Purpose::Choice)) if self.is_own && self.route <= Route::Cart => {
                 Allow::Cart
             }
+            (None, Trigger::Input(Purpose::Buy)) if self.is_own && self.route == Route::Cart => Allow::Cart,
             (None, Trigger::Input(_)) => Allow::Order,
         }
     }
 
+    /// Whether it is a beacon or analytics.
+    pub fn is_report(&self) -> bool {
+        self.kind == RequestKind::Beacon || self.route == Route::Analytics
+    }
+
     /// How far sending it takes an order. What might be the order is counted as the order.
     pub fn order_stage(&self) -> OrderStage {
-        let is_report = self.kind == RequestKind::Beacon || self.route == Route::Analytics;
         let in_checkout = self.route >= Route::Checkout;
         match self.trigger {
             _ if self.route == Route::PlaceOrder => OrderStage::Placing,
-            _ if is_report => OrderStage::Shopping,
+            _ if self.is_report() => OrderStage::Shopping,
             Trigger::Input(Purpose::PlaceOrder) => OrderStage::Placing,
+            Trigger::Input(Purpose::Buy) if self.route != Route::Cart => OrderStage::Placing,
             Trigger::Input(Purpose::Unknown | Purpose::Search) if in_checkout => OrderStage::Placing,
             Trigger::Input(Purpose::CheckoutStep) => OrderStage::CheckingOut,
             _ if in_checkout && self.kind != RequestKind::Data => OrderStage::CheckingOut,

@@ -13,6 +13,9 @@ async fn prices_and_states_read_as_they_look() {
     let store = "<style>.gbp::before { content: '£' } .sr { position: absolute; width: 1px; height: 1px; overflow: hidden }</style>
         <p>Coil <del><b>$</b>12</del> $9<sup>50</sup></p><p>Twine <span class=gbp>3</span><span class=sr>Unseen</span></p>
         <p style='display: flex'><span>$</span><span style='font-size: 30px'>7</span><span>25</span></p>
+        <p><span style='margin-right: 8px'>Pack of 2</span><span>45 €</span></p><p style='color: transparent'>Unseen</p>
+        <style>.was { position: relative } .was::after { content: ''; position: absolute; inset: 50% 0 auto; border-top: 1px solid }</style>
+        <p><span class=was>$70</span></p>
         <p style='opacity: 0'>Unseen</p><div style='max-height: 0; overflow: hidden'>Unseen</div>
         <aside style='position: fixed; left: 100%; width: 200px'>Unseen</aside>
         <table><tr><td>Spliced<td><img alt=Included width=9 height=9></table>
@@ -25,6 +28,8 @@ async fn prices_and_states_read_as_they_look() {
         "[title] Ropewalk\nWe use cookies\n",
         "Coil [struck]$12[/struck] $9[raised]50",
         "Twine £3",
+        "Pack of 2 45 €",
+        "[struck]$70[/struck]",
         "$ 7[raised]25",
         "Spliced | Included",
         " field] Length = 10",

@@ -22,12 +22,14 @@ fn a_control_is_known_by_its_name_in_many_languages() {
     {
         assert_eq!(button(name).purpose(), Purpose::Cart, "{name}");
     }
+    for name in ["Buy now", "Pay monthly", "Buy cookies"] {
+        assert_eq!(button(name).purpose(), Purpose::Buy, "{name}");
+    }
     for name in ["Place order", "Pay £17.00", "Zahlungspflichtig bestellen", "Realizar el pedido", "注文を確定する"]
     {
         assert_eq!(button(name).purpose(), Purpose::PlaceOrder, "{name}");
     }
-    for name in ["Buy now", "Subscribe", "Add to wishlist", "Canvas bag", "Pay monthly", "Delete region", "Buy cookies"]
-    {
+    for name in ["Subscribe", "Add to wishlist", "Canvas bag", "Delete region"] {
         assert_eq!(button(name).purpose(), Purpose::Unknown, "{name}");
     }
 }
@@ -57,7 +59,7 @@ fn one_word_leaves_a_cart_and_finishes_a_checkout() {
 
 #[test]
 fn a_button_that_may_finish_a_purchase_is_not_known_to_go_to_checkout() {
-    assert_eq!(control("button", "Buy now", "/cart").purpose(), Purpose::Unknown);
+    assert_eq!(control("button", "Buy now", "/cart").purpose(), Purpose::Buy);
     let unknown = ControlFacts { submits_to: Some(url("/go")), ..control("button", "Kinnita", "/checkout") };
     assert_eq!(unknown.purpose(), Purpose::PlaceOrder);
 }

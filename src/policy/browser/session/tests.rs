@@ -5,13 +5,14 @@ use proptest::prelude::*;
 use super::*;
 use crate::policy::browser::control::tests::{control, url};
 
-const PURPOSES: [Purpose; 8] = [
+const PURPOSES: [Purpose; 9] = [
     Purpose::Consent,
     Purpose::Choice,
     Purpose::Cart,
     Purpose::Checkout,
     Purpose::CheckoutStep,
     Purpose::PlaceOrder,
+    Purpose::Buy,
     Purpose::Search,
     Purpose::Unknown,
 ];
@@ -42,7 +43,7 @@ fn sends(policy: &mut SessionPolicy, trigger: Trigger, line: &str) -> bool {
 }
 
 fn types(policy: &SessionPolicy, field: &ControlFacts, text: &str) -> bool {
-    policy.permit_input(&url("/"), field, Input::Fill { text, enter: false }).is_ok()
+    policy.clone().permit_input(&url("/"), field, Input::Fill { text, enter: false }).is_ok()
 }
 
 #[test]
@@ -120,6 +121,7 @@ fn a_consent_file_widens_nothing_that_the_user_did_not_allow() {
 fn after_one_order_the_session_only_reads() {
     for (purpose, line) in [
         (Purpose::PlaceOrder, "POST /api/do"),
+        (Purpose::Buy, "POST /api/do"),
         (Purpose::Unknown, "POST /checkout"),
         (Purpose::CheckoutStep, "POST /orders"),
     ] {
@@ -215,4 +217,14 @@ fn no_control_of_a_bot_wall_is_worked() {
     let mut policy = consenting();
     policy.set_at_wall(true);
     assert!(policy.permit_input(&url("/"), &control("button", "Continue", "/"), Input::Click).is_err());
+}
+
+#[test]
+fn an_unknown_control_that_has_written_is_not_pressed_again() {
+    let mut policy = consenting();
+    let button = control("button", "Kinnita", "/");
+    let trigger = policy.permit_input(&url("/"), &button, Input::Click).unwrap().trigger();
+    assert!(sends(&mut policy, trigger, "POST /api/do"));
+    assert!(policy.permit_input(&url("/"), &button, Input::Click).is_err());
+    assert!(policy.permit_input(&url("/"), &control("button", "Place order", "/"), Input::Click).is_ok());
 }
