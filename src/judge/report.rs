@@ -11,9 +11,9 @@ use crate::facts::ProbeGaps;
 use crate::facts::SiteFacts;
 use crate::facts::profile::SiteProfile;
 use crate::fixes::{self, Fix, Situation};
-use crate::record::{Conditions, MemberModel, Recording, Subject};
+use crate::record::{Conditions, Cost, MemberModel, Recording, Subject};
 use crate::score::{self, CheckResult, Rollup, Statistics};
-use crate::verdict::{Cost, Session, Vote};
+use crate::verdict::{Session, Vote};
 
 /// The grade of one site or agent, with all that it rests on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

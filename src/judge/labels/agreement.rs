@@ -6,14 +6,11 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::Labels;
+use super::{Labels, unused_notice};
 use crate::judge::Report;
 use crate::score::paired::SiteMean;
 use crate::score::{Interval, round};
 use crate::verdict::{Cause, Checkpoint, Label, Session};
-
-/// The unused lines that a notice names.
-const LINES_SHOWN: usize = 20;
 
 /// Whose answers are held to the labels.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -116,15 +113,10 @@ impl<'a> LabelAgreementBuilder<'a> {
 
     /// Works out the figures.
     pub fn finish(self) -> LabelAgreement {
-        let lines = self.labels.by_site.values().flatten().map(|row| row.line);
-        let unused = lines.filter(|line| !self.used_lines.contains(line)).sorted().dedup().collect_vec();
-        let more = if unused.len() > LINES_SHOWN { ", and more" } else { "" };
-        let shown = unused.iter().take(LINES_SHOWN).join(", ");
-        let notice = format!("The labels on these lines are for no counted session here: {shown}{more}.");
         let mut raters =
             self.answers.into_iter().map(|(rater, answers)| RaterAgreement::of(rater, &answers)).collect_vec();
         raters.sort_by_key(|it| it.rater == Rater::Auditor);
-        let notices = Vec::from_iter((!unused.is_empty()).then_some(notice));
+        let notices = Vec::from_iter(unused_notice(self.labels.by_site.values().flatten(), &self.used_lines));
         LabelAgreement { notices, raters, disagreements: self.disagreements }
     }
 }

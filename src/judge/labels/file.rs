@@ -116,6 +116,7 @@ impl Columns {
             );
         }
         let cells = match &self.layout {
+            Layout::RowPerLabel { label, .. } if cell(Some(*label)).is_none() => Vec::new(),
             Layout::RowPerLabel { checkpoint: at, label } => {
                 let name = cell(Some(*at)).unwrap_or_default();
                 let names = || Checkpoint::ALL.iter().join(", ");

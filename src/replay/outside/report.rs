@@ -59,7 +59,7 @@ struct OwnFields {
     #[serde(default)]
     fixes: Vec<Fix>,
     other_tasks: Vec<OtherTask>,
-    cost: crate::verdict::Cost,
+    cost: crate::record::Cost,
 }
 
 #[derive(Deserialize)]
