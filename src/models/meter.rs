@@ -46,6 +46,8 @@ pub(super) struct Meter {
     pub shared: Option<Arc<dyn SharedLimits>>,
     /// The member's output limit, or more if the server has passed it.
     most_output: AtomicU64,
+    /// The most input tokens that the server has billed beyond a request's bytes, as for a prompt of its own.
+    added_input: AtomicU64,
     /// Under a budget, calls go one at a time until a reply shows whether the server keeps to the
     /// output limit. That reply closes this.
     first_call: Semaphore,
@@ -54,6 +56,7 @@ pub(super) struct Meter {
 /// A call that may leave, with money set aside for it.
 pub(super) struct MeteredCall<'a> {
     meter: &'a Meter,
+    bytes: u64,
     account: Admission<'a>,
     model: Admission<'a>,
     funds: Funds<'a>,
@@ -81,7 +84,7 @@ impl Meter {
             first_call.close();
         }
         let most_output = AtomicU64::new(listed.max_output_tokens.into());
-        Self { price, account, model, budget, shared: None, most_output, first_call }
+        Self { price, account, model, budget, shared: None, most_output, added_input: AtomicU64::new(0), first_call }
     }
 
     /// Waits until the budget is likely to have room for a whole session.
@@ -100,14 +103,15 @@ impl Meter {
         // The model's gate comes first, so that a scarce model keeps no other from the account's.
         let at_account = self.account.gate.admit_then(estimate, self.set_aside(bytes, estimate, timeout));
         let (model, (account, funds)) = self.model.gate.admit_then(estimate, at_account).await;
-        Ok(MeteredCall { meter: self, account, model, funds: funds?, _first_call: first_call })
+        Ok(MeteredCall { meter: self, bytes, account, model, funds: funds?, _first_call: first_call })
     }
 
     /// Sets aside the most that a request of this size can cost: no token is shorter than a byte.
     async fn set_aside(&self, bytes: u64, estimate: Load, timeout: Duration) -> Result<Funds<'_>, Unaffordable> {
         let output = self.most_output.load(Ordering::Relaxed);
-        let plain = self.priced(Tokens { input: bytes, output, ..Tokens::default() });
-        let cached = self.priced(Tokens { cache_write: bytes, output, ..Tokens::default() });
+        let input = bytes.saturating_add(self.added_input.load(Ordering::Relaxed));
+        let plain = self.priced(Tokens { input, output, ..Tokens::default() });
+        let cached = self.priced(Tokens { cache_write: input, output, ..Tokens::default() });
         let most = Usd(plain.0.max(cached.0));
         let unaffordable = |OverBudget { spent }| Unaffordable { most, spent };
         let quotas: Vec<_> = [&self.account, &self.model].into_iter().filter_map(|gate| gate.quota()).collect();
@@ -134,7 +138,8 @@ impl<'a> MeteredCall<'a> {
 
     /// Ends a call that got a reply.
     pub fn succeeded(self, usage: CallUsage) {
-        let output = usage.load.map_or(0, |load| load.output);
+        let Load { input, output } = usage.load.unwrap_or_default();
+        self.meter.added_input.fetch_max(input.saturating_sub(self.bytes), Ordering::Relaxed);
         self.meter.most_output.fetch_max(output, Ordering::Relaxed);
         self.meter.first_call.close();
         self.funds.settle(usage);

@@ -123,7 +123,13 @@ impl EventReader {
         }
         let subtype = event["subtype"].as_str().filter(|subtype| *subtype != "success");
         self.end = Some(if event["is_error"] == true || subtype.is_some() {
-            let causes = [subtype.unwrap_or_default().to_owned(), text(&event["result"]), text(&event["errors"])];
+            let status = event["api_error_status"].as_u64().map(|status| format!("API status {status}"));
+            let causes = [
+                subtype.unwrap_or_default().to_owned(),
+                status.unwrap_or_default(),
+                text(&event["result"]),
+                text(&event["errors"]),
+            ];
             Err(causes.iter().filter(|cause| !cause.is_empty()).join(": "))
         } else if event["structured_output"].is_object() {
             Ok(event["structured_output"].to_string())

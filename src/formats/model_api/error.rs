@@ -75,7 +75,9 @@ const PHRASES: [(ApiErrorKind, &[&str]); 4] = [
 ];
 
 /// How a hosted agent says that its sign-in or subscription is of no more use.
-const AGENT_ACCOUNT_PHRASES: [&str; 11] = [
+const AGENT_ACCOUNT_PHRASES: [&str; 13] = [
+    "api status 401",
+    "api status 402",
     "api key",
     "/login",
     "not logged in",

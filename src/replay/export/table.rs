@@ -9,7 +9,8 @@ use crate::verdict::{Checkpoint, Session};
 const CONTEXT: [&str; 5] = ["run_id", "site", "label", "generated_at", "task"];
 
 /// These come last, after the checkpoints.
-const LAST: [&str; 7] = ["model", "prompts", "asrs_version", "comparison_id", "reread_of", "steps", "unverified"];
+const LAST: [&str; 8] =
+    ["model", "prompts", "asrs_version", "comparison_id", "reread_of", "reused_from", "steps", "unverified"];
 
 type Column = (&'static str, fn(&Session) -> String);
 
@@ -48,8 +49,12 @@ pub fn rows(report: &Report) -> anyhow::Result<String> {
         let conditions = report.conditions();
         let model = conditions.model_of(&session.model).map(str::to_owned);
         let provenance = [model, conditions.prompts, header.asrs_version.clone(), header.comparison_id.clone()];
-        let details =
-            [session.reread_of.iter().join(""), session.steps.iter().join(""), session.unverified.iter().join(" ")];
+        let details = [
+            session.reread_of.iter().join(""),
+            session.reused_from.iter().join(""),
+            session.steps.iter().join(""),
+            session.unverified.iter().join(" "),
+        ];
         line(cells.chain(provenance.map(Option::unwrap_or_default)).chain(details))
     };
     report.sessions().map(row).collect()
