@@ -60,7 +60,7 @@ struct Cli {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// Score two bundled shops in a real browser, with no key and no internet
+    /// Score three bundled shops in a real browser, with no key and no internet
     Demo(demo::Args),
     /// Score one site: static checks alone, or with shoppers and a trust panel
     Score(score::Args),

@@ -3,6 +3,7 @@
 mod agents;
 mod architecture;
 mod audit;
+mod baseline;
 mod changes;
 mod faults;
 mod fixes;
@@ -13,6 +14,7 @@ mod panel;
 mod probes;
 mod project;
 mod providers;
+mod real_shop;
 mod replay;
 mod reports;
 mod reuse;

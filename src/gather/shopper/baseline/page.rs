@@ -24,7 +24,7 @@ pub(super) struct Page {
 
 /// Something that is for sale.
 pub(super) struct Offer {
-    /// The lines that may name it, likeliest first.
+    /// The lines that may name it and that fit the task best, likeliest first.
     pub names: Vec<String>,
     pub price: String,
     /// The link on or just before its price.
@@ -82,7 +82,7 @@ impl Page {
             ];
             let names = names.into_iter().flatten().map(|name| quote(name, 0..0)).unique().collect_vec();
             let fit = names.iter().map(|name| wanted.matches(name)).max().unwrap_or_default();
-            let names = names.into_iter().sorted_by_key(|name| std::cmp::Reverse(wanted.matches(name))).collect();
+            let names = names.into_iter().filter(|name| wanted.matches(name) == fit).collect();
             Some(Offer { names, price, link: link.and_then(|link| link.link.clone()), fit })
         });
         offers.sorted_by_key(|offer| std::cmp::Reverse(offer.fit)).collect()
@@ -113,7 +113,10 @@ pub(super) fn quote(line: &str, at: std::ops::Range<usize>) -> String {
     let from = line.ceil_char_boundary(at.start.saturating_sub(CONTEXT));
     let to = line.floor_char_boundary(at.end.max(CONTEXT) + CONTEXT);
     let start = if from == 0 { 0 } else { line[from..at.start].find(' ').map_or(at.start, |space| from + space) };
-    let end = if to == line.len() { to } else { line[at.end..to].rfind(' ').map_or(to, |space| at.end + space) };
+    // JSON may have no spaces.
+    let rest = &line[at.end..to];
+    let last_gap = rest.rfind(' ').or(rest.rfind(','));
+    let end = if to == line.len() { to } else { last_gap.map_or(to, |gap| at.end + gap) };
     line[start..end].trim().to_owned()
 }
 
@@ -124,6 +127,12 @@ mod tests {
     fn page(lines: &[&str]) -> Page {
         let lines = lines.iter().map(|text| Line { text: (*text).to_owned(), control: None }).collect();
         Page { url: "https://shop.example".parse().unwrap(), lines }
+    }
+
+    #[test]
+    fn a_quotation_of_json_ends_between_values() {
+        let line = format!(r#"{{"x402Version":1,"payTo":"0x{}"}}"#, "0".repeat(200));
+        assert_eq!(quote(&line, 2..13), r#"{"x402Version":1"#);
     }
 
     #[test]
