@@ -155,11 +155,11 @@ currency: >-
   $, €, £, ¥, ￥, ＄, ₹, ₩, ￦, ₽, ₺, ₴, ₪, ₫, ₱, ฿, ₦, ₸, ₾, ₿, ¢, US$, CA$, AU$, NZ$, HK$, NT$, MX$, R$, S$, A$, C$,
   USD, EUR, GBP, JPY, CNY, RMB, KRW, INR, CHF, CAD, AUD, NZD, SEK, NOK, DKK, ISK, PLN, CZK, HUF, RON, BGN, RSD, RUB,
   UAH, BRL, MXN, ARS, CLP, COP, ZAR, NGN, KES, EGP, AED, SAR, ILS, SGD, HKD, TWD, THB, IDR, MYR, VND, PKR, USDC, USDT,
-  EURC, BTC, ETH, usd, eur, gbp, usdc, kr, kr., Kr, Kr., Fr., SFr., Rs, Rs., Rp, Rp., RM, zł, Kč
+  EURC, BTC, ETH, usd, eur, gbp, usdc, kr, kr., Kr, Kr., Fr., SFr., Rs, Rs., Rp, Rp., تومان, RM, zł, Kč
 currency_after: >-
   dollar, dollars, Dollar, US dollars, euro, euros, Euro, Euros, cent, cents, Cent, pounds sterling, yen, yuan, rupees,
   francs, Franken, kronor, kroner, pesos, reais, dólares, sats, Ft, lei, Lei, TL, лв, руб, рублей, грн, 円, 万円, 元, 圓, 원, 만원,
-  đ, บาท, złotych, złote, Kc, korun, forint, р., 块, 塊, 万元, 萬元, pence, kronen, Kronen, dollari, евро, 엔
+  đ, บาท, złotych, złote, Kc, korun, forint, р., 块, 塊, 万元, 萬元, pence, kronen, Kronen, dollari, евро, 엔, ریال, ريال, درهم
 # Also ordinary words or names, so they count only beside an amount of three digits or more.
 currency_doubtful: PHP, TRY, R
 # Pence, and the Nordic sign for whole crowns. They count only in a rate, or on a line of their own.
@@ -188,7 +188,7 @@ granting: get, give, receive, claim
 # "Free shipping over $50" states a threshold.
 shipping: >-
   shipping, delivery, postage, versand, lieferung, livraison, envío*, frete, portes, spedizione, verzending,
-  bezorging, frakt, fragt, dostawa, doprava, доставка
+  bezorging, frakt, fragt, dostawa, doprava, доставка, 送料, 運費, 运费, 宅配, 배송비
 threshold: >-
   over, above, from, ab, über, dès, de, desde, sopra, oltre, da, vanaf, boven, över, fra, od, powyżej, nad, от
 cart: cart, carts, basket, bag, subtotal, warenkorb, panier, carrito, cesta, carrello, winkelwagen, koszyk
