@@ -8,8 +8,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output::{note, plain};
 use crate::gather::Fault;
+use crate::judge::Report;
 use crate::record::{JobKey, Site};
-use crate::report::Report;
 use crate::run::Watcher;
 
 pub struct Progress {

@@ -25,7 +25,7 @@ mod tests;
 pub mod text;
 mod totals;
 
-pub use crate::judge::{Diagnostic, Header, OtherTask, Report, Scorecard, Severity};
+use crate::judge::Scorecard;
 
 /// Renders reports as they come, so that a long list is never held in memory.
 pub trait Renderer: Send {

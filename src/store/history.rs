@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::packing::{pack, unpack};
 use super::{EntryId, Store, StoreError, entry_id};
+use crate::judge::Report;
 use crate::record::{Conditions, Entry, Run};
-use crate::report::Report;
 
 /// The headline of a stored report.
 #[derive(Clone, Debug, PartialEq, Serialize)]
