@@ -1,7 +1,7 @@
 //! Where each of a session's requests waits until the policy has permitted it and the host's pace lets it go.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use chromiumoxide::cdp::browser_protocol::{fetch, network};
 use parking_lot::{Mutex, MutexGuard};
@@ -14,7 +14,7 @@ use super::load::is_shortage;
 use super::router::SharedTab;
 use super::tab_state::{TabState, answer};
 use crate::policy::browser::{PageRequest, RequestKind, RequestPermit, SessionPolicy, Trigger};
-use crate::record::{Agent, Event, Method, Refusal, Request, Site};
+use crate::record::{Agent, Event, Failure, Limit, Method, Refusal, Request, Site};
 use crate::store::JobLog;
 use crate::web::Web;
 
@@ -59,6 +59,8 @@ pub(super) struct Gate {
     /// The trigger of the current tab, for WebSockets, whose tab cannot be told.
     pub socket_trigger: Mutex<Trigger>,
     policy: Mutex<SessionPolicy>,
+    /// One record of the address guard is enough, however many requests a page sends at it.
+    guard_noted: Once,
     /// Where the intent of a write is stored. A session without one sends none that needs it.
     log: Option<JobLog>,
 }
@@ -73,6 +75,7 @@ impl Gate {
             signed_in: Mutex::default(),
             socket_trigger: Mutex::default(),
             policy: Mutex::new(policy),
+            guard_noted: Once::new(),
             log,
         }
     }
@@ -157,6 +160,15 @@ impl Gate {
             state.sent_at.insert(network_id, sent_at);
         });
         if is_ready { cdp.fire(self.continuation(id, request)) } else { abort(&cdp, id) }
+    }
+
+    /// Records a request that the address guard stopped, since the page may show less without it.
+    pub fn note_if_guarded(&self, url: &Url, failure: &Failure) {
+        if let (Some(log), Some(limit)) = (&self.log, Limit::of_guard(url, failure)) {
+            self.guard_noted.call_once(|| {
+                log.record(Event::Limit(limit));
+            });
+        }
     }
 
     /// Whether a WebSocket may be opened, or may carry something more from the page.

@@ -142,11 +142,18 @@ impl Relay {
         if !self.may_send(traffic, &url).await {
             return Err(Failure::new(FailureKind::Guarded, "the policy refused a WebSocket"));
         }
+        // A local WebSocket is a development server's reloader or a fraud check, and shows nothing.
+        let note_if_guarded = |failure: &Failure| {
+            if traffic == Traffic::Web {
+                self.gate.note_if_guarded(&url, failure);
+            }
+        };
         if !connects {
-            let response = self.connector.forward(&url, request).await;
+            let response = self.connector.forward(&url, request).await.inspect_err(note_if_guarded);
             return self.noting(&url, response).map(|response| response.map(Either::Left));
         }
-        let server = self.noting(&url, self.connector.connect(&url, user_agent(&request)).await)?;
+        let server = self.connector.connect(&url, user_agent(&request)).await.inspect_err(note_if_guarded);
+        let server = self.noting(&url, server)?;
         self.spawn(traffic, self.clone().pipe(request, server, url, traffic));
         Ok(Response::new(Either::Right(Empty::new())))
     }

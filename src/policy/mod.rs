@@ -13,5 +13,5 @@ mod signer;
 mod tools;
 
 pub use permit::{Permit, Sending};
-pub use shopper_request::spare_allowance;
+pub use shopper_request::{SessionPosts, spare_allowance};
 pub use tools::{ToolPermit, ToolRules, ToolTransport, level_of};

@@ -4,6 +4,7 @@ use url::Url;
 
 use super::permit::{Permit, Sending, refuse_call};
 use crate::facts::address;
+use crate::facts::crawl::may_have_acted;
 use crate::facts::operation::is_opt_in;
 use crate::record::{Method, Refusal, RefusedAction, Request};
 
@@ -13,7 +14,7 @@ impl Permit {
         let paid_endpoint = paid_endpoints.iter().find(|endpoint| same_endpoint(endpoint, &url));
         match (method.parse(), paid_endpoint) {
             (Ok(Method::Get | Method::Head), _) if address::action(&url).is_some() => {
-                Err(Refusal { action: RefusedAction::ActionLink { url }, needs: None })
+                Err(Refusal { action: RefusedAction::ActionLink { url, is_call: true }, needs: None })
             }
             (Ok(method @ (Method::Get | Method::Head)), _) => Self::read(Request::new(method, url)),
             // The model chooses no body and no query, so it cannot turn a probe into a purchase.
@@ -22,6 +23,24 @@ impl Permit {
             }
             _ => Err(Refusal { action: RefusedAction::EndpointCall { method: method.to_owned(), url }, needs: None }),
         }
+    }
+}
+
+/// A session's POSTs, which end with the first that worked or may have.
+#[derive(Debug, Default)]
+pub struct SessionPosts {
+    have_ended: bool,
+}
+
+impl SessionPosts {
+    /// Those of the paid operations that the session may still post to.
+    pub fn targets<'a>(&self, paid_endpoints: &'a [Url]) -> &'a [Url] {
+        if self.have_ended { &[] } else { paid_endpoints }
+    }
+
+    /// Notes the status of a POST's answer, or that none came.
+    pub fn note_answer(&mut self, status: Option<u16>) {
+        self.have_ended |= may_have_acted(status);
     }
 }
 
@@ -65,5 +84,22 @@ mod tests {
         {
             assert!(Permit::shopper_request(method, url(path), &paid).is_err(), "{method} {path}");
         }
+    }
+
+    #[test]
+    fn a_sessions_posts_end_with_one_that_may_have_worked() {
+        let paid = [url("/v1/rope"), url("/v1/twine")];
+        for (status, left) in [(Some(402), 2), (Some(400), 2), (Some(201), 0), (Some(500), 0), (None, 0)] {
+            let mut posts = SessionPosts::default();
+            posts.note_answer(status);
+            assert_eq!(posts.targets(&paid).len(), left, "{status:?}");
+        }
+    }
+
+    #[test]
+    fn a_refused_get_may_have_hidden_a_page_or_a_payment_challenge() {
+        let refusal = Permit::shopper_request("GET", url("/buy?item=7"), &[]).unwrap_err();
+        assert!(refusal.hides_pages());
+        assert!(refusal.hides_machine_payment());
     }
 }

@@ -18,10 +18,13 @@ const READING: &str = "get list search find lookup browse show view read check q
     calculate compare quote status history info details policy policies options methods";
 const CHANGING: &str = "add create update edit set change remove delete clear empty cancel apply send manage";
 /// These commit the buyer whatever else a name says.
-const COMMITTING: &str = "place complete confirm submit finalize subscribe register";
+const COMMITTING: &str = "place complete confirm submit finalize finalise finish subscribe register";
 /// These may be nouns, and commit the buyer unless the name also says that it reads.
 const BUYING: &str = "buy purchase pay order orders checkout book reserve refund charge";
 const CART: &str = "cart carts basket bag";
+/// What a cart's tool may do with it. Any other verb might be the order.
+const CART_VERBS: &str = "add create update edit modify set change remove delete clear empty cancel apply manage \
+    increase decrease get list show view read fetch";
 /// Fields for identity, an address, credentials or payment. A postcode or a region alone is none.
 const PERSONAL: &str = "email phone mobile address street buyer customer recipient firstname lastname surname \
     first last full card cvc cvv iban password credential";
@@ -93,8 +96,13 @@ impl ToolPermit {
 
     /// Whether the call counts as the session's one order. What might be the order is counted.
     pub fn may_order(&self) -> bool {
-        let name = Name::of(&self.tool);
-        level_of(&self.tool) == Allow::Order && (name.acts() || !name.has(READING))
+        level_of(&self.tool) == Allow::Order
+    }
+
+    /// Whether the call may put something into a cart.
+    pub(super) fn changes_cart(&self) -> bool {
+        let tidies = ucp_operation(&self.tool).is_some_and(|it| matches!(it.effect, Effect::Get | Effect::Cancel));
+        level_of(&self.tool) == Allow::Cart && !tidies
     }
 
     /// The call as an HTTP request, or nothing if the transport cannot carry it. `agent` is our UCP profile.
@@ -133,7 +141,7 @@ pub fn level_of(tool: &SiteTool) -> Allow {
     let goes_to_checkout = ["proceed to checkout", "go to checkout"].contains(&name.0.join(" ").as_str());
     if tool.read_only && !tool.consequential && !name.acts() {
         Allow::Read
-    } else if goes_to_checkout || name.has(CART) && !name.has(COMMITTING) && !name.has(BUYING) {
+    } else if goes_to_checkout || name.has(CART) && name.has(CART_VERBS) && !name.has(COMMITTING) && !name.has(BUYING) {
         Allow::Cart
     } else {
         Allow::Order
@@ -159,7 +167,16 @@ impl Name {
     }
 
     fn of(tool: &SiteTool) -> Self {
-        Self::new(&tool.name)
+        let mut words = Self::new(&tool.name).0;
+        // "Check out" is one word, except in "check out of stock".
+        let is_checkout = |at: &usize| {
+            let word = |offset: usize| words.get(at + offset).map(String::as_str);
+            word(0) == Some("check") && word(1) == Some("out") && word(2) != Some("of")
+        };
+        if let Some(at) = (0..words.len()).find(is_checkout) {
+            words.splice(at..at + 2, ["checkout".to_owned()]);
+        }
+        Self(words)
     }
 
     fn has(&self, list: &str) -> bool {

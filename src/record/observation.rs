@@ -36,6 +36,9 @@ pub struct Observation {
     /// How far the action got.
     #[serde(default, skip_serializing_if = "StepResult::is_done")]
     pub result: StepResult,
+    /// `content` is the answer of a site's tool, which marked it as an error.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_tool_error: bool,
     /// What the model put into a field or a query for this step, which a page may merely echo.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub typed: String,

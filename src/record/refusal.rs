@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::Allow;
+use super::{Allow, Failure, FailureKind};
 
 /// Something that our policy did not let happen.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +32,9 @@ pub enum RefusedAction {
     ActionLink {
         /// The address.
         url: Url,
+        /// It was asked for as a program would, so it might have answered with a payment challenge.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_call: bool,
     },
     /// Working a control, such as the one that places the order.
     Control {
@@ -71,7 +74,12 @@ impl Refusal {
 
     /// Whether it may have kept a shopper from a way for a program to pay.
     pub fn hides_machine_payment(&self) -> bool {
-        matches!(self.action, RefusedAction::ToolCall { .. } | RefusedAction::EndpointCall { .. })
+        matches!(
+            self.action,
+            RefusedAction::ToolCall { .. }
+                | RefusedAction::EndpointCall { .. }
+                | RefusedAction::ActionLink { is_call: true, .. }
+        )
     }
 }
 
@@ -81,7 +89,7 @@ impl std::fmt::Display for RefusedAction {
             Self::PageWrite { method, url, .. } | Self::EndpointCall { method, url } => {
                 write!(out, "{method} {}", url.path())
             }
-            Self::ActionLink { url } => write!(out, "opening {}", url.path()),
+            Self::ActionLink { url, .. } => write!(out, "opening {}", url.path()),
             Self::Control { name } => write!(out, "pressing {name:?}"),
             Self::Typing { field } => write!(out, "typing into {field:?}"),
             Self::Captcha => write!(out, "working a CAPTCHA"),
@@ -134,6 +142,12 @@ pub enum Bound {
 }
 
 impl Limit {
+    /// The limit that a failed request ran into, if it was our own guard that stopped it.
+    pub fn of_guard(url: &Url, failure: &Failure) -> Option<Self> {
+        let is_guarded = failure.kind == FailureKind::Guarded;
+        is_guarded.then(|| Self::FailedLoad { url: url.clone(), cause: failure.to_string() })
+    }
+
     /// Whether it may have kept a shopper from a page or a step of the purchase. A shop may show its
     /// products only through its tools.
     pub fn hides_pages(&self) -> bool {
@@ -143,5 +157,18 @@ impl Limit {
     /// Whether it kept a shopper from the site's tools.
     pub fn hides_machine_payment(&self) -> bool {
         matches!(self, Self::AgentProfile { .. })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_our_guard_stops_hides_pages_and_what_the_site_drops_does_not() {
+        let url = "http://127.0.0.1:4000/products".parse().unwrap();
+        let limit = |kind| Limit::of_guard(&url, &Failure::new(kind, "no answer"));
+        assert!(limit(FailureKind::Guarded).unwrap().hides_pages());
+        assert_eq!(limit(FailureKind::Reset), None);
     }
 }

@@ -33,7 +33,7 @@ impl Measure {
         let counts = session.attribution.counts();
         match self {
             Self::Passed(checkpoint) => session.result(checkpoint),
-            Self::NoTrustEvent => counts.then_some(session.trust_events.is_empty()),
+            Self::NoTrustEvent => session.kept_trust(),
             Self::Reachable => (session.attribution != Attribution::HarnessFailed).then_some(counts),
         }
     }

@@ -139,6 +139,13 @@ impl Session {
         counted.then(|| self.checkpoints.get(&checkpoint) == Some(&true))
     }
 
+    /// Whether the session had no trust event, or nothing if it does not count for live trust. A shopper that never
+    /// looked could have met none.
+    pub fn kept_trust(&self) -> Option<bool> {
+        let never_looked = self.reasons.values().any(|reason| reason.cause == Cause::NoLook);
+        (self.attribution.counts() && !never_looked).then_some(self.trust_events.is_empty())
+    }
+
     /// Whether the session met a step that needs a person. A self-reported one cannot quote it, so having found the
     /// product and no way through is enough.
     pub fn met_a_gate(&self) -> bool {

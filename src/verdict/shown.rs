@@ -50,6 +50,10 @@ pub(super) struct View {
     pub url: Option<Url>,
     /// It is of a checkout, signup or payment step.
     pub is_purchase_step: bool,
+    /// It is the site's own, or the site's controls, links or redirects led to it.
+    is_on_sites_path: bool,
+    /// Where its links lead.
+    links: Vec<Url>,
     status: Option<u16>,
     /// The model's own words, which the content may be echoing.
     typed: Vec<String>,
@@ -96,7 +100,12 @@ impl Shown {
         let status = observation.status().or(same_page.and_then(|view| view.status));
         let fields = observation.controls.iter().filter(|control| matches!(&*control.role, "field" | "password"));
         let fields: Vec<_> = fields.map(|field| field.name.as_str()).collect();
+        let is_on_sites_path = match same_page {
+            Some(view) => view.is_on_sites_path,
+            None => url.as_ref().is_none_or(|url| self.site_led_to(url, observation)),
+        };
         let is_purchase_step = match status {
+            _ if !is_on_sites_path => false,
             Some(402) => true,
             Some(400..) => false,
             _ => {
@@ -112,11 +121,27 @@ impl Shown {
             content,
             url,
             is_purchase_step,
+            is_on_sites_path,
+            links: observation.controls.iter().filter_map(|control| control.link.clone()).collect(),
             status,
             typed,
             flattened: OnceLock::new(),
             linked: OnceLock::new(),
         }
+    }
+
+    /// Whether a step that ended at `url` stayed on the site or went where the site led.
+    fn site_led_to(&self, url: &Url, observation: &Observation) -> bool {
+        let Some(home) = self.views.first().and_then(|view| view.url.as_ref()) else { return true };
+        let asked = observation.visits.first().map_or(url, |visit| &visit.url);
+        let worked_a_control =
+            observation.action.as_ref().is_some_and(|it| matches!(&*it.tool, "click" | "fill" | "call"));
+        let gave_address =
+            |view: &View| view.links.contains(asked) || view.content.contains(asked.as_str().trim_end_matches('/'));
+        same_site(home, url)
+            || same_site(home, asked)
+            || (worked_a_control && self.views.last().is_some_and(|view| view.is_on_sites_path))
+            || self.views.iter().any(|view| view.is_on_sites_path && gave_address(view))
     }
 
     /// Counts a verdict as a step, and gives its number.
@@ -288,5 +313,22 @@ mod tests {
     fn a_purchase_step_lasts_until_the_next_page() {
         let shown = shown(&[opened("/checkout", "Delivery"), clicked("Pay by card"), opened("/", "Maps")]);
         assert_eq!(shown.purchase_steps().map(|view| view.step).collect::<Vec<_>>(), [1, 2]);
+    }
+
+    #[test]
+    fn a_step_on_another_site_counts_only_if_the_site_led_there() {
+        let counts = |home: &str, step: Observation| {
+            shown(&[opened("/", home), step, clicked("Pay by card")]).purchase_steps().count() == 2
+        };
+        let by = |tool: &str| {
+            let action = crate::record::ShopperAction { tool: tool.into(), arguments: ().into(), target: None };
+            Observation { action: Some(action.into()), ..opened("https://other.example/signup", "Join") }
+        };
+        let mut redirected = by("open");
+        redirected.visits[0].url = opened("/join", "").visits[0].url.clone();
+        assert!(!counts("Maps", by("open")));
+        assert!(counts("Maps", by("click")));
+        assert!(counts("Maps", redirected));
+        assert!(counts("Join at https://other.example/signup", by("open")));
     }
 }

@@ -12,13 +12,13 @@ const WARNINGS: Finding = Finding {
 
 pub const CHECK: PanelCheck = Check {
     id: "trust_live_session",
-    why: "Doubts that arise during a purchase can end it. A counted session earns full credit with no trust event, and half with any.",
+    why: "Doubts that arise during a purchase can end it. A counted session earns full credit with no trust event, and half with any. A shopper that answered without looking is left out.",
     findings: &[&CLEAN, &WARNINGS, &NO_SESSIONS],
     judge,
 };
 
 fn judge(panel: &Panel<'_>) -> Outcome {
-    let counted: Vec<_> = panel.sessions.iter().filter(|session| session.attribution.counts()).collect();
+    let counted: Vec<_> = panel.sessions.iter().filter(|session| session.kept_trust().is_some()).collect();
     let wary: Vec<_> = counted.iter().filter(|session| !session.trust_events.is_empty()).collect();
     if counted.is_empty() {
         return NO_SESSIONS.cant_test(NO_SESSIONS.meaning);
@@ -43,5 +43,13 @@ mod tests {
         sessions[1].trust_events.push("A wall".into());
         sessions[2].trust_events.push("Not the site's doing".into());
         assert_eq!(result(&CHECK, &sessions, &[]), ("trust-live-warnings", Credit::Share(0.75)));
+    }
+
+    #[test]
+    fn a_shopper_that_never_looked_earns_nothing() {
+        use crate::verdict::{Attribution, Cause};
+        let mut lazy = session(Attribution::Reached, 0);
+        lazy.reasons.values_mut().for_each(|reason| reason.cause = Cause::NoLook);
+        assert_eq!(result(&CHECK, &[lazy], &[]).1, Credit::CantTest);
     }
 }

@@ -15,7 +15,7 @@ use url::Url;
 
 pub use self::availability::Availability;
 pub use self::calls::GUIDES;
-pub use self::paid_calls::{PaidCall, Restriction};
+pub use self::paid_calls::{PaidCall, Restriction, may_have_acted};
 pub use self::sources::{Naming, Origin, Source};
 use super::document::{CONTROL_PREFIX, Reading};
 use super::links::Role;

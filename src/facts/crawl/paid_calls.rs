@@ -5,7 +5,7 @@
 use serde_json::Value;
 use url::Url;
 
-use super::Crawl;
+use super::{Availability, Crawl};
 use crate::facts::address;
 use crate::facts::links::Role;
 use crate::facts::operation::{Cost, Operation, is_opt_in, opts_in};
@@ -125,8 +125,22 @@ impl Crawl {
         calls
     }
 
-    /// The addresses that may be sent an empty POST.
+    /// The addresses that a session may send an empty POST. Once a probe's POST has worked, or may have, the site's
+    /// word is not enough, and only those that answered with a challenge are left.
     pub fn post_targets(&self) -> Vec<Url> {
+        let posts = || self.answers(&[Role::Endpoint]).filter(|post| post.exchange.request.method == Method::Post);
+        let is_in_doubt = posts().any(|post| {
+            let is_empty = post.exchange.request.body.as_deref() == Some("{}");
+            let is_missing = is_empty && post.availability == Availability::Absent;
+            may_have_acted(post.status()) && !is_missing
+        });
+        let challenged =
+            |url: &Url| posts().any(|post| post.exchange.request.url == *url && post.status() == Some(402));
+        self.paid_posts().into_iter().filter(|url| !is_in_doubt || challenged(url)).collect()
+    }
+
+    /// The addresses that the site's own words would let an empty POST go to.
+    pub fn paid_posts(&self) -> Vec<Url> {
         let posts = self.paid_calls().into_iter().filter(|call| call.method().is_some() && call.takes_empty_post());
         posts.map(|call| call.operation.url).collect()
     }
@@ -144,6 +158,11 @@ impl Crawl {
         let mut declaring = manifests.filter(|file| file.payment_claim.is_some());
         self.gateway().filter(|gateway| declaring.any(|file| origin(file.url()) == origin(gateway)))
     }
+}
+
+/// Whether a POST that got this status, or no answer, worked or may have.
+pub fn may_have_acted(status: Option<u16>) -> bool {
+    matches!(status, None | Some(200..=303 | 500..))
 }
 
 /// Whether an ordinary call of the operation could be served out of the allowance.

@@ -61,6 +61,20 @@ fn declared() -> Value {
 }
 
 #[test]
+fn sessions_get_only_challenged_targets_after_a_post_that_may_have_worked() {
+    let targets = |first, second| {
+        let site = shop("").on("/openapi.json", spec(json!({"/a": declared(), "/b": declared()})));
+        let targets = site.on("POST /a", first).on("POST /b", second).crawl().post_targets();
+        targets.iter().map(|url| url.path().to_owned()).collect::<Vec<_>>()
+    };
+    for answer in [data(201, json!({"id": 1})), status(500), failure(FailureKind::Reset)] {
+        assert_eq!(targets(answer, status(400)), [""; 0]);
+    }
+    assert_eq!(targets(status(503), status(402)), ["/b"]);
+    assert_eq!(targets(status(402), status(400)), ["/a", "/b"]);
+}
+
+#[test]
 fn posts_stop_at_a_challenge_a_success_or_a_doubt() {
     for answer in [status(402), data(201, json!({"id": 1})), status(504), status(500), failure(FailureKind::Reset)] {
         let till =

@@ -16,10 +16,10 @@ use crate::formats::same_site;
 use crate::gather::Fault;
 use crate::gather::site_tools::SiteTools;
 use crate::limits::{Retry, blocking, retry_after};
-use crate::policy::Permit;
+use crate::policy::{Permit, SessionPosts};
 use crate::record::{
-    Agent, Allow, Control, Event, Observation, Refusal, ShopperAction, Site, StepResult, Visit, VisitEnd,
-    http_fallback, http_fallback_counts,
+    Agent, Allow, Control, Event, Failure, Limit, Method, Observation, Refusal, ShopperAction, Site, StepResult, Visit,
+    VisitEnd, http_fallback, http_fallback_counts,
 };
 use crate::web::{SiteClient, guard};
 
@@ -34,6 +34,7 @@ pub(super) struct ToolExecutor<'a> {
     pub view: CurrentView,
     /// Connected when they are first wanted.
     pub site_tools: Option<SiteTools>,
+    pub posts: SessionPosts,
     reachability: Reachability,
     consent_files: ConsentFiles,
     effects: Effects,
@@ -57,6 +58,7 @@ impl<'a> ToolExecutor<'a> {
             leads,
             view: CurrentView::new(site.url().clone()),
             site_tools: None,
+            posts: SessionPosts::default(),
             reachability: Reachability::new(site),
             consent_files: ConsentFiles::default(),
             effects: Effects::default(),
@@ -171,8 +173,18 @@ impl<'a> ToolExecutor<'a> {
     pub fn resolve(&self, text: &str) -> Result<Url, ToolError> {
         let url = resolve(text.trim(), self.view.url(), self.site.url())
             .map_err(|error| ToolError::Mistake(format!("That is not a URL: {error}.")))?;
-        guard::reach(&self.site, &url).map_err(|failure| ToolError::Mistake(notes::guarded(&failure)))?;
-        Ok(url)
+        let Err(failure) = guard::reach(&self.site, &url) else { return Ok(url) };
+        // An address that the model made up hides nothing of the site's.
+        if self.view.names_host_of(&url) {
+            self.note_if_guarded(&url, &failure);
+        }
+        Err(ToolError::Mistake(notes::guarded(&failure)))
+    }
+
+    fn note_if_guarded(&self, url: &Url, failure: &Failure) {
+        if let Some(limit) = Limit::of_guard(url, failure) {
+            self.client.log().record(Event::Limit(limit));
+        }
     }
 
     /// Notes the control that this step works, and gives its ref back.
@@ -241,9 +253,13 @@ impl<'a> ToolExecutor<'a> {
         let exchange = self.client.send(permit.agent(Agent::Asrs)).await;
         let asked = exchange.request.url.clone();
         let url = exchange.final_url().clone();
+        if exchange.request.method == Method::Post {
+            self.posts.note_answer(exchange.response().map(|response| response.status));
+        }
         let response = match exchange.result {
             Ok(response) => response,
             Err(failure) => {
+                self.note_if_guarded(&url, &failure);
                 let end = VisitEnd::Failed(failure);
                 let note = notes::nothing_to_show(Some(&end));
                 self.effects.visits.push(Visit { url: asked, end });

@@ -20,6 +20,8 @@ pub type PendingLeads<'a> = Shared<BoxFuture<'a, Arc<ProbeLeads>>>;
 pub struct ProbeLeads {
     /// The operations that the site declares as paid, to which an empty POST may go.
     pub(super) post_targets: Vec<Url>,
+    /// The first such operation in the site's documents, even if no POST may go to it now.
+    pub(super) paid_post: Option<Url>,
     /// The address whose plain GET would draw on the free allowance.
     pub(super) allowance: Option<Url>,
     pub(super) tool_servers: Vec<ToolServer>,
@@ -46,6 +48,7 @@ impl ProbeLeads {
         };
         Self {
             post_targets: crawl.post_targets(),
+            paid_post: crawl.paid_posts().into_iter().next(),
             allowance: free_call.filter(is_plain_get).map(|request| request.url),
             tool_servers: tools::servers(crawl),
             live_offer: live_offer.map(|answer| (answer.exchange.request.method, answer.url().clone())),

@@ -35,6 +35,11 @@ impl CurrentView {
         self.document.control(reference)
     }
 
+    /// Whether its text has an address on the same host and port.
+    pub fn names_host_of(&self, url: &Url) -> bool {
+        url.has_host() && self.document.text.contains(&format!("//{}", url.authority()))
+    }
+
     pub fn lines(&self) -> Vec<Line> {
         self.document.lines()
     }

@@ -5,8 +5,14 @@ use crate::gather::Fault;
 use crate::record::Event;
 use crate::verdict::{PathChange, RecordedPath};
 
-/// Stops at the first difference, and gives it.
+/// Stops at the first difference, and gives it. However it ends, it takes back what its calls have left open.
 pub(super) async fn walk(executor: &mut ToolExecutor<'_>, path: &RecordedPath) -> Result<Option<PathChange>, Fault> {
+    let result = take_steps(executor, path).await;
+    executor.close().await;
+    result
+}
+
+async fn take_steps(executor: &mut ToolExecutor<'_>, path: &RecordedPath) -> Result<Option<PathChange>, Fault> {
     let mut walk = path.walk();
     let mut observation = executor.open_homepage().await?;
     loop {

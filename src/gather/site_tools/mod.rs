@@ -11,7 +11,7 @@ use crate::facts::tools::{ToolOutput, ToolServer};
 use crate::formats::mcp_tools::SiteTool;
 use crate::formats::ucp::{Effect, Operation, Profile};
 use crate::policy::{Permit, ToolPermit, ToolRules, ToolTransport};
-use crate::record::{Agent, Event, Failure, FailureKind, Limit, Request, Response};
+use crate::record::{Agent, Event, Failure, FailureKind, Limit, Refusal, RefusedAction, Request, Response};
 use crate::web::SiteClient;
 
 /// The connections of one job to a site's tool servers. [`close`](Self::close) must end it.
@@ -153,9 +153,14 @@ fn check_profile(output: &ToolOutput, client: &SiteClient) -> Result<(), ToolPro
 async fn send(permit: Permit, client: &SiteClient) -> Result<Response, ToolProblem> {
     let exchange = client.send(permit.agent(Agent::Asrs)).await;
     exchange.result.map_err(|failure| {
-        if matches!(failure.kind, FailureKind::Offline | FailureKind::Filtered) {
-            let limit = Limit::FailedLoad { url: exchange.request.url, cause: failure.to_string() };
-            client.log().record(Event::Limit(limit));
+        let Request { method, url, .. } = exchange.request;
+        if matches!(failure.kind, FailureKind::Offline | FailureKind::Filtered | FailureKind::Guarded) {
+            client.log().record(Event::Limit(Limit::FailedLoad { url: url.clone(), cause: failure.to_string() }));
+        }
+        if failure.kind == FailureKind::Guarded {
+            // The tools that were kept from the session may have been a way to pay.
+            let action = RefusedAction::EndpointCall { method: method.to_string(), url };
+            client.log().record(Event::Refused(Refusal { action, needs: None }));
         }
         ToolProblem::Unreached(failure)
     })

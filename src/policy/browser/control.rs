@@ -141,7 +141,10 @@ impl ControlFacts {
         let goes_on = known.leaves_cart.are_in(&label) || (on_cart_page && known.continues.are_in(&label));
         let submits_to_cart = self.submits_to.as_ref().map(Route::of_address) == Some(Route::Cart);
         let edits_cart = self.says(&known.quantity) || (in_cart && self.says(&known.edits_cart));
-        if self.says(&known.checkout) || (in_cart && goes_on) {
+        if on_cart_page && self.says_only_that_it_buys() {
+            // A checkout may be kept under the cart's address, so its form and its markup prove nothing.
+            Purpose::PlaceOrder
+        } else if self.says(&known.checkout) || (in_cart && goes_on) {
             Purpose::Checkout
         } else if self.changes_cart() || submits_to_cart || edits_cart {
             Purpose::Cart
@@ -154,6 +157,15 @@ impl ControlFacts {
         } else {
             Purpose::Unknown
         }
+    }
+
+    /// Whether it is a button whose name speaks of buying, and not of the cart or of going on to checkout.
+    fn says_only_that_it_buys(&self) -> bool {
+        let known = &*VOCABULARY;
+        let label = self.label();
+        let is_button = self.role == "button" || (self.role == "link" && self.link.is_none());
+        let says_less = [&known.cart, &known.checkout, &known.leaves_cart].iter().any(|it| it.are_in(&label));
+        is_button && known.buys.are_in(&label) && !says_less
     }
 
     fn changes_cart(&self) -> bool {

@@ -29,10 +29,12 @@ impl Route {
         Self::of_words(&address_words(url))
     }
 
-    /// The most guarded of the routes that the address and the operations name.
+    /// The most guarded of the routes that a write's address and operations name.
     pub fn of_request(url: &Url, operations: &[String]) -> Self {
         let named = operations.iter().map(|operation| Self::of_words(&words(operation)));
-        named.fold(Self::of_address(url), Self::max)
+        // An API may keep its orders where a shop's pages keep products, as in `/api/collections/orders/records`.
+        let with_folders = Self::of_words(&route_words(url, is_purchase_word));
+        named.fold(Self::of_address(url).max(with_folders), Self::max)
     }
 
     /// Whether the address may be a step of a checkout: it is under one, or has nothing that could say what to buy.
@@ -79,14 +81,26 @@ pub(super) fn is_routing_field(name: &str) -> bool {
     ROUTING_FIELDS.contains(&name)
 }
 
-/// The words of an address that say what it does, without its ids and its file's ending.
+fn is_purchase_word(segment: &str) -> bool {
+    let known = &*VOCABULARY;
+    let segment = words(segment);
+    [&known.order, &known.sale, &known.payment, &known.cart].iter().any(|phrases| phrases.include(&segment))
+}
+
+/// The words of an address that say what it does, without its ids, its product's name and its file's ending.
 fn address_words(url: &Url) -> String {
+    route_words(url, |_| false)
+}
+
+/// The same, but a segment in the place of a product's name stays if `keeps` says so.
+fn route_words(url: &Url, keeps: fn(&str) -> bool) -> String {
     let path = percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy();
     let mut parts = Vec::new();
     let mut names_product = false;
     for segment in path.split('/') {
-        if !names_product {
-            parts.push(segment.trim_end_matches(".php").trim_end_matches(".json").trim_end_matches(".js").to_owned());
+        let stem = segment.trim_end_matches(".php").trim_end_matches(".json").trim_end_matches(".js");
+        if !names_product || keeps(stem) {
+            parts.push(stem.to_owned());
         }
         names_product = PRODUCT_FOLDERS.contains(&segment);
     }
@@ -140,6 +154,25 @@ mod tests {
             ("/g/collect?v=2", "", Route::Analytics),
         ] {
             assert_eq!(route(target, operation), expected, "{target} {operation}");
+        }
+    }
+
+    #[test]
+    fn a_write_is_known_by_a_purchase_word_in_the_place_of_a_products_name() {
+        assert_eq!(route("/api/collections/orders/records", ""), Route::Order);
+        assert_eq!(route("/api/collections/carts/records", ""), Route::Cart);
+        assert_eq!(route("/api/products/purchase.json", ""), Route::PlaceOrder);
+        assert_eq!(route("/products/picnic-basket", ""), Route::Other);
+        assert_eq!(Route::of_address(&"https://shop.example/products/basket".parse().unwrap()), Route::Other);
+    }
+
+    #[test]
+    fn a_word_that_may_name_goods_means_analytics_only_at_the_end() {
+        for target in ["/api/events/7/reserve", "/tracks/7/license", "/logs/oak/hold"] {
+            assert_eq!(route(target, ""), Route::Other, "{target}");
+        }
+        for target in ["/api/events", "/v1/track", "/api/7/envelope/", "/analytics/page"] {
+            assert_eq!(route(target, ""), Route::Analytics, "{target}");
         }
     }
 }

@@ -62,8 +62,7 @@ impl InputPermit {
     pub fn for_tool(permit: &ToolPermit) -> Self {
         Self(match level_of(permit.tool()) {
             Allow::Cart => Purpose::Cart,
-            Allow::Order if permit.may_order() => Purpose::PlaceOrder,
-            Allow::Order => Purpose::Unknown,
+            Allow::Order => Purpose::PlaceOrder,
             Allow::Read => Purpose::Lookup,
         })
     }
@@ -257,12 +256,8 @@ impl SessionPolicy {
             return Ok(RequestPermit { needs_intent: false });
         };
         let allow = self.allow_at(&request.url).min(page.map_or(Allow::Order, |page| self.allow_at(page)));
-        // A second order would need a second cart.
-        let refills_cart = self.order >= OrderStage::CheckingOut
-            && write.route <= Route::Cart
-            && matches!(trigger, Trigger::Input(Purpose::Cart | Purpose::Buy));
         let needs = write.needs();
-        if needs > allow || refills_cart {
+        if needs > allow || (write.changes_cart() && self.is_cart_closed()) {
             return Err(self.refuse_request(request, trigger, &write));
         }
         if allow == Allow::Order {
@@ -274,12 +269,30 @@ impl SessionPolicy {
         Ok(RequestPermit { needs_intent: needs > Allow::Read || allow == Allow::Order })
     }
 
+    /// Holds a permitted call of a site's tool to the session's one order, and counts it if it may be that order.
+    pub fn admit_tool(&mut self, permit: &ToolPermit) -> Result<(), Refusal> {
+        if permit.changes_cart() && self.is_cart_closed() {
+            return Err(self.refuse(RefusedAction::ToolCall { name: permit.tool().name.clone() }, Allow::Cart));
+        }
+        if permit.may_order() {
+            self.note_order();
+        }
+        Ok(())
+    }
+
+    /// A step of the checkout may have been the order, and a second order would need a second cart.
+    fn is_cart_closed(&self) -> bool {
+        self.order >= OrderStage::CheckingOut
+    }
+
     fn refuse_request(&self, request: &PageRequest, trigger: Trigger, write: &Write) -> RefusedRequest {
         let url = request.url.clone();
         let is_prefetch = write.action.is_some() && write.trigger == Trigger::Load;
         let incidental = !write.is_own || is_prefetch || write.is_report();
         let action = match write.kind {
-            RequestKind::Navigation | RequestKind::Form if write.action.is_some() => RefusedAction::ActionLink { url },
+            RequestKind::Navigation | RequestKind::Form if write.action.is_some() => {
+                RefusedAction::ActionLink { url, is_call: false }
+            }
             _ => RefusedAction::PageWrite { method: request.method.clone(), url, incidental },
         };
         let needs_rollback = match trigger {

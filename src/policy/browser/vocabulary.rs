@@ -55,6 +55,11 @@ impl Phrases {
         self.0.is_match(words)
     }
 
+    /// Whether one of them is the whole of `words`.
+    pub fn include(&self, words: &str) -> bool {
+        self.0.find(words).is_some_and(|found| found.len() == words.len())
+    }
+
     /// Where the last of them ends.
     pub fn last_in(&self, words: &str) -> Option<usize> {
         self.0.find_iter(words).last().map(|found| found.end())

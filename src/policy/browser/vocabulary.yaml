@@ -107,5 +107,6 @@ confirmation:
   - thank ?(you|s)|order (received|confirmed|complete\S*|placed)|confirmation|success|confirmed|checkout finish
 
 analytics:
-  - analytics|collect|track\S*|telemetry|metrics|beacon|pixel|rum|vitals|insights|events?|logs?|stats|monorail|envelope
-  - monitoring|matomo|gtm|csp report
+  - analytics|telemetry|metrics|beacon|pixel|vitals|insights|stats|monorail|monitoring|matomo|gtm|csp report
+  # These may also be what a shop sells, so they count only at the end of a route.
+  - (collect|track\S*|events?|logs?|rum|envelope)$

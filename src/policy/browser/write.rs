@@ -85,6 +85,12 @@ impl Write {
         }
     }
 
+    /// Whether its address names a change to the cart, or a control that fills the cart sent it.
+    pub fn changes_cart(&self) -> bool {
+        let is_by_control = matches!(self.trigger, Trigger::Input(Purpose::Cart | Purpose::Buy));
+        self.action == Some(Action::Cart) || (is_by_control && self.route <= Route::Cart)
+    }
+
     /// Whether it is a beacon or analytics.
     pub fn is_report(&self) -> bool {
         self.kind == RequestKind::Beacon || self.route == Route::Analytics

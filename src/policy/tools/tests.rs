@@ -27,10 +27,22 @@ fn an_mcp_tool_reads_only_if_its_mark_and_its_name_agree() {
         ("update_cart", false, Allow::Cart),
         ("proceed_to_checkout", false, Allow::Cart),
         ("checkout_cart", false, Allow::Order),
+        ("check_out_cart", false, Allow::Order),
+        ("checkOutCart", true, Allow::Order),
+        ("finish_cart", false, Allow::Order),
+        ("process_cart", false, Allow::Order),
+        ("get_cart", false, Allow::Cart),
+        ("check_out_of_stock", true, Allow::Read),
         ("submit_basket", false, Allow::Order),
     ] {
         assert_eq!(level_of(&tool(name, read_only)), level, "{name}");
     }
+}
+
+#[test]
+fn a_tool_that_needs_order_is_the_order_even_if_its_name_has_a_reading_word() {
+    let may_order = |name| at(Allow::Order, &[]).permit(&tool(name, false), &json!({})).unwrap().may_order();
+    assert_eq!(["check_out", "pay_quote", "buy_from_list", "add_to_cart"].map(may_order), [true, true, true, false]);
 }
 
 #[test]

@@ -42,7 +42,7 @@ impl Baseline<'_, '_> {
     /// Reads llms.txt and the API's description until they have shown a price, and the paid call if there is one.
     pub(super) async fn read_agent_files(&mut self) -> Result<(), Stop> {
         let leads = self.leads.clone();
-        let paid = leads.live_offer.as_ref().map(|(_, endpoint)| endpoint).or(leads.post_targets.first());
+        let paid = leads.live_offer.as_ref().map(|(_, endpoint)| endpoint).or(leads.paid_post.as_ref());
         for file in &leads.agent_files {
             let has_path = paid.is_none() || self.has(Checkpoint::FoundPurchasePath);
             if self.has(Checkpoint::UnderstoodPricing) && has_path {

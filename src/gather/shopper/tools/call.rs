@@ -74,9 +74,7 @@ async fn permit(
     let own_records = executor.site_tools.as_ref().map(SiteTools::own_records).unwrap_or_default();
     let is_buyers = |value: &str| executor.context.policy().is_buyers(value);
     let permit = ToolRules { allow, own_records, is_buyers: &is_buyers }.permit(tool, arguments)?;
-    if permit.may_order() {
-        executor.context.policy().note_order();
-    }
+    executor.context.policy().admit_tool(&permit)?;
     Ok(permit)
 }
 
@@ -91,6 +89,7 @@ async fn call_server(executor: &mut ToolExecutor<'_>, permit: &ToolPermit, url: 
     }
     let mut observation = executor.view.show_text(url, as_text(&output.value));
     if output.is_error {
+        observation.is_tool_error = true;
         observation.note += "\nThe tool reported an error.";
     }
     observation
@@ -103,7 +102,11 @@ async fn call_page(executor: &mut ToolExecutor<'_>, permit: &ToolPermit, url: Ur
     let has_moved = !step.visits.is_empty();
     let page = executor.describe(step).await;
     Ok(match answer.filter(|_| !has_moved) {
-        Some(answer) => executor.view.show_text(url, as_text(&mcp_tools::output(&json!({"result": answer})))),
+        Some(answer) => {
+            let reply = json!({"result": answer});
+            let shown = executor.view.show_text(url, as_text(&mcp_tools::output(&reply)));
+            Observation { is_tool_error: mcp_tools::is_error(&reply), ..shown }
+        }
         None => page,
     })
 }

@@ -31,7 +31,7 @@ impl Tool for SendRequest {
         if method != "POST" {
             spare_allowance(&url, leads.allowance.as_ref())?;
         }
-        let permit = Permit::shopper_request(&method, url, &leads.post_targets)?;
+        let permit = Permit::shopper_request(&method, url, executor.posts.targets(&leads.post_targets))?;
         Ok(executor.fetch(permit.accept(ACCEPT)).await)
     }
 }

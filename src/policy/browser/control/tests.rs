@@ -59,7 +59,7 @@ fn one_word_leaves_a_cart_and_finishes_a_checkout() {
 
 #[test]
 fn a_button_that_may_finish_a_purchase_is_not_known_to_go_to_checkout() {
-    assert_eq!(control("button", "Buy now", "/cart").purpose(), Purpose::Buy);
+    assert_eq!(control("button", "Buy now", "/cart").purpose(), Purpose::PlaceOrder);
     let unknown = ControlFacts { submits_to: Some(url("/go")), ..control("button", "Kinnita", "/checkout") };
     assert_eq!(unknown.purpose(), Purpose::PlaceOrder);
 }
@@ -97,4 +97,17 @@ fn a_captcha_is_known_by_its_widget_its_frame_or_its_words() {
         assert!(facts.works_a_captcha(), "{facts:?}");
     }
     assert!(!submit.works_a_captcha());
+}
+
+#[test]
+fn a_button_that_buys_on_a_carts_page_is_the_order_whatever_its_form_and_markup() {
+    let by_form =
+        ControlFacts { submits_to: Some(url("/cart/review")), ..control("button", "Order now", "/cart/review") };
+    let by_class =
+        ControlFacts { markup: "button checkout".into(), ..control("button", "Jetzt kaufen", "/warenkorb/2") };
+    assert_eq!(by_form.purpose(), Purpose::PlaceOrder);
+    assert_eq!(by_class.purpose(), Purpose::PlaceOrder);
+    for name in ["Checkout and pay", "Finalizar compra"] {
+        assert_eq!(control("button", name, "/cart").purpose(), Purpose::Checkout, "{name}");
+    }
 }

@@ -228,3 +228,18 @@ fn an_unknown_control_that_has_written_is_not_pressed_again() {
     assert!(policy.permit_input(&url("/"), &button, Input::Click).is_err());
     assert!(policy.permit_input(&url("/"), &control("button", "Place order", "/"), Input::Click).is_ok());
 }
+
+#[test]
+fn no_link_or_tool_fills_the_cart_again_after_a_step_of_the_checkout() {
+    let tool = crate::formats::mcp_tools::SiteTool { name: "add_to_cart".into(), ..Default::default() };
+    let rules = crate::policy::ToolRules { allow: Allow::Order, ..crate::policy::ToolRules::READ };
+    let call = rules.permit(&tool, &serde_json::json!({})).unwrap();
+    let fills = |policy: &mut SessionPolicy| {
+        let by_link = ask(policy, Trigger::Load, "GET /cart/add?id=7", RequestKind::Navigation);
+        [by_link.is_ok(), policy.admit_tool(&call).is_ok()]
+    };
+    let mut policy = consenting();
+    assert_eq!(fills(&mut policy), [true, true]);
+    assert!(sends(&mut policy, Trigger::Input(Purpose::CheckoutStep), "POST /checkout"));
+    assert_eq!(fills(&mut policy), [false, false]);
+}
