@@ -208,6 +208,19 @@ async fn nothing_reaches_another_port_or_a_file_on_this_computer() {
 }
 
 #[tokio::test]
+async fn what_the_address_guard_kept_from_a_page_is_unverified_unless_the_model_made_it_up() {
+    let world = World::new().await;
+    let backend = serve(|_| Reply::text("Rope $9")).await;
+    let site = shop().with("/store", page(&format!("<h1>Store</h1><script>fetch('{backend}')</script>")));
+    let own = serve(move |request| site.answer(&request)).await;
+    for (step, status) in [("open /store".to_owned(), "cant_test"), (format!("open {backend}"), "fail")] {
+        world.panel(shopper(&["open /docs", &step], verdict(0, "")));
+        let report = world.asrs(&["score", &own, "--panel", "panel.yaml", "--trials", "1"]).await.report();
+        assert_eq!(check(&report, "bhv_found_product")["status"], status, "{step}");
+    }
+}
+
+#[tokio::test]
 async fn trials_share_no_cookies() {
     let world = World::new().await;
     world.web.add(

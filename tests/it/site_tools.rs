@@ -117,6 +117,18 @@ async fn ucp_over_mcp_goes_only_as_far_as_it_is_allowed_and_leaves_no_checkout_o
 }
 
 #[tokio::test]
+async fn a_reused_session_leaves_no_checkout_open() {
+    let world = World::new().await;
+    world.web.add(PLATFORM, Site::default().answering("POST /ucp", ucp_over_mcp));
+    world.web.add(SHOP, ucp_shop("mcp"));
+    let options = ["--agent-profile", PROFILE, "--allow", "cart", "--reuse", "7d"];
+    calling(&world, &purchase()[..2], &options).await;
+    let (report, sent) = calling(&world, &purchase()[..2], &options).await;
+    assert!(report["behavioral_runs"][0]["reused_from"].is_string());
+    assert_eq!(sent, ["create_checkout", "cancel_checkout"]);
+}
+
+#[tokio::test]
 async fn ucp_over_rest_goes_by_the_same_names() {
     let world = World::new().await;
     let search = |request: &Request| match request.header("ucp-agent").contains("shopify.dev") {
