@@ -15,7 +15,7 @@ mod rules;
 mod syntax;
 
 pub use checks::{is_opinion, known};
-pub use grade::{UNRATED, blocks};
+pub use grade::blocks;
 pub use judge::judge;
 
 use crate::config::Source;

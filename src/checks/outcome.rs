@@ -84,5 +84,6 @@ impl Outcome {
 pub struct Evidence {
     /// What was seen, in a sentence or two.
     pub summary: String,
+    /// The requests and quotations that the result rests on.
     pub sources: Vec<Citation>,
 }

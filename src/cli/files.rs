@@ -111,13 +111,13 @@ pub fn read_panel(name: &str) -> anyhow::Result<Panel> {
     }
     // An installed binary has no panels/ folder, and the manual's commands should still work.
     let bare = name.strip_prefix("panels/").and_then(|file| file.strip_suffix(".yaml")).unwrap_or(name);
-    let Some(built_in) = panel::BUILT_IN.into_iter().find(|panel| panel.name.eq_ignore_ascii_case(bare)) else {
+    let Some(built_in) = Panel::built_in(bare) else {
         bail!(
             "there is no panel file {name:?}. The built-in panels are {}",
             panel::BUILT_IN.map(|panel| panel.name).join(", ")
         );
     };
-    Ok(Panel::parse(built_in)?)
+    Ok(built_in?)
 }
 
 /// The built-in prompts, with each `.hbs` file in `folder` in place of the one of its name.

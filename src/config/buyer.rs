@@ -34,13 +34,13 @@ impl Buyer {
     }
 
     /// Whether the text is one of the values, whatever its case and spacing.
-    pub fn has_value(&self, text: &str) -> bool {
+    pub(crate) fn has_value(&self, text: &str) -> bool {
         let squeezed = |text: &str| text.to_lowercase().replace(char::is_whitespace, "");
         self.0.values().any(|value| squeezed(value) == squeezed(text))
     }
 
     /// A line for each value, for a model to read.
-    pub fn listing(&self) -> String {
+    pub(crate) fn listing(&self) -> String {
         self.0.iter().map(|(name, value)| format!("{name}: {value}")).join("\n")
     }
 }

@@ -2,18 +2,19 @@
 
 mod buyer;
 mod list;
-pub mod panel;
-pub mod project;
+pub(crate) mod panel;
+pub(crate) mod project;
 mod prompts;
-pub mod rubric;
+pub(crate) mod rubric;
 mod source;
 pub(crate) mod table;
-pub mod values;
+pub(crate) mod values;
 
 pub use buyer::Buyer;
 pub use list::{BadRow, SiteList, WorkbookError};
 pub use panel::Panel;
-pub use project::Project;
+pub(crate) use project::Project;
 pub use prompts::Prompts;
-pub use rubric::Rubric;
+pub(crate) use rubric::Rubric;
+pub use rubric::SITE_RUBRIC;
 pub use source::{ConfigError, Source};

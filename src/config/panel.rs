@@ -31,16 +31,21 @@ pub const BUILT_IN: [Source<'static>; 8] = [
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Panel {
     /// What reports call the panel.
-    pub name: String,
+    pub(crate) name: String,
     /// By their names in the file.
-    pub providers: IndexMap<String, Provider>,
+    pub(crate) providers: IndexMap<String, Provider>,
     /// In the file's order.
-    pub members: Vec<PanelMember>,
+    pub(crate) members: Vec<PanelMember>,
     /// The bounds of each shopper session.
-    pub session: SessionBounds,
+    pub(crate) session: SessionBounds,
 }
 
 impl Panel {
+    /// The panel that `--panel` knows by this name, in any letter case.
+    pub fn built_in(name: &str) -> Option<Result<Self, ConfigError>> {
+        BUILT_IN.into_iter().find(|panel| panel.name.eq_ignore_ascii_case(name)).map(Self::parse)
+    }
+
     /// Reads and checks a panel file.
     pub fn parse(source: Source<'_>) -> Result<Self, ConfigError> {
         source.yaml::<file::PanelFile>()?.validate().map_err(|(line, cause)| source.error(line, cause))

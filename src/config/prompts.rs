@@ -75,17 +75,17 @@ impl Prompts {
     }
 
     /// The name and text of each template that is not the built-in one.
-    pub fn overrides(&self) -> &[(String, String)] {
+    pub(crate) fn overrides(&self) -> &[(String, String)] {
         &self.overrides
     }
 
     /// Changes whenever any template does.
-    pub fn hash(&self) -> &str {
+    pub(crate) fn hash(&self) -> &str {
         &self.hash
     }
 
     /// Fills in the template called `name`. Values are neither escaped nor expanded.
-    pub fn render(&self, name: &str, variables: &[(&str, &str)]) -> Result<String, handlebars::RenderError> {
+    pub(crate) fn render(&self, name: &str, variables: &[(&str, &str)]) -> Result<String, handlebars::RenderError> {
         let variables: BTreeMap<_, _> = variables.iter().copied().collect();
         Ok(self.registry.render(name, &variables)?.trim_end().to_owned())
     }

@@ -17,11 +17,11 @@ pub struct Source<'a> {
 #[error("{file}:{line}: {cause}")]
 pub struct ConfigError {
     /// The file's name.
-    pub file: String,
+    pub(crate) file: String,
     /// The line, counting from 1.
-    pub line: u64,
+    pub(crate) line: u64,
     /// What is wrong there.
-    pub cause: String,
+    pub(crate) cause: String,
 }
 
 impl Source<'_> {

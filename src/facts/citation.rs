@@ -27,12 +27,12 @@ pub struct Citation {
 
 impl Citation {
     /// Points at something other than an exchange.
-    pub fn new(source: impl Into<String>) -> Self {
+    pub(crate) fn new(source: impl Into<String>) -> Self {
         Self { source: source.into(), ..Self::default() }
     }
 
     /// Points at the exchange at `index` of its job.
-    pub fn exchange(index: usize, exchange: &Exchange) -> Self {
+    pub(crate) fn exchange(index: usize, exchange: &Exchange) -> Self {
         let result = match &exchange.result {
             Ok(response) => response.status.to_string(),
             Err(failure) => failure.to_string(),
@@ -42,7 +42,7 @@ impl Citation {
     }
 
     /// Adds the passage that decided the matter.
-    pub fn quoting(self, passage: impl Into<String>) -> Self {
+    pub(crate) fn quoting(self, passage: impl Into<String>) -> Self {
         Self { quote: Some(passage.into()), ..self }
     }
 }

@@ -19,7 +19,7 @@ pub struct ProbeGaps {
 
 impl ProbeGaps {
     /// The gaps of a crawl. `unanswered` is empty when it has none.
-    pub fn of(crawl: &Crawl) -> Self {
+    pub(crate) fn of(crawl: &Crawl) -> Self {
         // An imitated agent that is throttled or cut off has had its answer.
         let is_answered = |document: &&Document| {
             let is_imitation = !matches!(document.exchange.request.agent, Agent::Browser | Agent::Asrs);
@@ -32,7 +32,7 @@ impl ProbeGaps {
     }
 
     /// The gaps that are left after another crawl of the same site.
-    pub fn with(self, other: Self) -> Self {
+    pub(crate) fn with(self, other: Self) -> Self {
         let answered = self.answered.into_iter().chain(other.answered).sorted().dedup().collect_vec();
         let unanswered = self.unanswered.into_iter().chain(other.unanswered).sorted().dedup();
         Self { unanswered: unanswered.filter(|request| !answered.contains(request)).collect(), answered }

@@ -22,7 +22,7 @@ pub mod zero_offer;
 
 pub use citation::Citation;
 pub use crawl::Crawl;
-pub use fact::{Absence, Basis, Cause, Fact, Found, Passage, ProseClaim, Statement, Unknown};
+pub use fact::{Basis, Cause, Fact, Passage, ProseClaim, Statement, Unknown};
 pub use free_tier::{FreeCall, FreeCallResult, FreeTier};
 pub use gaps::ProbeGaps;
 pub use site::{

@@ -14,17 +14,20 @@ pub enum Fault {
     /// Also worth another attempt, since the site is up.
     #[error("the browser could not load the site ({0}), though a control request got through")]
     Unloaded(String),
+    /// A model could not be called, or the budget was spent.
     #[error(transparent)]
     Model(#[from] CallError),
+    /// A prompt template is faulty.
     #[error("a prompt cannot be rendered: {0}")]
     Prompt(#[from] handlebars::RenderError),
+    /// Any other cause, in words.
     #[error("{0}")]
     Other(String),
 }
 
 impl Fault {
     /// Whether another attempt might fare better.
-    pub fn is_retryable(&self) -> bool {
+    pub(crate) fn is_retryable(&self) -> bool {
         matches!(self, Self::Browser(_) | Self::Unloaded(_))
     }
 }

@@ -18,9 +18,12 @@ use crate::verdict::{Session, Vote};
 /// The grade of one site or agent, with all that it rests on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
+    /// What was scored, when and how.
     #[serde(flatten)]
     pub header: Header,
+    /// Scores are comparable only within one version.
     pub rubric_version: String,
+    /// The score, the grade and the pillars.
     #[serde(flatten)]
     pub rollup: Rollup,
     /// How sure the grade is.
@@ -35,12 +38,15 @@ pub struct Report {
     /// Present when some probe got no clear answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub probe_gaps: Option<ProbeGaps>,
+    /// Each check's result, in the rubric's order.
     pub checks: Vec<CheckResult>,
     /// The jobs that would raise the score, in the order in which to do them.
     pub fixes: Vec<Fix>,
+    /// The members' answers to the trust question.
     pub trust_panel: Vec<Vote>,
     /// The sessions of the scored task.
     pub behavioral_runs: Vec<Session>,
+    /// The tasks that were run but not scored.
     pub other_tasks: Vec<OtherTask>,
     /// Faults in an Agent Script file. A site has none.
     pub diagnostics: Vec<Diagnostic>,
@@ -55,16 +61,20 @@ pub struct Header {
     pub domain: String,
     /// The page at which the visit began. An agent has none.
     pub url: Option<String>,
+    /// The site's label in its list.
     pub label: Option<String>,
     /// The client or other set of sites that the list puts it in.
     #[serde(default)]
     pub group: Option<String>,
+    /// The run that made the recording.
     pub run_id: String,
+    /// The run whose recording other models were asked about, if this run did that.
     pub parent_run_id: Option<String>,
     /// When the subject was observed.
     pub generated_at: String,
     /// The panel's name, or null for a static run.
     pub panel: Option<String>,
+    /// What the shoppers were told to do.
     pub task: Option<String>,
     /// The version of `asrs` that observed the subject.
     #[serde(default)]
@@ -83,7 +93,9 @@ pub struct Header {
 /// A task that is shown beside the scored one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct OtherTask {
+    /// What the shoppers were told to do.
     pub task: String,
+    /// The task's sessions.
     pub behavioral_runs: Vec<Session>,
 }
 
@@ -113,16 +125,19 @@ pub struct Diagnostic {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Severity {
+    /// The agent would not compile or run.
     Error,
+    /// It is likely to be a mistake.
     Warning,
+    /// It could be better.
     Info,
 }
 
 impl Header {
     /// The run id of a report that was read from elsewhere, and so is in no store.
-    pub const IMPORTED: &str = "imported";
+    pub(crate) const IMPORTED: &str = "imported";
 
-    pub fn of(recording: &Recording, rubric: &Rubric) -> Self {
+    pub(crate) fn of(recording: &Recording, rubric: &Rubric) -> Self {
         let conditions = Conditions::of(&recording.run, &recording.entry, &rubric.version);
         let (domain, url) = match &recording.entry.subject {
             // A numbered name is the address with a fragment, and history knows the site by it.
@@ -158,7 +173,7 @@ impl Header {
 
 impl Report {
     /// Grades priced checks. See [`score::roll_up`] for `essential`.
-    pub fn assemble(
+    pub(crate) fn assemble(
         header: Header,
         rubric: &Rubric,
         checks: Vec<CheckResult>,
@@ -221,7 +236,7 @@ impl Report {
     }
 
     /// Gives words to the fixes of a report that was stored in format 1, which has only their checks and gains.
-    pub fn with_worded_fixes(mut self) -> Self {
+    pub(crate) fn with_worded_fixes(mut self) -> Self {
         for fix in self.fixes.iter_mut().filter(|fix| fix.checks.is_empty()) {
             if let Some(check) = self.checks.iter().find(|check| check.check_id == fix.check_id) {
                 *fix = Fix { gain: fix.gain, uncapped_gain: fix.uncapped_gain, ..Fix::general(check) };
@@ -231,7 +246,7 @@ impl Report {
     }
 
     /// How it was measured. For a report that does not say, this is as much as its sessions and votes show.
-    pub fn conditions(&self) -> Conditions {
+    pub(crate) fn conditions(&self) -> Conditions {
         self.header.conditions.clone().unwrap_or_else(|| {
             let shoppers = self.behavioral_runs.iter().map(|session| &session.model);
             let ids = shoppers.chain(self.trust_panel.iter().map(|vote| &vote.model)).sorted().dedup();
@@ -264,7 +279,7 @@ impl Report {
     }
 
     /// Every session, with its task's number and text. The scored task is number 0.
-    pub fn sessions(&self) -> impl Iterator<Item = (usize, &str, &Session)> {
+    pub(crate) fn sessions(&self) -> impl Iterator<Item = (usize, &str, &Session)> {
         let scored = (self.header.task.as_deref().unwrap_or_default(), &self.behavioral_runs);
         let tasks =
             [scored].into_iter().chain(self.other_tasks.iter().map(|other| (&*other.task, &other.behavioral_runs)));
@@ -282,19 +297,20 @@ impl Report {
 /// A report with what its longer formats also show.
 #[derive(Clone, Debug)]
 pub struct Scorecard {
+    /// The report itself.
     pub report: Report,
-    pub rubric: std::sync::Arc<Rubric>,
+    pub(crate) rubric: std::sync::Arc<Rubric>,
     /// The steps of each of `report.behavioral_runs`, in that order. Empty when there is no recording.
-    pub steps: Vec<Vec<crate::verdict::Step>>,
+    pub(crate) steps: Vec<Vec<crate::verdict::Step>>,
     /// What earlier runs in the store say about it.
-    pub past: Past,
+    pub(crate) past: Past,
     /// What the gates made of it, if any was set.
-    pub gate: Option<GateVerdict>,
+    pub(crate) gate: Option<GateVerdict>,
 }
 
 impl Scorecard {
     /// The scorecard of a report that was just made from `recording`. `with_steps` adds each session's steps.
-    pub fn of_recording(
+    pub(crate) fn of_recording(
         report: Report,
         recording: &Recording,
         rubric: &std::sync::Arc<Rubric>,
@@ -305,7 +321,7 @@ impl Scorecard {
     }
 
     /// A scorecard with no steps, no past and no verdict.
-    pub fn new(report: Report, rubric: std::sync::Arc<Rubric>) -> Self {
+    pub(crate) fn new(report: Report, rubric: std::sync::Arc<Rubric>) -> Self {
         Self { report, rubric, steps: Vec::new(), past: Past::default(), gate: None }
     }
 }

@@ -49,11 +49,6 @@ impl Budget {
         self.cap.is_some()
     }
 
-    /// What settled calls have cost.
-    pub fn spent(&self) -> Usd {
-        self.books.borrow().calls.spent()
-    }
-
     /// Sets aside the most that a call can cost, waiting for others to settle if need be. It is all
     /// spent unless [`Reservation::settle`] says otherwise.
     pub async fn reserve(&self, most: Usd) -> Result<Reservation<'_>, OverBudget> {
@@ -138,6 +133,6 @@ mod tests {
         assert!((&mut second).now_or_never().is_none());
         drop(first);
         assert!(second.now_or_never().is_some());
-        assert_eq!(budget.spent(), Usd::ZERO);
+        assert_eq!(budget.books.borrow().calls.spent(), Usd::ZERO);
     }
 }

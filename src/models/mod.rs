@@ -15,7 +15,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use client::ProviderConnection;
-pub use client::{Answer, CallError, ModelClient};
+pub use client::{CallError, ModelClient};
 use environment::Secrets;
 use halt::Halt;
 use itertools::Itertools;

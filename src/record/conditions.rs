@@ -71,7 +71,7 @@ pub struct ConditionDifference {
 
 impl Conditions {
     /// The conditions of one entry of a run, graded by the rubric of this version.
-    pub fn of(run: &Run, entry: &Entry, rubric_version: &str) -> Self {
+    pub(crate) fn of(run: &Run, entry: &Entry, rubric_version: &str) -> Self {
         let plan = run.panel.as_ref();
         Self {
             rubric: rubric_version.to_owned(),
@@ -84,18 +84,18 @@ impl Conditions {
     }
 
     /// A short id that comparable results share.
-    pub fn id(&self) -> String {
+    pub(crate) fn id(&self) -> String {
         let json = serde_json::to_vec(self).expect("conditions are plain data");
         blake3::hash(&json).to_hex()[..12].to_owned()
     }
 
     /// The model behind the member with this id.
-    pub fn model_of(&self, member: &str) -> Option<&str> {
+    pub(crate) fn model_of(&self, member: &str) -> Option<&str> {
         self.members.iter().find(|it| it.id == member)?.model.as_deref()
     }
 
     /// What keeps two results from being comparable. Empty when they are.
-    pub fn differences(&self, other: &Self) -> Vec<ConditionDifference> {
+    pub(crate) fn differences(&self, other: &Self) -> Vec<ConditionDifference> {
         let mut pairs = self.described().into_iter().zip(other.described()).collect_vec();
         // Between a static run and a panel run, all else follows from the mode.
         let is_same_mode = self.mode() == other.mode();

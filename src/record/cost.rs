@@ -6,12 +6,16 @@ use serde::{Deserialize, Serialize};
 /// Tokens used. `input` leaves out those that were read from or written to a cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Tokens {
+    /// Input that was neither read from a cache nor written to one.
     #[serde(deserialize_with = "read_token_count")]
     pub input: u64,
+    /// Input that was read from the provider's cache.
     #[serde(deserialize_with = "read_token_count")]
     pub cache_read: u64,
+    /// Input that was written to the provider's cache.
     #[serde(deserialize_with = "read_token_count")]
     pub cache_write: u64,
+    /// Output, thinking included.
     #[serde(deserialize_with = "read_token_count")]
     pub output: u64,
 }
@@ -29,22 +33,22 @@ fn read_token_count<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result
 
 impl Tokens {
     /// A planning figure for a session of about eight steps, with no help from a cache.
-    pub const LIKELY_SESSION: Self = Self { input: 50_000, cache_read: 0, cache_write: 0, output: 2_000 };
+    pub(crate) const LIKELY_SESSION: Self = Self { input: 50_000, cache_read: 0, cache_write: 0, output: 2_000 };
     /// A planning figure for one question, such as the trust question.
-    pub const LIKELY_VOTE: Self = Self { input: 2_500, cache_read: 0, cache_write: 0, output: 400 };
+    pub(crate) const LIKELY_VOTE: Self = Self { input: 2_500, cache_read: 0, cache_write: 0, output: 400 };
 
     /// All that the model read, cached or not.
-    pub fn prompt(self) -> u64 {
+    pub(crate) fn prompt(self) -> u64 {
         self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)
     }
 
     /// All that the model read and wrote.
-    pub fn total(self) -> u64 {
+    pub(crate) fn total(self) -> u64 {
         self.prompt().saturating_add(self.output)
     }
 
     /// Dollars for one call that used these tokens.
-    pub fn priced(self, price: Price) -> f64 {
+    pub(crate) fn priced(self, price: Price) -> f64 {
         match price {
             Price::PerCall(usd) => usd,
             Price::PerMillionTokens { input, output, cache_read, cache_write } => {
@@ -94,7 +98,7 @@ pub struct Cost {
 
 impl Cost {
     /// No tokens, and a price that is known to be nothing.
-    pub const FREE: Self =
+    pub(crate) const FREE: Self =
         Self { tokens: Tokens { input: 0, cache_read: 0, cache_write: 0, output: 0 }, usd: Some(0.0) };
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Event, Exchange, Limit, Member, PanelPlan, Refusal, Run, Subject};
+use super::{Entry, Event, Exchange, Limit, Member, PanelPlan, Run, Subject};
 
 /// All that one run observed about one of its entries.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,20 +47,27 @@ impl Recording {
 #[strum_discriminants(name(JobKind), derive(Hash), vis(pub(crate)))]
 #[serde(tag = "job", rename_all = "snake_case")]
 pub enum JobKey {
+    /// The requests of the static checks.
     Probes,
     /// The probes again, to confirm that these checks have fallen.
     Recheck {
         /// The ids of the checks.
         checks: Vec<String>,
     },
+    /// The one use of a free allowance.
     FreeTier,
+    /// A member's answer to the trust question.
     Trust {
+        /// The member's id.
         member: String,
     },
-    /// `task` counts from 0 and `trial` from 1.
+    /// One shopper's attempt at a task.
     Session {
+        /// The task's place among the entry's, from 0.
         task: usize,
+        /// The member's id.
         member: String,
+        /// The trial, from 1.
         trial: u32,
     },
     /// An earlier session's steps, taken again with no model.
@@ -70,12 +77,14 @@ pub enum JobKey {
     },
     /// A member's check that quotations bear their claims out.
     Audit {
+        /// The member's id.
         member: String,
     },
     /// Files read from disk.
     Source,
     /// A member's judgment of those files.
     Review {
+        /// The member's id.
         member: String,
     },
 }
@@ -92,7 +101,7 @@ impl Subject {
 
 impl JobKey {
     /// The id of the member that does the job.
-    pub fn member(&self) -> Option<&str> {
+    pub(crate) fn member(&self) -> Option<&str> {
         match self {
             Self::Trust { member }
             | Self::Session { member, .. }
@@ -175,14 +184,6 @@ impl Job {
     /// Whether a request that can change something may have left.
     pub fn has_intent(&self) -> bool {
         self.events.iter().any(|event| matches!(event, Event::Intent { .. }))
-    }
-
-    /// What our policy did not let the job do.
-    pub fn refusals(&self) -> impl Iterator<Item = &Refusal> {
-        self.events.iter().filter_map(|event| match event {
-            Event::Refused(refusal) => Some(refusal),
-            _ => None,
-        })
     }
 
     /// The limits of ours that the job ran into.

@@ -14,16 +14,22 @@ mod redactor;
 mod refusal;
 mod site;
 
-pub use allow::*;
-pub use conditions::{ConditionDifference, Conditions, MemberModel, SessionBounds};
-pub use cost::*;
-pub use credentials::*;
-pub use event::*;
-pub use fallback::*;
-pub use http::*;
-pub use job::*;
-pub use observation::*;
-pub use plan::*;
-pub use redactor::*;
-pub use refusal::*;
-pub use site::*;
+pub use self::{
+    allow::Allow,
+    cost::{Cost, Tokens},
+    credentials::{CredentialError, CredentialSettings},
+    job::{JobKey, SessionId},
+    plan::{Entry, Subject, Trials},
+    site::{NotASite, Site},
+};
+pub use conditions::{Conditions, MemberModel, SessionBounds};
+pub(crate) use cost::*;
+pub(crate) use credentials::*;
+pub(crate) use event::*;
+pub(crate) use fallback::*;
+pub(crate) use http::*;
+pub(crate) use job::*;
+pub(crate) use observation::*;
+pub(crate) use plan::*;
+pub(crate) use refusal::*;
+pub(crate) use site::*;

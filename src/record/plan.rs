@@ -45,23 +45,25 @@ impl PanelPlan {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Trials {
+    /// Exactly this many.
     Fixed(u32),
     /// Until the grade is settled, or `max` is reached.
     Auto {
+        /// The most that are run.
         max: u32,
     },
 }
 
 impl Trials {
     /// The trials that are run whatever they show.
-    pub fn first_round(self) -> u32 {
+    pub(crate) fn first_round(self) -> u32 {
         match self {
             Self::Fixed(count) => count,
             Self::Auto { max } => max.min(2),
         }
     }
 
-    pub fn most(self) -> u32 {
+    pub(crate) fn most(self) -> u32 {
         match self {
             Self::Fixed(most) | Self::Auto { max: most } => most,
         }
@@ -179,7 +181,9 @@ pub enum Role {
 /// One line of a run: what is scored, and for which tasks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
+    /// What is scored.
     pub subject: Subject,
+    /// The user's own name for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
     /// The first is scored, and the others are shown beside it. A static run has none.
@@ -196,12 +200,15 @@ pub struct Entry {
     pub accept: BTreeMap<String, String>,
 }
 
+/// What a run can score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
+    /// A storefront or an API.
     Site(Site),
     /// An Agent Script file.
     Agent {
+        /// As the user gave it.
         path: String,
     },
 }

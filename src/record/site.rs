@@ -63,7 +63,7 @@ impl Site {
     }
 
     /// What opens the site, for the transports to add.
-    pub fn credentials(&self) -> &Credentials {
+    pub(crate) fn credentials(&self) -> &Credentials {
         &self.credentials
     }
 
@@ -74,17 +74,17 @@ impl Site {
     }
 
     /// Whether the site needs credentials that this copy, read from a recording, does not have.
-    pub fn lacks_credentials(&self) -> bool {
+    pub(crate) fn lacks_credentials(&self) -> bool {
         self.protected && self.credentials.is_empty()
     }
 
     /// Whether two sites of one name were given with the same query string.
-    pub fn has_query_of(&self, other: &Self) -> bool {
+    pub(crate) fn has_query_of(&self, other: &Self) -> bool {
         self.credentials.query() == other.credentials.query()
     }
 
     /// The site as the `number`th of its list whose addresses differ only in their query strings.
-    pub fn numbered(self, number: usize) -> Self {
+    pub(crate) fn numbered(self, number: usize) -> Self {
         Self { name: (number > 1).then(|| format!("{}#{number}", self.name())), ..self }
     }
 
@@ -94,7 +94,7 @@ impl Site {
     }
 
     /// Whether the site is on this computer.
-    pub fn is_loopback(&self) -> bool {
+    pub(crate) fn is_loopback(&self) -> bool {
         is_loopback(&self.url)
     }
 }

@@ -1,31 +1,40 @@
 //! Renders a [`Report`](crate::judge::Report) in each output format.
 
 pub mod badge;
-pub mod changes;
+pub(crate) mod changes;
 mod comparison;
 pub mod csv;
 mod gate;
 mod grid;
-pub mod group;
+pub(crate) mod group;
 pub mod html;
 mod inline;
 mod journey;
 pub mod json;
 pub mod junit;
 mod labels;
-pub mod lineup;
+pub(crate) mod lineup;
 pub mod markdown;
-pub mod safe;
+pub(crate) mod safe;
 #[cfg(test)]
 pub(crate) mod samples;
 pub mod sarif;
-pub mod study;
+pub(crate) mod study;
 #[cfg(test)]
 mod tests;
 pub mod text;
 mod totals;
 
-use crate::judge::Scorecard;
+// The parts of a report, but for those that a recording holds too.
+pub use crate::checks::Evidence;
+pub use crate::facts::{Basis, Citation, ProbeGaps};
+pub use crate::fixes::{Example, Fix, Specification};
+pub use crate::judge::changes::Recheck;
+pub use crate::judge::{Diagnostic, Header, OtherTask, Report, Scorecard, Severity};
+pub use crate::score::{
+    Agreement, CheckResult, Contradiction, Coverage, Interval, MemberAgreement, PassRate, Rollup, Statistics, Status,
+};
+pub use crate::verdict::{Attribution, Cause, Checkpoint, Decision, Label, Reason, Session, Vote};
 
 /// Renders reports as they come, so that a long list is never held in memory.
 pub trait Renderer: Send {

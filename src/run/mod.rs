@@ -12,8 +12,8 @@ mod entry;
 mod error;
 mod estimate;
 #[cfg(feature = "temporal")]
-pub mod fleet;
-pub mod history;
+pub(crate) mod fleet;
+pub(crate) mod history;
 mod jobs;
 mod judge;
 mod one_site;
@@ -29,11 +29,13 @@ mod site;
 mod watcher;
 
 pub use error::RunError;
-pub use estimate::{Estimate, MemberEstimate, PlannedSite};
-pub use judge::{judge, judge_labelled, rubric_for};
+pub(crate) use estimate::{Estimate, MemberEstimate, PlannedSite};
+pub(crate) use judge::{judge, judge_labelled, rubric_for};
 pub use one_site::{ScoreError, score_site};
 pub use options::{DEFAULT_TASK, Options, PanelOptions};
 pub(crate) use reask::ParentRecording;
 pub use reports::Reports;
 pub use runner::{Runner, Start};
 pub use watcher::Watcher;
+
+pub use crate::gather::Fault;

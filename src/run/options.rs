@@ -13,21 +13,27 @@ use crate::config::rubric::{Known, SITE_RUBRIC};
 use crate::config::{Buyer, ConfigError, Panel, Prompts, Rubric, Source};
 use crate::record::{Allow, Conditions, Entry, Member, PanelPlan, Run, Trials};
 
+/// What shoppers are told to do when the user names no task.
 pub const DEFAULT_TASK: &str = "buy or provision the site's main offer";
 
 /// The default is a static run under the built-in rubric.
 pub struct Options {
     rubric_text: String,
     pub(super) rubric: Arc<Rubric>,
+    /// Set it to run shoppers and the trust panel too.
     pub panel: Option<PanelOptions>,
     /// What falls are confirmed against, besides the store's history.
     pub(crate) baseline: Option<Arc<dyn Baseline>>,
     pub(super) remote: Option<Arc<dyn Remote>>,
 }
 
+/// How shoppers, the trust panel and the audit are run.
 pub struct PanelOptions {
+    /// The members and their providers.
     pub panel: Panel,
+    /// What the members are told.
     pub prompts: Prompts,
+    /// How many sessions each shopper runs on a task.
     pub trials: Trials,
     /// For the entries that have none of their own.
     pub tasks: Vec<String>,
@@ -35,7 +41,9 @@ pub struct PanelOptions {
     pub allow: Allow,
     /// What shoppers may type where orders are allowed.
     pub buyer: Buyer,
+    /// Whether a site's advertised free allowance may be used.
     pub transact: bool,
+    /// Whether a picture of each step is recorded.
     pub screenshots: bool,
     /// US dollars for the whole run.
     pub budget: Option<f64>,
@@ -43,6 +51,7 @@ pub struct PanelOptions {
     pub monthly_budget: Option<f64>,
     /// How old a session or a vote may be and still stand, if the site has not changed.
     pub reuse: Option<Duration>,
+    /// The browser to use. By default, the best on `PATH` that starts.
     pub chromium: Option<PathBuf>,
     /// Browser sessions at once. By default, as many as memory and processors allow.
     pub sessions: Option<NonZeroUsize>,
@@ -76,7 +85,7 @@ impl PanelOptions {
 }
 
 impl Options {
-    pub fn rubric(&self) -> &Rubric {
+    pub(crate) fn rubric(&self) -> &Rubric {
         &self.rubric
     }
 
@@ -86,7 +95,7 @@ impl Options {
     }
 
     /// A run with no panel, under a rubric of the `known` checks.
-    pub fn with_registry(rubric: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
+    pub(crate) fn with_registry(rubric: Source<'_>, known: &Known) -> Result<Self, ConfigError> {
         Ok(Self {
             rubric_text: rubric.text.to_owned(),
             rubric: Arc::new(Rubric::parse(rubric, known)?),
@@ -97,7 +106,7 @@ impl Options {
     }
 
     /// Gives each entry the tasks that will be run for it, and how far they may go.
-    pub fn assign_tasks(&self, entries: &mut [Entry]) {
+    pub(crate) fn assign_tasks(&self, entries: &mut [Entry]) {
         for entry in entries {
             entry.allow = self.panel.as_ref().map(|panel| entry.allow.unwrap_or(panel.allow));
             match &self.panel {
@@ -109,7 +118,7 @@ impl Options {
     }
 
     /// A new run in which `members` take part.
-    pub fn new_run(&self, members: Vec<Member>) -> Run {
+    pub(crate) fn new_run(&self, members: Vec<Member>) -> Run {
         let plan = |options: &PanelOptions| PanelPlan {
             name: options.panel.name.clone(),
             members,
@@ -131,7 +140,7 @@ impl Options {
 
     /// Names the work by what affects its reports. Keys, addresses, limits and the budget are left
     /// out, so that they can be mended before a resume, and so is the order of the list.
-    pub fn resume_key(&self, entries: &[Entry]) -> String {
+    pub(crate) fn resume_key(&self, entries: &[Entry]) -> String {
         let listed = self.panel.iter().flat_map(|options| &options.panel.members);
         let run = self.new_run(listed.map(|listed| listed.member.clone()).collect());
         let panel = run.panel.as_ref().map(|plan| json!([plan.name, plan.members, plan.trials, plan.transact]));

@@ -143,7 +143,7 @@ impl Runner {
     }
 
     /// The run as it is stored.
-    pub fn run(&self) -> &Arc<Run> {
+    pub(crate) fn run(&self) -> &Arc<Run> {
         &self.run
     }
 }

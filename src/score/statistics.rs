@@ -75,7 +75,7 @@ pub struct MemberAgreement {
 
 impl Statistics {
     /// The statistics of a scored subject. See [`Self::unscored`] for any other.
-    pub fn of(rubric: &Rubric, results: &[CheckResult], sessions: &[Session], votes: &[Vote]) -> Self {
+    pub(crate) fn of(rubric: &Rubric, results: &[CheckResult], sessions: &[Session], votes: &[Vote]) -> Self {
         let has_evidence = sessions.is_empty() || sessions.iter().any(|session| session.attribution.counts());
         let noise = ScoreNoise::of(rubric, results, sessions).filter(|_| has_evidence);
         let one_grade = |bounds: Interval| rubric.grade(bounds.low) == rubric.grade(bounds.high);
@@ -89,7 +89,7 @@ impl Statistics {
     }
 
     /// What can be said without a score.
-    pub fn unscored(results: &[CheckResult], sessions: &[Session], votes: &[Vote]) -> Self {
+    pub(crate) fn unscored(results: &[CheckResult], sessions: &[Session], votes: &[Vote]) -> Self {
         Self {
             score_interval: None,
             settled: false,
@@ -104,12 +104,12 @@ impl Statistics {
     }
 
     /// Nothing for a checkpoint that has no counted answer.
-    pub fn pass_rate(&self, checkpoint: Checkpoint) -> Option<&PassRate> {
+    pub(crate) fn pass_rate(&self, checkpoint: Checkpoint) -> Option<&PassRate> {
         self.checkpoints.iter().find(|rate| rate.checkpoint == checkpoint)
     }
 
     /// Whether `--trials auto` should add a trial. None can settle a subject that has no score.
-    pub fn wants_more_trials(&self) -> bool {
+    pub(crate) fn wants_more_trials(&self) -> bool {
         self.score_interval.is_some() && !self.enough_trials
     }
 }

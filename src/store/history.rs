@@ -36,7 +36,7 @@ impl Summary {
 
 impl Store {
     /// Keeps an entry's report, in place of any earlier one.
-    pub fn put_report(&self, id: &EntryId, report: &Report) -> Result<(), StoreError> {
+    pub(crate) fn put_report(&self, id: &EntryId, report: &Report) -> Result<(), StoreError> {
         let id = id.clone();
         let packed = pack(&serde_json::to_vec(report)?)?;
         let complete = report.is_complete();
@@ -65,7 +65,7 @@ impl Store {
     }
 
     /// The report as it was when the run ended.
-    pub fn report(&self, id: &EntryId) -> Result<Option<Report>, StoreError> {
+    pub(crate) fn report(&self, id: &EntryId) -> Result<Option<Report>, StoreError> {
         self.read(|connection| {
             let mut select = connection.prepare_cached("SELECT zstd FROM reports WHERE entry = ?")?;
             let packed: Option<Vec<u8>> = select.query_row([entry_id(connection, id)?], |row| row.get(0)).optional()?;
@@ -76,7 +76,7 @@ impl Store {
     }
 
     /// The latest reports, newest run first, of one subject or of all.
-    pub fn history(&self, name: Option<&str>, limit: u32) -> Result<Vec<Summary>, StoreError> {
+    pub(crate) fn history(&self, name: Option<&str>, limit: u32) -> Result<Vec<Summary>, StoreError> {
         match name {
             Some(name) => self.summaries("WHERE name = ? ORDER BY started_ms DESC, position LIMIT ?", (name, limit)),
             None => self.summaries("ORDER BY started_ms DESC, position LIMIT ?", [limit]),
@@ -84,12 +84,12 @@ impl Store {
     }
 
     /// The reports of one run, in the order listed.
-    pub fn run_summaries(&self, run: &str) -> Result<Vec<Summary>, StoreError> {
+    pub(crate) fn run_summaries(&self, run: &str) -> Result<Vec<Summary>, StoreError> {
         self.summaries("WHERE runs.id = ? ORDER BY position", [run])
     }
 
     /// The latest runs' ids, newest first, each with its number of entries.
-    pub fn latest_runs(&self, limit: u32) -> Result<Vec<(String, u32)>, StoreError> {
+    pub(crate) fn latest_runs(&self, limit: u32) -> Result<Vec<(String, u32)>, StoreError> {
         let sql = "SELECT id, (SELECT count(*) FROM entries WHERE entries.run = runs.id) FROM runs ORDER BY started_ms DESC LIMIT ?";
         self.read(|connection| {
             Ok(connection

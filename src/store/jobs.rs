@@ -69,7 +69,7 @@ pub(crate) enum Detail {
 
 impl Store {
     /// Begins an attempt at a job.
-    pub fn begin(&self, id: &EntryId, key: JobKey) -> JobLog {
+    pub(crate) fn begin(&self, id: &EntryId, key: JobKey) -> JobLog {
         let log = JobLog { store: self.clone(), row: Arc::default(), protected: None };
         let id = id.clone();
         let row = log.row.clone();
@@ -89,7 +89,7 @@ impl Store {
     }
 
     /// Makes `jobs` the whole recording of an entry, in one step, so that doing it twice is harmless.
-    pub fn put_jobs(&self, id: &EntryId, jobs: Vec<Job>) {
+    pub(crate) fn put_jobs(&self, id: &EntryId, jobs: Vec<Job>) {
         let id = id.clone();
         self.0.writer.write(move |connection| {
             let entry = entry_id(connection, &id)?;
@@ -102,7 +102,7 @@ impl Store {
     }
 
     /// All that is recorded at `id`, which holds `entry` of `run`.
-    pub fn recording(&self, run: &Arc<Run>, id: &EntryId, entry: &Entry) -> Result<Recording, StoreError> {
+    pub(crate) fn recording(&self, run: &Arc<Run>, id: &EntryId, entry: &Entry) -> Result<Recording, StoreError> {
         self.recording_in(&Detail::Whole, run, id, entry)
     }
 

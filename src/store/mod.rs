@@ -11,7 +11,7 @@ mod history;
 mod jobs;
 mod packing;
 mod past;
-pub mod portable;
+pub(crate) mod portable;
 mod prune;
 mod runs;
 #[cfg(test)]
@@ -26,12 +26,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use earlier::StoredEntry;
-pub use history::Summary;
+pub(crate) use history::Summary;
 pub(crate) use jobs::Detail;
-pub use jobs::JobLog;
+pub(crate) use jobs::JobLog;
 use parking_lot::Mutex;
-pub use prune::Pruned;
-pub use runs::new_run_id;
+pub(crate) use prune::Pruned;
+pub(crate) use runs::new_run_id;
 use rusqlite::Connection;
 use tempfile::TempDir;
 
@@ -139,7 +139,7 @@ impl Store {
     }
 
     /// Waits until every write so far is on disk.
-    pub async fn commit(&self) -> Result<(), StoreError> {
+    pub(crate) async fn commit(&self) -> Result<(), StoreError> {
         self.0.writer.commit().await
     }
 
@@ -153,7 +153,7 @@ impl Store {
     }
 
     /// Refuses if another process holds the lock of this name.
-    pub fn lock(&self, resume_key: &str) -> Result<RunLock, StoreError> {
+    pub(crate) fn lock(&self, resume_key: &str) -> Result<RunLock, StoreError> {
         let folder = self.folder().join("locks");
         std::fs::create_dir_all(&folder)?;
         let file = File::create(folder.join(resume_key))?;

@@ -16,7 +16,7 @@ impl Store {
     ///
     /// A run that reread another's sessions did not visit the site, and is history only to its like. So is a
     /// run that scored only some checks.
-    pub fn earlier<'a>(&'a self, header: &'a Header) -> impl Iterator<Item = Result<Summary, StoreError>> + 'a {
+    pub(crate) fn earlier<'a>(&'a self, header: &'a Header) -> impl Iterator<Item = Result<Summary, StoreError>> + 'a {
         const CLAUSES: &str = "WHERE name = ?1 AND generated_at <= ?2
             AND NOT EXISTS (SELECT 1 FROM runs AS own WHERE own.id = ?3 AND own.rowid <= runs.rowid)
             AND (instr(rubric_version, ?7) = 0 OR ?8)
@@ -47,13 +47,13 @@ impl Store {
     }
 
     /// Whether any run has reported the subject with this name.
-    pub fn has_report_of(&self, name: &str) -> Result<bool, StoreError> {
+    pub(crate) fn has_report_of(&self, name: &str) -> Result<bool, StoreError> {
         let sql = "SELECT 1 FROM entries JOIN reports ON reports.entry = entries.id WHERE name = ?";
         self.read(|connection| Ok(connection.prepare_cached(sql)?.exists([name])?))
     }
 
     /// The entry at `place`.
-    pub fn entry(&self, place: &EntryId) -> Result<Entry, StoreError> {
+    pub(crate) fn entry(&self, place: &EntryId) -> Result<Entry, StoreError> {
         self.read(|connection| {
             let mut select = connection.prepare_cached("SELECT entry FROM entries WHERE id = ?")?;
             let json: String = select.query_row([entry_id(connection, place)?], |row| row.get(0))?;
@@ -68,13 +68,13 @@ const IN_PERIOD: &str = "substr(generated_at, 1, 10) BETWEEN ?2 AND ?3 AND runs.
 
 impl Store {
     /// The reports that were made for a group on the days from `from` to `to`.
-    pub fn group_summaries(&self, group: &str, from: Date, to: Date) -> Result<Vec<Summary>, StoreError> {
+    pub(crate) fn group_summaries(&self, group: &str, from: Date, to: Date) -> Result<Vec<Summary>, StoreError> {
         let clauses = format!("WHERE entries.entry ->> '$.group' = ?1 AND {IN_PERIOD}");
         self.summaries(&clauses, (group, from.to_string(), to.to_string(), PARTIAL_MARK))
     }
 
     /// A site's reports on the days from `from` to `to`.
-    pub fn site_summaries(&self, site: &str, from: Date, to: Date) -> Result<Vec<Summary>, StoreError> {
+    pub(crate) fn site_summaries(&self, site: &str, from: Date, to: Date) -> Result<Vec<Summary>, StoreError> {
         self.summaries(
             &format!("WHERE name = ?1 AND {IN_PERIOD}"),
             (site, from.to_string(), to.to_string(), PARTIAL_MARK),
@@ -82,13 +82,13 @@ impl Store {
     }
 
     /// A subject's latest reports, newest first, but for those that scored only some checks.
-    pub fn whole_history(&self, name: &str, limit: u32) -> Result<Vec<Summary>, StoreError> {
+    pub(crate) fn whole_history(&self, name: &str, limit: u32) -> Result<Vec<Summary>, StoreError> {
         let clauses = "WHERE name = ? AND instr(rubric_version, ?) = 0 ORDER BY started_ms DESC, position LIMIT ?";
         self.summaries(clauses, (name, PARTIAL_MARK, limit))
     }
 
     /// The names of all groups, in order.
-    pub fn groups(&self) -> Result<Vec<String>, StoreError> {
+    pub(crate) fn groups(&self) -> Result<Vec<String>, StoreError> {
         let sql = "SELECT DISTINCT entry ->> '$.group' AS found FROM entries WHERE found NOT NULL ORDER BY found";
         self.read(|connection| {
             Ok(connection.prepare(sql)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)

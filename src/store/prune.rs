@@ -34,7 +34,7 @@ pub struct Pruned {
 
 impl Store {
     /// Like [`Self::open_existing`], but gives up the store's reserve first, so that it works on a full disk.
-    pub fn open_for_pruning(folder: &Path) -> Result<Self, StoreError> {
+    pub(crate) fn open_for_pruning(folder: &Path) -> Result<Self, StoreError> {
         if folder.join(FILE_NAME).exists() {
             space::release_reserve(folder)?;
         }
@@ -43,7 +43,7 @@ impl Store {
 
     /// Deletes the recordings of runs begun before `cutoff`, and keeps their reports. A list that
     /// another process is working on is left alone.
-    pub fn prune(&self, cutoff: jiff::Timestamp) -> Result<Pruned, StoreError> {
+    pub(crate) fn prune(&self, cutoff: jiff::Timestamp) -> Result<Pruned, StoreError> {
         let pruned = self.read(|connection| {
             connection.pragma_update(None, "temp_store", "MEMORY")?;
             checkpoint(connection, "PASSIVE")?;

@@ -14,7 +14,7 @@ pub fn new_run_id(now: jiff::Timestamp) -> String {
 
 impl Store {
     /// Adds a run with its entries, at positions from 0. `resume_key` lets `--resume` find it.
-    pub fn add_run(&self, run: &Run, resume_key: Option<&str>, entries: Vec<Entry>) {
+    pub(crate) fn add_run(&self, run: &Run, resume_key: Option<&str>, entries: Vec<Entry>) {
         let (run, resume_key) = (run.clone(), resume_key.map(str::to_owned));
         self.0.writer.write(move |connection| {
             connection.execute(
@@ -30,12 +30,12 @@ impl Store {
         });
     }
 
-    pub fn run(&self, id: &str) -> Result<Arc<Run>, StoreError> {
+    pub(crate) fn run(&self, id: &str) -> Result<Arc<Run>, StoreError> {
         self.one_run("SELECT run FROM runs WHERE id = ?", id)?.ok_or_else(|| StoreError::NoSuchRun(id.to_owned()))
     }
 
     /// The latest run with this key, unless its recordings have been pruned.
-    pub fn resumable(&self, resume_key: &str) -> Result<Option<Arc<Run>>, StoreError> {
+    pub(crate) fn resumable(&self, resume_key: &str) -> Result<Option<Arc<Run>>, StoreError> {
         self.one_run("SELECT run FROM runs WHERE resume_key = ? AND NOT pruned ORDER BY rowid DESC LIMIT 1", resume_key)
     }
 
@@ -47,21 +47,21 @@ impl Store {
     }
 
     /// Whether only the run's reports are left.
-    pub fn is_pruned(&self, run: &str) -> Result<bool, StoreError> {
+    pub(crate) fn is_pruned(&self, run: &str) -> Result<bool, StoreError> {
         self.read(|connection| {
             Ok(connection.query_row("SELECT pruned FROM runs WHERE id = ?", [run], |row| row.get(0))?)
         })
     }
 
     /// Whether the run was begun from a list, however short. Only those can be resumed.
-    pub fn is_list(&self, run: &str) -> Result<bool, StoreError> {
+    pub(crate) fn is_list(&self, run: &str) -> Result<bool, StoreError> {
         self.read(|connection| {
             Ok(connection.query_row("SELECT resume_key IS NOT NULL FROM runs WHERE id = ?", [run], |row| row.get(0))?)
         })
     }
 
     /// A run's entries in the order listed.
-    pub fn entries(&self, run: &str) -> Result<Vec<(EntryId, Entry)>, StoreError> {
+    pub(crate) fn entries(&self, run: &str) -> Result<Vec<(EntryId, Entry)>, StoreError> {
         self.read(|connection| {
             let mut select =
                 connection.prepare_cached("SELECT position, entry FROM entries WHERE run = ? ORDER BY position")?;
@@ -76,7 +76,7 @@ impl Store {
     }
 
     /// Dollars spent on a run, with calls that were never answered at their most.
-    pub fn spent(&self, run: &str) -> Result<f64, StoreError> {
+    pub(crate) fn spent(&self, run: &str) -> Result<f64, StoreError> {
         let sql = "SELECT total(spend) FROM entries JOIN jobs ON jobs.entry = entries.id JOIN events ON job = jobs.id WHERE run = ?";
         self.read(|connection| Ok(connection.query_row(sql, [run], |row| row.get(0))?))
     }

@@ -9,7 +9,7 @@ use crate::record::{Event, JobKey};
 impl Store {
     /// Dollars that all runs have spent in this calendar month, in UTC. Calls that have not been
     /// answered count at their most, and pruning does not lower it.
-    pub fn spent_this_month(&self) -> Result<f64, StoreError> {
+    pub(crate) fn spent_this_month(&self) -> Result<f64, StoreError> {
         let month = jiff::Timestamp::now().strftime("%Y-%m").to_string();
         self.read(|connection| {
             let mut select = connection.prepare_cached("SELECT usd FROM monthly_spending WHERE month = ?")?;

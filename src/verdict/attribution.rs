@@ -25,7 +25,7 @@ pub enum Attribution {
 
 impl Attribution {
     /// Whether the session is evidence about the site.
-    pub fn counts(self) -> bool {
+    pub(crate) fn counts(self) -> bool {
         matches!(self, Self::Reached | Self::SiteBlocked)
     }
 }

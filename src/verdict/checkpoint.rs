@@ -37,7 +37,7 @@ pub enum Checkpoint {
 
 impl Checkpoint {
     /// All five, in order.
-    pub const ALL: [Self; 5] = [
+    pub(crate) const ALL: [Self; 5] = [
         Self::FoundProduct,
         Self::UnderstoodPricing,
         Self::FoundPurchasePath,
@@ -46,7 +46,7 @@ impl Checkpoint {
     ];
 
     /// The check that this checkpoint feeds.
-    pub const fn check_id(self) -> &'static str {
+    pub(crate) const fn check_id(self) -> &'static str {
         match self {
             Self::FoundProduct => "bhv_found_product",
             Self::UnderstoodPricing => "bhv_understood_pricing",

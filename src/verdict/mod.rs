@@ -23,7 +23,6 @@ mod types;
 pub use attribution::Attribution;
 pub use audit::{Audit, AuditAnswers, AuditClaim, SUBMIT_AUDIT, audit_answers, read_audit};
 pub use checkpoint::Checkpoint;
-pub use ground::{Flaw, GroundedVerdict};
 pub use read::{SUBMIT_VERDICT, read_verdict, read_vote, verdict_in_text};
 pub use reason::{Cause, Reason};
 pub use recorded::{Corroboration, RecordedSession};
@@ -32,5 +31,3 @@ pub use session::{Label, Session};
 pub use shown::Shown;
 pub use steps::{Stage, Step, StepKind, session_steps};
 pub use types::{Answer, Decision, Verdict, Vote};
-
-pub use crate::record::{Cost, Tokens};

@@ -52,19 +52,19 @@ pub enum Cause {
 
 impl Cause {
     /// Whether the checkpoint counts as failed.
-    pub fn is_failure(self) -> bool {
+    pub(crate) fn is_failure(self) -> bool {
         matches!(self, Self::NotFound | Self::Gate | Self::SiteBlocked | Self::Labelled)
     }
 
     /// Whether the checkpoint is listed as unverified.
-    pub fn is_unverified(self) -> bool {
+    pub(crate) fn is_unverified(self) -> bool {
         !self.is_failure() && !matches!(self, Self::Unsupported | Self::Discredited)
     }
 }
 
 impl Reason {
     /// The reason, and then what would settle the checkpoint.
-    pub fn explained(&self) -> String {
+    pub(crate) fn explained(&self) -> String {
         self.remedy.iter().fold(self.summary.clone(), |text, remedy| format!("{text} {remedy}"))
     }
 

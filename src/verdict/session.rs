@@ -75,7 +75,13 @@ pub struct Label {
 
 impl Session {
     /// A session whose claims are taken as given. Pass a default verdict when there was none.
-    pub fn new(model: &str, trial: u32, attribution: Attribution, reason: impl Into<String>, verdict: Verdict) -> Self {
+    pub(crate) fn new(
+        model: &str,
+        trial: u32,
+        attribution: Attribution,
+        reason: impl Into<String>,
+        verdict: Verdict,
+    ) -> Self {
         let checkpoints = BTreeMap::from(Checkpoint::ALL.map(|it| (it, verdict.answer(it) == Answer::True)));
         let cause = if attribution == Attribution::SiteBlocked { Cause::SiteBlocked } else { Cause::NotFound };
         let failed = Checkpoint::ALL.into_iter().filter(|checkpoint| attribution.counts() && !checkpoints[checkpoint]);
@@ -120,7 +126,7 @@ impl Session {
     }
 
     /// Lets a label decide a checkpoint. A gate that the session quoted is still its reason.
-    pub fn set_label(&mut self, checkpoint: Checkpoint, label: Label) {
+    pub(crate) fn set_label(&mut self, checkpoint: Checkpoint, label: Label) {
         if label.holds {
             self.reasons.remove(&checkpoint);
         } else if self.result(checkpoint) != Some(false) {
@@ -133,7 +139,7 @@ impl Session {
     }
 
     /// Whether the checkpoint passed, or nothing if this session is not in its denominator.
-    pub fn result(&self, checkpoint: Checkpoint) -> Option<bool> {
+    pub(crate) fn result(&self, checkpoint: Checkpoint) -> Option<bool> {
         let is_verified = self.unsupported.is_empty() && !self.unverified.contains(&checkpoint);
         let counted = self.attribution.counts() && (is_verified || self.labels.contains_key(&checkpoint));
         counted.then(|| self.checkpoints.get(&checkpoint) == Some(&true))
@@ -141,14 +147,14 @@ impl Session {
 
     /// Whether the session had no trust event, or nothing if it does not count for live trust. A shopper that never
     /// looked could have met none.
-    pub fn kept_trust(&self) -> Option<bool> {
+    pub(crate) fn kept_trust(&self) -> Option<bool> {
         let never_looked = self.reasons.values().any(|reason| reason.cause == Cause::NoLook);
         (self.attribution.counts() && !never_looked).then_some(self.trust_events.is_empty())
     }
 
     /// Whether the session met a step that needs a person. A self-reported one cannot quote it, so having found the
     /// product and no way through is enough.
-    pub fn met_a_gate(&self) -> bool {
+    pub(crate) fn met_a_gate(&self) -> bool {
         let failed = self.result(Checkpoint::NoHumanGate) == Some(false);
         let quoted = self.reasons.get(&Checkpoint::NoHumanGate).is_some_and(|reason| reason.cause == Cause::Gate);
         failed && (quoted || self.self_reported && self.result(Checkpoint::FoundProduct) == Some(true))

@@ -168,11 +168,6 @@ impl SiteClient {
         self.limit.store(most, Ordering::Relaxed);
     }
 
-    /// Requests sent so far, redirects and retries included.
-    pub fn requests_sent(&self) -> usize {
-        self.sent.load(Ordering::Relaxed)
-    }
-
     /// What the requests so far showed of the network.
     pub fn contact(&self) -> Contact {
         self.contact.lock().clone()

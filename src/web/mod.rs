@@ -4,16 +4,15 @@ mod body;
 mod client;
 mod cookies;
 mod failure;
-pub mod guard;
+pub(crate) mod guard;
 mod proxy;
 mod resolver;
 
 use std::sync::{Arc, OnceLock};
 
-pub use body::BODY_LIMIT;
-pub use client::{Contact, SiteClient};
+pub(crate) use client::{Contact, SiteClient};
 pub(crate) use failure::is_shortage;
-pub use failure::{classify, proxys_own_answer};
+pub(crate) use failure::{classify, proxys_own_answer};
 use parking_lot::Mutex;
 pub use proxy::Proxies;
 use rustls::crypto::CryptoProvider;
@@ -50,11 +49,11 @@ pub enum NetworkError {
 /// How all site traffic leaves this computer, for probes and browser alike.
 pub struct Web {
     /// The user's proxies.
-    pub proxies: Proxies,
+    pub(crate) proxies: Proxies,
     /// The authorities and protocols of every connection.
-    pub tls: Arc<rustls::ClientConfig>,
+    pub(crate) tls: Arc<rustls::ClientConfig>,
     /// Whether `tls` trusts an authority that the browser does not know.
-    pub has_own_authority: bool,
+    pub(crate) has_own_authority: bool,
     agent_profile: OnceLock<Url>,
     hosts: HostGates,
     pages: MemoryBudget,
@@ -80,7 +79,7 @@ impl Web {
     }
 
     /// For a run that visits no site, and so needs neither certificates nor a proxy.
-    pub fn unused() -> Result<Arc<Self>, NetworkError> {
+    pub(crate) fn unused() -> Result<Arc<Self>, NetworkError> {
         Self::trusting(rustls::RootCertStore::empty(), Proxies::none(), false)
     }
 
@@ -108,22 +107,22 @@ impl Web {
     }
 
     /// Names the agent profile for UCP calls, in place of the sample. It has no effect after the first call.
-    pub fn use_agent_profile(&self, url: Url) {
+    pub(crate) fn use_agent_profile(&self, url: Url) {
         self.agent_profile.get_or_init(|| url);
     }
 
     /// Waits for one of the few turns that a host gives all of our requests.
-    pub async fn turn_at(&self, url: &Url) -> tokio::sync::OwnedSemaphorePermit {
+    pub(crate) async fn turn_at(&self, url: &Url) -> tokio::sync::OwnedSemaphorePermit {
         self.hosts.enter(url).await
     }
 
     /// Waits until the host's pace lets a request leave, and gives that time. Every request waits here last.
-    pub async fn pace(&self, url: &Url) -> Instant {
+    pub(crate) async fn pace(&self, url: &Url) -> Instant {
         self.hosts.pace(url).await
     }
 
     /// Learns the host's pace from an answer, and says whether it is a 429 that is worth asking again.
-    pub fn observe(&self, url: &Url, sent_at: Instant, status: u16, headers: &Headers) -> bool {
+    pub(crate) fn observe(&self, url: &Url, sent_at: Instant, status: u16, headers: &Headers) -> bool {
         if status == 429 {
             return self.hosts.refused(url, sent_at, retry_after(headers));
         }
@@ -137,12 +136,12 @@ impl Web {
     }
 
     /// Makes requests on behalf of one job about `site`. Its connections close with it.
-    pub fn client(self: &Arc<Self>, site: &Site, log: JobLog) -> SiteClient {
+    pub(crate) fn client(self: &Arc<Self>, site: &Site, log: JobLog) -> SiteClient {
         SiteClient::new(self.clone(), site.clone(), log)
     }
 }
 
 /// A response's headers as they are recorded.
-pub fn recorded_headers(headers: &http::HeaderMap) -> Headers {
+pub(crate) fn recorded_headers(headers: &http::HeaderMap) -> Headers {
     headers.iter().map(|(name, value)| (name, String::from_utf8_lossy(value.as_bytes()))).collect()
 }

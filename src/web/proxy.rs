@@ -46,7 +46,7 @@ impl Proxies {
     }
 
     /// The proxy that carries a request made for `site`, if any does.
-    pub fn carrying(&self, site: &Site, url: &Url) -> Option<Intercept> {
+    pub(crate) fn carrying(&self, site: &Site, url: &Url) -> Option<Intercept> {
         let local = !self.explicit && site.is_loopback() && url.host() == site.url().host();
         self.matcher.intercept(&url.origin().ascii_serialization().parse().ok()?).filter(|_| !local)
     }

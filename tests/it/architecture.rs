@@ -78,7 +78,9 @@ fn row(module: &str) -> Option<usize> {
 /// The library's files, without those that only tests compile.
 static FILES: LazyLock<Vec<SourceFile>> = LazyLock::new(|| {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let test_module = Regex::new(r"#\[cfg\(test\)\]\n(?:///.*\n)*(?:pub(?:\(\w+\))? )?mod (\w+);").unwrap();
+    let test_module =
+        Regex::new(r"#\[cfg\((?:test|any\(test, fuzzing\))\)\]\n(?:(?:///|#\[).*\n)*(?:pub(?:\(\w+\))? )?mod (\w+);")
+            .unwrap();
     let mut texts = BTreeMap::new();
     let mut test_modules = Vec::new();
     for entry in walkdir::WalkDir::new(&root) {

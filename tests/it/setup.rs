@@ -37,7 +37,7 @@ async fn the_demo_tells_its_shops_apart() {
 async fn a_wrong_set_up_stops_before_any_request_and_says_what_to_do() {
     let world = World::new().await;
     world.web.add(SHOP, shop());
-    world.write("rubric.yaml", asrs::config::rubric::SITE_RUBRIC.text.replace("id: sitemap", "id: site_map"));
+    world.write("rubric.yaml", asrs::config::SITE_RUBRIC.text.replace("id: sitemap", "id: site_map"));
     world.write("a-file", "");
     script(&world.path("broken"), "echo 'cannot load libnss3.so' >&2; exit 127");
     std::fs::create_dir(world.path("newer")).unwrap();

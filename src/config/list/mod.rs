@@ -40,7 +40,7 @@ impl SiteList {
     }
 
     /// Whether a file that begins with these bytes is an archive, as a workbook is.
-    pub fn is_workbook(start: &[u8]) -> bool {
+    pub(crate) fn is_workbook(start: &[u8]) -> bool {
         start.starts_with(b"PK\x03\x04")
     }
 

@@ -95,12 +95,12 @@ impl Reply {
 
 impl Cost {
     /// What one reply cost. A hosted agent's own figure outranks the panel file's.
-    pub fn of_reply(member: &Member, reply: &Reply) -> Self {
+    pub(crate) fn of_reply(member: &Member, reply: &Reply) -> Self {
         Self { tokens: reply.tokens, usd: reply.own_usd.or(member.price.map(|price| reply.tokens.priced(price))) }
     }
 
     /// What one attempt at a job cost.
-    pub fn of_job(member: &Member, job: &Job) -> Self {
+    pub(crate) fn of_job(member: &Member, job: &Job) -> Self {
         if job.reused().is_some() {
             return Self::FREE;
         }
@@ -108,7 +108,7 @@ impl Cost {
     }
 
     /// Counts every attempt, since one that was redone was still paid for.
-    pub fn of_recording(recording: &Recording) -> Self {
+    pub(crate) fn of_recording(recording: &Recording) -> Self {
         recording.jobs.iter().filter_map(|job| Some(Self::of_job(recording.member(job.key.member()?)?, job))).sum()
     }
 }

@@ -8,8 +8,8 @@ mod session;
 mod vocabulary;
 mod write;
 
-pub use control::{ControlFacts, Purpose};
+pub use control::ControlFacts;
 pub use page_request::{PageRequest, RequestKind};
 pub(super) use session::PERSONAL_VALUE;
-pub use session::{Input, InputPermit, RefusedRequest, RequestPermit, SessionPolicy};
+pub use session::{Input, InputPermit, RequestPermit, SessionPolicy};
 pub use write::Trigger;

@@ -13,8 +13,8 @@ use std::sync::LazyLock;
 
 use askama::Template;
 use base64::prelude::*;
-pub use board::{Bundle, Leaderboard};
-pub use group::group;
+pub(crate) use board::{Bundle, Leaderboard};
+pub(crate) use group::group;
 use prose::prose;
 use sha2::{Digest, Sha256};
 
@@ -53,7 +53,7 @@ impl Renderer for Card {
 }
 
 /// A scorecard that is saved in a folder beside its leaderboard, and links back to it.
-pub fn saved_card(card: &Scorecard) -> anyhow::Result<String> {
+pub(crate) fn saved_card(card: &Scorecard) -> anyhow::Result<String> {
     card_page(card, "<p class=\"back\"><a href=\"../index.html\">← Leaderboard</a></p>")
 }
 
@@ -71,7 +71,7 @@ struct SideBySide<'a> {
 }
 
 /// Comparisons as one page.
-pub fn comparisons(all: &Comparisons) -> anyhow::Result<String> {
+pub(crate) fn comparisons(all: &Comparisons) -> anyhow::Result<String> {
     plain_page("Comparison", &SideBySide { all }.render()?)
 }
 
@@ -88,6 +88,6 @@ struct Ranking<'a> {
 }
 
 /// Three or more reports in one table, as a page.
-pub fn lineup(lineup: &Lineup<'_>) -> anyhow::Result<String> {
+pub(crate) fn lineup(lineup: &Lineup<'_>) -> anyhow::Result<String> {
     plain_page("Comparison", &Ranking { lineup }.render()?)
 }

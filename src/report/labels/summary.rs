@@ -31,7 +31,7 @@ impl Report {
     }
 
     /// The grade and the score, such as `B 84.2`.
-    pub fn standing(&self) -> String {
+    pub(crate) fn standing(&self) -> String {
         match self.rollup.overall_score {
             Some(score) => format!("{} {score:.1}", self.rollup.grade),
             None => "not scored".to_owned(),

@@ -4,8 +4,8 @@ mod comparison;
 mod fixes;
 pub(super) mod writer;
 
-pub use comparison::{comparisons, group, lineup};
-pub use fixes::{WORKSHEET_OPENING, worksheet};
+pub(crate) use comparison::{comparisons, group, lineup};
+pub(crate) use fixes::{WORKSHEET_OPENING, worksheet};
 use itertools::Itertools;
 pub(super) use writer::escape;
 use writer::{MarkdownWriter, row, table_head};

@@ -5,10 +5,10 @@ mod lineup;
 mod session;
 pub(super) mod writer;
 
-pub use comparison::comparisons;
+pub(crate) use comparison::comparisons;
 use itertools::Itertools;
-pub use lineup::{group, lineup};
-pub use session::SessionLayout;
+pub(crate) use lineup::{group, lineup};
+pub(crate) use session::SessionLayout;
 use writer::{BOLD, DIM, PLAIN, TextWriter, column};
 
 use super::Renderer;
