@@ -75,6 +75,7 @@ impl Prompts {
     }
 
     /// The name and text of each template that is not the built-in one.
+    #[cfg_attr(not(feature = "temporal"), allow(dead_code, reason = "only a fleet needs it"))]
     pub(crate) fn overrides(&self) -> &[(String, String)] {
         &self.overrides
     }

@@ -89,6 +89,7 @@ impl ModelClients {
     }
 
     /// Makes every call keep to these limits too.
+    #[cfg_attr(not(feature = "temporal"), allow(dead_code, reason = "only a fleet needs it"))]
     pub fn share_limits(&mut self, limits: Arc<dyn SharedLimits>) {
         self.0.iter_mut().for_each(|client| client.share_limits(limits.clone()));
     }

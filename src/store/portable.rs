@@ -144,6 +144,7 @@ fn line<T: DeserializeOwned>(lines: &mut impl BufRead) -> Result<T, PortableErro
 }
 
 /// One recording as a whole file, for sending between machines.
+#[cfg_attr(not(feature = "temporal"), allow(dead_code, reason = "only a fleet needs it"))]
 pub fn pack(recording: &Recording) -> std::io::Result<Vec<u8>> {
     let mut writer = Writer::new(Vec::new(), &recording.run)?;
     writer.add(recording)?;
@@ -151,6 +152,7 @@ pub fn pack(recording: &Recording) -> std::io::Result<Vec<u8>> {
 }
 
 /// The recording in a file that [`pack`] made.
+#[cfg_attr(not(feature = "temporal"), allow(dead_code, reason = "only a fleet needs it"))]
 pub fn unpack(file: &[u8]) -> Result<Recording, PortableError> {
     Reader::new(file)?.collect::<Result<Vec<_>, _>>()?.pop().ok_or(PortableError::Incomplete)
 }
