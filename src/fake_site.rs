@@ -104,7 +104,8 @@ impl Shop {
     }
 
     pub fn exchange(&self, request: &Request) -> Exchange {
-        let (mut hop, mut redirects) = (request.clone(), Vec::new());
+        let mut hop = request.clone();
+        let mut redirects = Vec::new();
         loop {
             let routes =
                 [format!("{} {}", hop.method, &hop.url[..url::Position::AfterPath]), format!("{} *", hop.method)];

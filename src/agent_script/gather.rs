@@ -66,23 +66,24 @@ pub fn admit(script: &Path) -> Result<(), String> {
 }
 
 /// What every member is asked about one agent.
-pub struct Brief {
+pub struct ReviewRequest {
     questions: Vec<&'static Question>,
     analysis: Analysis,
 }
 
-impl Brief {
+impl ReviewRequest {
     /// Nothing when there is no agent to review, or the rubric asks no questions.
     pub fn new(source: &Job, rubric: &Rubric) -> Option<Self> {
-        let (questions, analysis) = (grade::questions(rubric), Analysis::recorded(source).ok()?);
+        let questions = grade::questions(rubric);
+        let analysis = Analysis::recorded(source).ok()?;
         (analysis.has_behaviour && !questions.is_empty()).then_some(Self { questions, analysis })
     }
 
     /// Asks once, and once more about any answers that are absent or unsupported.
-    pub async fn put_to(&self, seat: &ModelClient, prompts: &Prompts, log: &JobLog) -> Result<(), Fault> {
-        let mut review = Review::new(&seat.member().id, &self.questions, &self.analysis.text);
+    pub async fn put_to(&self, model: &ModelClient, prompts: &Prompts, log: &JobLog) -> Result<(), Fault> {
+        let mut review = Review::new(&model.member().id, &self.questions, &self.analysis.text);
         let question = self.prompt(prompts)?;
-        let first = seat.ask(question.clone(), log).await?;
+        let first = model.ask(question.clone(), log).await?;
         if first.safety_stop {
             return Err(Fault::Other("the provider's safety layer stopped its reply".into()));
         }
@@ -93,7 +94,7 @@ impl Brief {
             log.record(Event::Prompt { text: mend.clone().into() });
             let mut conversation = Conversation::question(question);
             conversation.turns.extend([Turn::Model(first), Turn::User { results: Vec::new(), text: Some(mend) }]);
-            readable |= review.read(&seat.turn(&conversation, log).await?.reply);
+            readable |= review.read(&model.turn(&conversation, log).await?.reply);
         }
         readable.then_some(()).ok_or_else(|| Fault::Other("no judgments could be read from its reply".into()))
     }

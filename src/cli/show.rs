@@ -45,7 +45,9 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<u8> {
     let site = recorded::site(args.site.as_deref())?;
     let layout = SessionLayout { width: terminal_width(), full: args.full };
-    let (mut pages_shown, mut passed_over, mut code) = (0, Vec::new(), 0);
+    let mut pages_shown = 0;
+    let mut passed_over = Vec::new();
+    let mut code = 0;
     for input in Input::named(&args.input, &args.store.out) {
         let cards = match input.and_then(|input| cards(input, site.as_ref(), args.task.get() - 1)) {
             Err(error) if args.input.is_dir() => {

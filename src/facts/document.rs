@@ -9,8 +9,8 @@ use super::address::is_safe_to_follow;
 use super::catalog::{is_for_sale, listed_price, marked_price, tabulated_price};
 pub use super::content::Content;
 use super::content::{classify, gunzip};
-use super::links::{ClassifiedLink, LinkClassifier, Role};
-use super::operation::{self, Cost, MOST_OPERATIONS, Operation};
+use super::links::{ClassifiedLink, LinkClassifier, LinkRole};
+use super::operation::{self, Charge, MOST_OPERATIONS, Operation};
 use super::prose::lexicon::WORDS;
 use super::prose::text::Text;
 use super::prose::{calls, fold};
@@ -211,20 +211,20 @@ impl Reading {
         classifier.read_headers(&response.headers);
         match &self.content {
             _ if exchange.request.url.path() == "/robots.txt" => {
-                Robots::parse(source).sitemaps.iter().for_each(|sitemap| classifier.name(Role::Sitemap, sitemap));
+                Robots::parse(source).sitemaps.iter().for_each(|sitemap| classifier.name(LinkRole::Sitemap, sitemap));
             }
             Content::Html(page) => {
                 let base = page.base.as_ref().and_then(|base| resolve(url, base)).unwrap_or_else(|| url.clone());
                 page.links.iter().for_each(|link| classifier.link(&base, &link.href, &link.label, &link.rel));
                 cards::find(page, &self.text).iter().for_each(|card| classifier.card(&base, card));
-                viewed_spec(source).iter().for_each(|spec| classifier.name(Role::OpenApi, spec));
+                viewed_spec(source).iter().for_each(|spec| classifier.name(LinkRole::OpenApi, spec));
                 classifier.read_prose(&self.text);
             }
             Content::Xml(xml) if xml.is_index() => {
                 let lists_products =
                     |child: &&String| WORDS.product.occur_in(&fold(child.rsplit('/').next().unwrap_or_default()));
                 let children = xml.locations.iter().find(lists_products).into_iter().chain(xml.locations.first());
-                children.for_each(|child| classifier.name(Role::Sitemap, child));
+                children.for_each(|child| classifier.name(LinkRole::Sitemap, child));
             }
             Content::Xml(xml) => classifier.read_sitemap(&xml.locations),
             Content::Api(api) => {
@@ -259,7 +259,7 @@ impl Reading {
             .filter(|link| link.href.contains("/v") || link.href.contains("api"))
             .filter_map(|link| resolve(url, &link.href))
             .filter(operation::is_api_like);
-        let linked: Vec<_> = addresses.map(|url| Operation::new(None, url, "", Cost::Unstated)).collect();
+        let linked: Vec<_> = addresses.map(|url| Operation::new(None, url, "", Charge::Unstated)).collect();
         self.operations.extend(linked);
     }
 

@@ -34,7 +34,7 @@ static LINK_HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u:<)([^<>]
 
 /// What a request is made for. Requests go out in this order, those that lead furthest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Role {
+pub enum LinkRole {
     Home,
     /// llms.txt or llms-full.txt.
     Guide,
@@ -73,7 +73,7 @@ pub enum Role {
 
 #[derive(Clone, Debug)]
 pub struct ClassifiedLink {
-    pub role: Role,
+    pub role: LinkRole,
     pub url: Url,
     /// Whether the link has text of its own.
     pub has_label: bool,
@@ -89,7 +89,7 @@ impl ClassifiedLink {
 /// Gathers the most promising links of one document.
 pub struct LinkClassifier<'a> {
     page: &'a Url,
-    kept: HashMap<(Role, bool), Vec<ClassifiedLink>>,
+    kept: HashMap<(LinkRole, bool), Vec<ClassifiedLink>>,
 }
 
 impl<'a> LinkClassifier<'a> {
@@ -105,7 +105,7 @@ impl<'a> LinkClassifier<'a> {
     }
 
     /// Adds an address whose role the format itself states.
-    pub fn name(&mut self, role: Role, reference: &str) {
+    pub fn name(&mut self, role: LinkRole, reference: &str) {
         if let Some(url) = resolve(self.page, reference) {
             self.keep(role, &url, "", ClassifiedLink::CERTAIN);
         }
@@ -123,7 +123,7 @@ impl<'a> LinkClassifier<'a> {
         // Any of them may be the one behind a paywall.
         for page in pages.iter().take(KEPT).filter_map(|page| resolve(self.page, page)).filter(|url| url.path() != "/")
         {
-            self.keep(Role::Endpoint, &page, "", 1);
+            self.keep(LinkRole::Endpoint, &page, "", 1);
         }
     }
 
@@ -139,7 +139,7 @@ impl<'a> LinkClassifier<'a> {
         let is_page = url != self.page && path != "/" && !is_asset(&path);
         if is_page && (is_sure || !WORDS.editorial.occur_in(&path)) {
             self.keep(
-                Role::Product,
+                LinkRole::Product,
                 url,
                 "",
                 if is_sure { ClassifiedLink::CERTAIN + 2 } else { ClassifiedLink::PLAIN - 1 },
@@ -181,13 +181,13 @@ impl<'a> LinkClassifier<'a> {
         let host = fold(subdomain(&url));
         if WORDS.service_hosts.occur_in(&host) {
             self.keep(
-                Role::Service,
+                LinkRole::Service,
                 &at_path(&url, "/"),
                 "",
                 ClassifiedLink::PLAIN - u8::from(WORDS.docs.occur_in(&host)),
             );
         } else if WORDS.shop_hosts.occur_in(&host) {
-            self.keep(Role::Commerce, &at_path(&url, "/.well-known/ucp"), "", 0);
+            self.keep(LinkRole::Commerce, &at_path(&url, "/.well-known/ucp"), "", 0);
         }
         let extension = path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(_, end)| end);
         if is_asset(&path) || url.path().starts_with("/cdn-cgi/") {
@@ -198,7 +198,7 @@ impl<'a> LinkClassifier<'a> {
         }
         // Most feeds are a blog's, so this one is only worth a look.
         if extension == "xml" && path.contains("feed") {
-            return self.keep(Role::Catalog, &url, &label, 1);
+            return self.keep(LinkRole::Catalog, &url, &label, 1);
         }
         let is_page = !rel.split(' ').any(|rel| NOT_PAGES.split(' ').any(|other| other == rel));
         if is_page && (same_site(&url, self.page) || !is_someone_elses(&url, &label)) {
@@ -242,16 +242,16 @@ impl<'a> LinkClassifier<'a> {
         let signup =
             if WORDS.not_signup.occur_in(label) { 0 } else { rank(&WORDS.signup).max(rank(&WORDS.start).min(2)) };
         for (role, rank) in [
-            (Role::Pricing, rank(&WORDS.pricing)),
-            (Role::Product, if is_one_product { ClassifiedLink::CERTAIN + 1 } else { rank(&WORDS.product) }),
-            (Role::Docs, rank(&WORDS.docs).max(for_agents.min(ClassifiedLink::PLAIN - 1))),
-            (Role::About, rank(&WORDS.about)),
-            (Role::Legal, if is_brief(label) && !WORDS.legal.occur_in(earlier) { rank(&WORDS.legal) } else { 0 }),
-            (Role::Terms, rank(&WORDS.terms)),
-            (Role::Privacy, rank(&WORDS.privacy)),
-            (Role::Refund, refund),
-            (Role::Signup, signup),
-            (Role::Reviews, rank(&WORDS.reviews)),
+            (LinkRole::Pricing, rank(&WORDS.pricing)),
+            (LinkRole::Product, if is_one_product { ClassifiedLink::CERTAIN + 1 } else { rank(&WORDS.product) }),
+            (LinkRole::Docs, rank(&WORDS.docs).max(for_agents.min(ClassifiedLink::PLAIN - 1))),
+            (LinkRole::About, rank(&WORDS.about)),
+            (LinkRole::Legal, if is_brief(label) && !WORDS.legal.occur_in(earlier) { rank(&WORDS.legal) } else { 0 }),
+            (LinkRole::Terms, rank(&WORDS.terms)),
+            (LinkRole::Privacy, rank(&WORDS.privacy)),
+            (LinkRole::Refund, refund),
+            (LinkRole::Signup, signup),
+            (LinkRole::Reviews, rank(&WORDS.reviews)),
         ] {
             if rank > 0 {
                 self.keep(role, url, label, rank);
@@ -259,7 +259,7 @@ impl<'a> LinkClassifier<'a> {
         }
     }
 
-    fn keep(&mut self, role: Role, url: &Url, label: &str, rank: u8) {
+    fn keep(&mut self, role: LinkRole, url: &Url, label: &str, rank: u8) {
         let kept = self.kept.entry((role, same_site(url, self.page))).or_default();
         if kept.iter().any(|known| known.url == *url && known.rank >= rank) {
             return;
@@ -290,24 +290,24 @@ fn is_asset(path: &str) -> bool {
 }
 
 /// The role of a link to a file for machines. Its path, host and label are folded.
-fn file_role(path: &str, extension: &str, host: &str, label: &str, rel: &str) -> Option<Role> {
+fn file_role(path: &str, extension: &str, host: &str, label: &str, rel: &str) -> Option<LinkRole> {
     let path = path.trim_end_matches('/');
     let mentions = |words: &[&str]| words.iter().any(|word| path.contains(word) || label.contains(word));
     let is_data = matches!(extension, "json" | "yaml" | "yml");
     Some(match path.rsplit_once("/.well known/").map_or("", |(_, name)| name) {
-        _ if path.ends_with("/llms.txt") || path.ends_with("/llms full.txt") || rel.contains("llms") => Role::Guide,
-        _ if rel == "payment" => Role::Endpoint,
-        "x402" | "x402.json" => Role::Listing,
-        "ucp" | "acp.json" => Role::Commerce,
-        name if name == "api catalog" || rel.contains("api-catalog") => Role::ApiCatalog,
+        _ if path.ends_with("/llms.txt") || path.ends_with("/llms full.txt") || rel.contains("llms") => LinkRole::Guide,
+        _ if rel == "payment" => LinkRole::Endpoint,
+        "x402" | "x402.json" => LinkRole::Listing,
+        "ucp" | "acp.json" => LinkRole::Commerce,
+        name if name == "api catalog" || rel.contains("api-catalog") => LinkRole::ApiCatalog,
         name if name.starts_with("mcp") || name == "ai catalog.json" || mentions(&["server card", "/mcp.json"]) => {
-            Role::McpFile
+            LinkRole::McpFile
         }
         _ if rel.contains("service-desc") || label.starts_with("service desc") || path.ends_with("/openapi") => {
-            Role::OpenApi
+            LinkRole::OpenApi
         }
         _ if is_data && mentions(&["api", "swagger", "spec", "schema"]) && !WORDS.catalog_file.occur_in(path) => {
-            Role::OpenApi
+            LinkRole::OpenApi
         }
         _ if (path.ends_with("/mcp")
             || path.ends_with("/sse")
@@ -316,14 +316,14 @@ fn file_role(path: &str, extension: &str, host: &str, label: &str, rel: &str) ->
             || label.contains("mcp") && label.ends_with(':'))
             && !path.contains("/docs/") =>
         {
-            Role::Mcp
+            LinkRole::Mcp
         }
         _ if (is_data || matches!(extension, "jsonld" | "xml" | "csv" | "tsv" | "rss" | "atom"))
             && rel != "manifest"
             && !path.contains("sitemap")
             && (WORDS.catalog_file.occur_in(path) || WORDS.catalog_file.occur_in(label)) =>
         {
-            Role::Catalog
+            LinkRole::Catalog
         }
         _ => return None,
     })

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::catalog::listed_price;
-use super::operation::{Cost, MOST_OPERATIONS, Operation, is_opt_in};
+use super::operation::{Charge, MOST_OPERATIONS, Operation, is_opt_in};
 use super::prose::calls::{names_challenge, says_paid};
 use super::prose::fold;
 use super::prose::lexicon::WORDS;
@@ -84,13 +84,13 @@ fn operation(described: &SpecOperation, about: &Text, at: Range<usize>) -> Optio
         || described.has_payment_extension()
         || names_challenge(about, all.clone());
     let cost = if described.method == Method::Post && about.claims_in(summary, &WORDS.account_action).next().is_some() {
-        Cost::Account
+        Charge::Account
     } else if is_declared || price_extensions(described).next().is_some() || says_paid(about, all) {
-        Cost::Paid
+        Charge::Paid
     } else if about.claims(&WORDS.unpaid_call).next().is_some() {
-        Cost::Free
+        Charge::Free
     } else {
-        Cost::Unstated
+        Charge::Unstated
     };
     let operation = Operation::new(Some(described.method), described.url()?, described.path, cost);
     Some(Operation { example: described.example(), choices: described.choices(), is_declared, at, ..operation })

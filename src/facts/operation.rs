@@ -22,7 +22,7 @@ pub struct Operation {
     pub url: Url,
     /// The path as the document wrote it, by which two documents' accounts of one call are matched.
     pub path: String,
-    pub cost: Cost,
+    pub cost: Charge,
     /// Whether the site itself says that it is behind a payment challenge. Nothing else allows a POST.
     pub is_declared: bool,
     /// A body that the documentation gives or implies.
@@ -35,7 +35,7 @@ pub struct Operation {
 
 /// What the documentation says that a call costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Cost {
+pub enum Charge {
     /// It is said to be paid per call.
     Paid,
     /// It stands in a passage about paying per call.
@@ -48,14 +48,14 @@ pub enum Cost {
 }
 
 impl Operation {
-    pub fn new(method: Option<Method>, url: Url, path: &str, cost: Cost) -> Self {
+    pub fn new(method: Option<Method>, url: Url, path: &str, cost: Charge) -> Self {
         let folded = route_words(&url);
         let cost = if WORDS.account_route.occur_in(&folded) && method != Some(Method::Get)
             || address::action(&url).is_some()
         {
-            Cost::Account
+            Charge::Account
         } else if opts_in(&url) {
-            Cost::Free
+            Charge::Free
         } else {
             cost
         };
@@ -124,7 +124,7 @@ pub fn listed(listing: &Value, base: &Url) -> Vec<Operation> {
         Some(Operation {
             example: input.get("body").cloned(),
             is_declared: true,
-            ..Operation::new(method, url, &path, Cost::Paid)
+            ..Operation::new(method, url, &path, Charge::Paid)
         })
     };
     entries.take(MOST_OPERATIONS).filter_map(read).collect()

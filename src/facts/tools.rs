@@ -6,7 +6,7 @@ use url::Url;
 
 use super::catalog::listed_price;
 use super::crawl::{Crawl, Document};
-use super::links::Role;
+use super::links::LinkRole;
 use super::prose::find_price;
 use super::prose::lexicon::WORDS;
 use super::prose::text::Text;
@@ -30,11 +30,12 @@ pub enum ToolServer {
 
 /// The site's UCP service, and the MCP endpoints that answered or that its own files name.
 pub fn servers(crawl: &Crawl) -> Vec<ToolServer> {
-    let profile = crawl.own(&[Role::Commerce]).find_map(|file| Profile::read(file.json()?, file.url()));
-    let answered = crawl.answers(&[Role::Mcp]).filter(|answer| {
+    let profile = crawl.own(&[LinkRole::Commerce]).find_map(|file| Profile::read(file.json()?, file.url()));
+    let answered = crawl.answers(&[LinkRole::Mcp]).filter(|answer| {
         answer.is_own && answer.mcp_proof.is_some() && answer.exchange.request.method != Method::Delete
     });
-    let named = crawl.own(&[Role::McpFile]).filter_map(|file| resolve(file.url(), mcp::named_endpoint(file.json()?)?));
+    let named =
+        crawl.own(&[LinkRole::McpFile]).filter_map(|file| resolve(file.url(), mcp::named_endpoint(file.json()?)?));
     let endpoints = answered.map(|answer| answer.url().clone()).chain(named).unique();
     let others = endpoints.filter(|url| profile.as_ref().is_none_or(|profile| profile.mcp.as_ref() != Some(url)));
     let others = others.map(ToolServer::Mcp).collect_vec();

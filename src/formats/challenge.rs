@@ -66,7 +66,9 @@ impl Challenge {
         let x402 = self.terms.iter().flat_map(Terms::offers).find_map(|offer| {
             let field = |name: &str| offer[name].as_str().filter(|value| !value.is_empty());
             let amount = amounts(offer).find_map(number)?;
-            let (scheme, network, payee) = (field("scheme")?, field("network")?, field("payTo")?);
+            let scheme = field("scheme")?;
+            let network = field("network")?;
+            let payee = field("payTo")?;
             Some(format!("x402 {scheme}: {amount} units on {network} to {payee}"))
         });
         let mpp = || {

@@ -5,7 +5,8 @@ use serde_json::Value;
 /// The protocol of a valid commerce discovery file.
 pub fn protocol(file: &Value) -> Option<&'static str> {
     let filled = |value: &Value| value.as_object().is_some_and(|map| !map.is_empty()) || value.get(0).is_some();
-    let (ucp, acp) = (&file["ucp"], &file["protocol"]);
+    let ucp = &file["ucp"];
+    let acp = &file["protocol"];
     if ucp["version"].is_string() && (filled(&ucp["services"]) || filled(&ucp["capabilities"])) {
         Some("UCP")
     } else {

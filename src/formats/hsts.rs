@@ -13,7 +13,8 @@ pub fn in_force(exchange: &Exchange) -> Option<&str> {
         .chain(exchange.response().map(|response| &response.headers))
         .collect();
     let covering = urls.zip(headers).filter(|(url, _)| url.scheme() == "https").filter_map(|(url, headers)| {
-        let (header, from) = (headers.get("strict-transport-security")?, url.host_str()?);
+        let header = headers.get("strict-transport-security")?;
+        let from = url.host_str()?;
         (from == host || host.ends_with(&format!(".{from}")) && directive(header, "includesubdomains").is_some())
             .then_some(header)
     });

@@ -18,7 +18,9 @@ pub struct Xml {
 impl Xml {
     /// Reads as far as the document is well formed.
     pub fn parse(source: &str) -> Self {
-        let (mut xml, mut reader, mut text) = (Self::default(), Reader::from_str(source), String::new());
+        let mut xml = Self::default();
+        let mut reader = Reader::from_str(source);
+        let mut text = String::new();
         reader.config_mut().allow_dangling_amp = true;
         loop {
             match reader.read_event() {

@@ -9,7 +9,7 @@ use futures::stream::FuturesUnordered;
 use super::crawl::{BUDGET, CrawlPlanner, PlannedRequest, Scope};
 use super::site_tools::read_catalog;
 use crate::facts::crawl::{Crawl, Document};
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::tools;
 use crate::limits::{IN_FLIGHT_PER_HOST, blocking};
 use crate::policy::Permit;
@@ -34,7 +34,7 @@ pub async fn probe(site: &Site, client: &SiteClient, scope: Scope) -> Crawl {
         let round = planner.next_round();
         if round.is_empty() {
             let crawl = planner.finish();
-            return if scope.includes(Role::Mcp, &crawl) { with_tools(crawl, client).await } else { crawl };
+            return if scope.includes(LinkRole::Mcp, &crawl) { with_tools(crawl, client).await } else { crawl };
         }
         while !round.iter().all(|request| arrived.contains_key(request)) {
             running.extend(queue.start().into_iter().map(|permit| fetch(client, permit, &recorded)));

@@ -104,7 +104,7 @@ pub fn judge_labelled(
     remarks.unfinished_audits(recording);
     let sessions = by_task.first().map_or(&[][..], |task| &task.behavioral_runs);
 
-    let evidence = panel::Panel { sessions, votes: &votes };
+    let evidence = panel::PanelEvidence { sessions, votes: &votes };
     let checks = rubric.checks.iter().filter_map(|spec| {
         let outcome = match site::CHECKS.iter().find(|check| check.id == spec.id) {
             Some(check) => (check.judge)(&facts),

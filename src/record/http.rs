@@ -232,7 +232,8 @@ impl<N: AsRef<str>, V: AsRef<str>> FromIterator<(N, V)> for Headers {
     /// Keeps each cookie's name and drops its value, so that none is ever recorded.
     fn from_iter<I: IntoIterator<Item = (N, V)>>(fields: I) -> Self {
         let kept = fields.into_iter().map(|(name, value)| {
-            let (name, value) = (name.as_ref().to_ascii_lowercase(), value.as_ref());
+            let name = name.as_ref().to_ascii_lowercase();
+            let value = value.as_ref();
             let value = match name.as_str() {
                 "set-cookie" | "set-cookie2" | "cookie" => {
                     format!("{}=[removed]", value.split_once('=').map_or("", |(cookie, _)| cookie))

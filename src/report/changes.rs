@@ -7,7 +7,7 @@ use super::labels::{Tone, check_name, count, moment, signed};
 use super::markdown::escape;
 use super::safe::plain;
 use super::text::writer::{BOLD, DIM, PLAIN, TextWriter};
-use crate::judge::changes::{Cause, Change, Changes, Headline};
+use crate::judge::changes::{Change, ChangeCause, Changes, Headline};
 
 /// Slack advises this limit on a message's text.
 const SLACK_CHARACTERS: usize = 4000;
@@ -81,7 +81,7 @@ impl Changes {
     /// The causes but noise, in order. Checks that have the same thing to say share a line.
     pub(super) fn lines(&self) -> Vec<Line> {
         let notable = self.causes.iter().filter(|cause| cause.result != Change::Same);
-        let mut groups = indexmap::IndexMap::<_, Vec<&Cause>>::new();
+        let mut groups = indexmap::IndexMap::<_, Vec<&ChangeCause>>::new();
         for cause in notable {
             let own_line = cause.is_change().then_some(&cause.check_id);
             groups.entry((own_line, &cause.summary, cause.unmeasured_runs)).or_default().push(cause);
@@ -99,7 +99,7 @@ impl Changes {
     }
 }
 
-fn line(causes: &[&Cause]) -> Line {
+fn line(causes: &[&ChangeCause]) -> Line {
     let first = causes[0];
     let checks = match causes.len() {
         ..=3 => causes.iter().map(|cause| check_name(&cause.check_id)).join("; "),

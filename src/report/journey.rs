@@ -3,7 +3,7 @@
 use super::labels::{Mark, Tone};
 use crate::record::{StepResult, without_marks};
 use crate::score::Status;
-use crate::verdict::{Cause, Checkpoint, Reason, Session, Stage, Step};
+use crate::verdict::{Checkpoint, Reason, ReasonKind, Session, Stage, Step};
 
 const NOT_REACHED: Mark = Mark { sign: '–', word: "not reached", tone: Tone::Neutral };
 
@@ -82,7 +82,7 @@ impl<'a> Journey<'a> {
             return ("It got as far as payment, and nothing on the way needed a person.".to_owned(), None);
         };
         match session.reasons.get(&missed) {
-            Some(reason) if reason.cause == Cause::Gate => {
+            Some(reason) if reason.cause == ReasonKind::Gate => {
                 (format!("It was stopped. {}", reason.described()), self.recorded(reason.step))
             }
             Some(reason) => (reason.described(), self.recorded(reason.step)),
@@ -95,7 +95,7 @@ impl<'a> Journey<'a> {
             let reason = self.session.reasons.get(&checkpoint);
             let quotation = self.session.evidence.get(&checkpoint);
             // A gate's reason has the quotation in it.
-            let quotation = quotation.filter(|_| reason.is_none_or(|reason| reason.cause != Cause::Gate));
+            let quotation = quotation.filter(|_| reason.is_none_or(|reason| reason.cause != ReasonKind::Gate));
             let quotation = quotation.map(|text| without_marks(text).trim().trim_start_matches("# ").to_owned());
             Claim {
                 checkpoint,
@@ -156,7 +156,8 @@ mod tests {
     fn a_refusal_of_ours_is_where_it_stopped_and_says_what_would_settle_it() {
         let mut session = Sample::of("shop.example", 1).shopped(&[3]).card().report.behavioral_runs.remove(0);
         let remedy = Some("Run with --allow cart.".into());
-        let reason = Reason { cause: Cause::Refused, summary: "asrs refused a click.".into(), step: Some(2), remedy };
+        let reason =
+            Reason { cause: ReasonKind::Refused, summary: "asrs refused a click.".into(), step: Some(2), remedy };
         session.unverified.push(Checkpoint::NoHumanGate);
         session.reasons.insert(Checkpoint::NoHumanGate, reason);
         let steps = [Step::default(), Step::default()];

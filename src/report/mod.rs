@@ -34,7 +34,7 @@ pub use crate::judge::{Diagnostic, Header, OtherTask, Report, Scorecard, Severit
 pub use crate::score::{
     Agreement, CheckResult, Contradiction, Coverage, Interval, MemberAgreement, PassRate, Rollup, Statistics, Status,
 };
-pub use crate::verdict::{Attribution, Cause, Checkpoint, Decision, Label, Reason, Session, Vote};
+pub use crate::verdict::{Attribution, Checkpoint, Decision, Label, Reason, ReasonKind, Session, Vote};
 
 /// Renders reports as they come, so that a long list is never held in memory.
 pub trait Renderer: Send {

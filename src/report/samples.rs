@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::checks::panel::{self, Panel};
+use crate::checks::panel::{self, PanelEvidence};
 use crate::checks::{Citation, Credit, Evidence};
 use crate::config::Rubric;
 use crate::config::rubric::SITE_RUBRIC;
@@ -12,7 +12,7 @@ use crate::record::{Cost, Tokens};
 use crate::report::Renderer;
 use crate::report::safe::printable;
 use crate::score::CheckResult;
-use crate::verdict::{Attribution, Cause, Checkpoint, Decision, Reason, Session, Step, Verdict, Vote};
+use crate::verdict::{Attribution, Checkpoint, Decision, Reason, ReasonKind, Session, Step, Verdict, Vote};
 
 /// Text that would act in a page, a terminal, Markdown, XML or a spreadsheet, were it not kept as text.
 pub const MARKUP: &str = "=1+1 </noscript></title></pre>\"'><script>alert(1)</script><img src=x onerror=alert(2)>\
@@ -82,8 +82,9 @@ impl Sample {
         let votes = Vec::from_iter(shopped.then_some(vote));
         let checks =
             RUBRIC.checks.iter().filter_map(|spec| match panel::CHECKS.iter().find(|check| check.id == spec.id) {
-                Some(check) => shopped
-                    .then(|| CheckResult::new(spec, (check.judge)(&Panel { sessions: &sessions, votes: &votes }))),
+                Some(check) => shopped.then(|| {
+                    CheckResult::new(spec, (check.judge)(&PanelEvidence { sessions: &sessions, votes: &votes }))
+                }),
                 None => {
                     let credit = self
                         .credits
@@ -146,7 +147,7 @@ fn session(index: u32, passed: usize) -> Session {
     let mut session = Session::new(member, index / 2 + 1, Attribution::Reached, "The homepage loaded.", verdict);
     session.self_reported = false;
     if let Some(reason) = session.reasons.get_mut(&Checkpoint::NoHumanGate).filter(|_| passed >= 3) {
-        *reason = Reason { cause: Cause::Gate, summary: "It met a CAPTCHA.".into(), step: Some(1), remedy: None };
+        *reason = Reason { cause: ReasonKind::Gate, summary: "It met a CAPTCHA.".into(), step: Some(1), remedy: None };
     }
     if passed >= 2 {
         session.evidence.insert(Checkpoint::UnderstoodPricing, "[e10 link] One image costs $0.04".into());
@@ -191,7 +192,7 @@ pub fn marked_up() -> Scorecard {
     session.blockers = vec![text()];
     session.trust_events = vec![text()];
     session.evidence.insert(Checkpoint::FoundProduct, text());
-    let reason = Reason { cause: Cause::Refused, summary: text(), step: Some(1), remedy: Some(text()) };
+    let reason = Reason { cause: ReasonKind::Refused, summary: text(), step: Some(1), remedy: Some(text()) };
     session.reasons.insert(Checkpoint::NoHumanGate, reason);
     report.other_tasks.push(OtherTask { task: text(), behavioral_runs: vec![session.clone()] });
     report.diagnostics.push(Diagnostic {

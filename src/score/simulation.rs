@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::{CheckResult, Statistics, roll_up};
 use crate::checks::Credit;
-use crate::checks::panel::{CHECKS, Panel};
+use crate::checks::panel::{CHECKS, PanelEvidence};
 use crate::config::Rubric;
 use crate::config::rubric::{Known, SITE_RUBRIC};
 use crate::verdict::{Attribution, Checkpoint, Decision, Session, Verdict, Vote};
@@ -35,7 +35,7 @@ pub fn vote(member: &str, decision: Decision) -> Vote {
 /// Every check, with the same share of the points for each static one.
 pub fn results(static_share: f64, sessions: &[Session], votes: &[Vote]) -> Vec<CheckResult> {
     let result = |spec: &crate::config::rubric::CheckSpec| match CHECKS.iter().find(|check| check.id == spec.id) {
-        Some(check) => CheckResult::new(spec, (check.judge)(&Panel { sessions, votes })),
+        Some(check) => CheckResult::new(spec, (check.judge)(&PanelEvidence { sessions, votes })),
         None if spec.id == "bhv_free_tier_transaction" => CheckResult::priced(spec, Credit::NotApplicable),
         None => CheckResult::priced(spec, Credit::Share(static_share)),
     };

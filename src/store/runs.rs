@@ -15,7 +15,8 @@ pub fn new_run_id(now: jiff::Timestamp) -> String {
 impl Store {
     /// Adds a run with its entries, at positions from 0. `resume_key` lets `--resume` find it.
     pub(crate) fn add_run(&self, run: &Run, resume_key: Option<&str>, entries: Vec<Entry>) {
-        let (run, resume_key) = (run.clone(), resume_key.map(str::to_owned));
+        let run = run.clone();
+        let resume_key = resume_key.map(str::to_owned);
         self.0.writer.write(move |connection| {
             connection.execute(
                 "INSERT INTO runs (id, resume_key, started_ms, run) VALUES (?, ?, ?, ?)",

@@ -24,7 +24,7 @@ pub use attribution::Attribution;
 pub use audit::{Audit, AuditAnswers, AuditClaim, SUBMIT_AUDIT, audit_answers, read_audit};
 pub use checkpoint::Checkpoint;
 pub use read::{SUBMIT_VERDICT, read_verdict, read_vote, verdict_in_text};
-pub use reason::{Cause, Reason};
+pub use reason::{Reason, ReasonKind};
 pub use recorded::{Corroboration, RecordedSession};
 pub use reuse::{PathChange, RecordedPath, was_asked};
 pub use session::{Label, Session};

@@ -9,7 +9,7 @@ use crate::record::{Bound, Limit, Refusal};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Reason {
     /// The kind of reason.
-    pub cause: Cause,
+    pub cause: ReasonKind,
     /// The reason in a sentence.
     pub summary: String,
     /// The step of the session that shows it, counting from 1.
@@ -23,7 +23,7 @@ pub struct Reason {
 /// The kinds of reason.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Cause {
+pub enum ReasonKind {
     /// Failed: the shopper looked and did not find it.
     NotFound,
     /// Failed: the shopper quoted a step that needs a person.
@@ -50,7 +50,7 @@ pub enum Cause {
     Discredited,
 }
 
-impl Cause {
+impl ReasonKind {
     /// Whether the checkpoint counts as failed.
     pub(crate) fn is_failure(self) -> bool {
         matches!(self, Self::NotFound | Self::Gate | Self::SiteBlocked | Self::Labelled)
@@ -68,7 +68,7 @@ impl Reason {
         self.remedy.iter().fold(self.summary.clone(), |text, remedy| format!("{text} {remedy}"))
     }
 
-    pub(super) fn new(cause: Cause, summary: impl Into<String>, step: usize) -> Self {
+    pub(super) fn new(cause: ReasonKind, summary: impl Into<String>, step: usize) -> Self {
         Self { cause, summary: summary.into(), step: Some(step), remedy: None }
     }
 
@@ -80,13 +80,14 @@ impl Reason {
         let summary = format!("asrs refused {}, so what lies beyond it was not seen.", refusal.action);
         let remedy =
             refusal.needs.map(|allow| format!("Run with --allow {allow}, if you have leave to test this site."));
-        Self { remedy, ..Self::new(Cause::Refused, summary, step) }
+        Self { remedy, ..Self::new(ReasonKind::Refused, summary, step) }
     }
 
     pub(super) fn limited(limit: &Limit, step: usize) -> Self {
         let (summary, remedy) = match limit {
             Limit::FailedLoad { url, cause } => {
-                (format!("Our browser could not load {}: {cause}.", url.path()), Some("Run again.".to_owned()))
+                let remedy = "Run again. If the address is private, serve it from the host and port that you score.";
+                (format!("Our browser could not load {}: {cause}.", url.path()), Some(remedy.to_owned()))
             }
             Limit::NoConsent { host } => (format!("{host} has not agreed to test orders."), None),
             Limit::AgentProfile { cause } => (format!("The shop did not accept our agent profile: {cause}."), None),
@@ -101,6 +102,6 @@ impl Reason {
                 (format!("The session reached our limit on {bound}."), remedy)
             }
         };
-        Self { remedy, ..Self::new(Cause::Limit, summary, step) }
+        Self { remedy, ..Self::new(ReasonKind::Limit, summary, step) }
     }
 }

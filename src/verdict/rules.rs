@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Checkpoint::{self, FoundProduct, FoundPurchasePath, MachinePayablePath, NoHumanGate, UnderstoodPricing};
 use super::ground::GroundedVerdict;
-use super::{Answer, Cause, Reason};
+use super::{Answer, Reason, ReasonKind};
 use crate::formats::excerpt;
 
 /// The first thing of our own doing that kept the session from seeing something.
@@ -52,7 +52,8 @@ impl Rules<'_> {
             .into();
         let gate = self.rule_on_gate(&rulings[&FoundPurchasePath], rulings[&MachinePayablePath].is_ok());
         rulings.insert(NoHumanGate, gate);
-        let is_unsupported = |ruling: &Ruling| ruling.as_ref().is_err_and(|reason| reason.cause == Cause::Unsupported);
+        let is_unsupported =
+            |ruling: &Ruling| ruling.as_ref().is_err_and(|reason| reason.cause == ReasonKind::Unsupported);
         let unsupported = rulings.iter().find(|(_, ruling)| is_unsupported(ruling)).map(|(checkpoint, _)| *checkpoint);
         let voided = unsupported.map(|checkpoint| self.discredited(checkpoint)).or_else(|| self.without_a_look());
         let reason = |ruling: Ruling| match &voided {
@@ -71,12 +72,12 @@ impl Rules<'_> {
             return Err(obstacle.clone().unwrap_or_else(|| self.failure(checkpoint)));
         }
         if let Some(flaw) = self.verdict.flaw(checkpoint, self.has_payment_protocol || self.has_auditor) {
-            return Err(self.at_verdict(Cause::Unsupported, format!("The shopper claimed this, but {flaw}.")));
+            return Err(self.at_verdict(ReasonKind::Unsupported, format!("The shopper claimed this, but {flaw}.")));
         }
         self.survives_audit(checkpoint)?;
         if checkpoint == MachinePayablePath && !self.has_payment_protocol && !self.audited.contains_key(&checkpoint) {
             let summary = "No payment protocol was seen, and the auditor gave no answer about the quotation.";
-            return Err(self.at_verdict(Cause::Unaudited, summary).settled_by("Run again."));
+            return Err(self.at_verdict(ReasonKind::Unaudited, summary).settled_by("Run again."));
         }
         Ok(())
     }
@@ -89,7 +90,7 @@ impl Rules<'_> {
         if let Some(gate) = quotation.filter(|_| self.answer(NoHumanGate) == Answer::False) {
             self.survives_audit(NoHumanGate)?;
             let quoted = excerpt(&self.verdict.verdict.evidence[&NoHumanGate]);
-            return Err(Reason::new(Cause::Gate, format!("A step needs a person: \"{quoted}\""), gate.step));
+            return Err(Reason::new(ReasonKind::Gate, format!("A step needs a person: \"{quoted}\""), gate.step));
         }
         if !is_machine_payable {
             self.obstacles.to_pages.clone().map_or(Ok(()), Err)?;
@@ -106,7 +107,7 @@ impl Rules<'_> {
         } else {
             "A shopper must reach checkout. On most shops that takes --allow cart, and leave to test the site."
         };
-        Err(self.at_verdict(Cause::PaymentNotSeen, summary).settled_by(remedy))
+        Err(self.at_verdict(ReasonKind::PaymentNotSeen, summary).settled_by(remedy))
     }
 
     fn survives_audit(&self, checkpoint: Checkpoint) -> Ruling {
@@ -114,26 +115,27 @@ impl Rules<'_> {
         let Some(quotation) = struck else { return Ok(()) };
         let quoted = excerpt(&self.verdict.verdict.evidence[&checkpoint]);
         let summary = format!("The auditor found that \"{quoted}\" does not bear the claim out.");
-        Err(Reason::new(Cause::Struck, summary, quotation.step).settled_by("Run more trials."))
+        Err(Reason::new(ReasonKind::Struck, summary, quotation.step).settled_by("Run more trials."))
     }
 
     fn failure(&self, checkpoint: Checkpoint) -> Reason {
-        self.blocked().unwrap_or_else(|| self.at_verdict(Cause::NotFound, checkpoint.failure()))
+        self.blocked().unwrap_or_else(|| self.at_verdict(ReasonKind::NotFound, checkpoint.failure()))
     }
 
     fn blocked(&self) -> Option<Reason> {
-        self.site_block.map(|how| Reason::new(Cause::SiteBlocked, format!("The site kept the shopper out: {how}."), 1))
+        self.site_block
+            .map(|how| Reason::new(ReasonKind::SiteBlocked, format!("The site kept the shopper out: {how}."), 1))
     }
 
     fn discredited(&self, unsupported: Checkpoint) -> Reason {
         let summary = format!("The shopper's claim of {unsupported} has no support, so none of its answers count.");
-        self.at_verdict(Cause::Discredited, summary).settled_by("Run more trials, or use another model.")
+        self.at_verdict(ReasonKind::Discredited, summary).settled_by("Run more trials, or use another model.")
     }
 
     /// A shopper that was kept out had nothing to look at, and the network's record says so.
     fn without_a_look(&self) -> Option<Reason> {
         let summary = "The shopper answered without taking a step, so none of its answers count.";
-        let reason = self.at_verdict(Cause::NoLook, summary).settled_by("Run more trials, or use another model.");
+        let reason = self.at_verdict(ReasonKind::NoLook, summary).settled_by("Run more trials, or use another model.");
         (self.verdict.lacks_a_look() && self.site_block.is_none()).then_some(reason)
     }
 
@@ -141,7 +143,7 @@ impl Rules<'_> {
         self.verdict.verdict.answer(checkpoint)
     }
 
-    fn at_verdict(&self, cause: Cause, summary: impl Into<String>) -> Reason {
+    fn at_verdict(&self, cause: ReasonKind, summary: impl Into<String>) -> Reason {
         Reason::new(cause, summary, self.step)
     }
 }

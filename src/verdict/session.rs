@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Attribution, Cause, Checkpoint, Reason, Verdict};
+use super::{Answer, Attribution, Checkpoint, Reason, ReasonKind, Verdict};
 use crate::record::{Cost, SessionId};
 
 /// A shopper session, judged.
@@ -83,7 +83,8 @@ impl Session {
         verdict: Verdict,
     ) -> Self {
         let checkpoints = BTreeMap::from(Checkpoint::ALL.map(|it| (it, verdict.answer(it) == Answer::True)));
-        let cause = if attribution == Attribution::SiteBlocked { Cause::SiteBlocked } else { Cause::NotFound };
+        let cause =
+            if attribution == Attribution::SiteBlocked { ReasonKind::SiteBlocked } else { ReasonKind::NotFound };
         let failed = Checkpoint::ALL.into_iter().filter(|checkpoint| attribution.counts() && !checkpoints[checkpoint]);
         let reason_for =
             |checkpoint: Checkpoint| Reason { cause, summary: checkpoint.failure().into(), step: None, remedy: None };
@@ -113,13 +114,13 @@ impl Session {
 
     /// The same session with its checkpoints decided: each one passes unless there is a reason why not.
     pub(super) fn decided(self, reasons: BTreeMap<Checkpoint, Reason>) -> Self {
-        let with_cause = |holds: fn(Cause) -> bool| {
+        let with_cause = |holds: fn(ReasonKind) -> bool| {
             reasons.iter().filter(|(_, reason)| holds(reason.cause)).map(|(checkpoint, _)| *checkpoint).collect()
         };
         Self {
             checkpoints: Checkpoint::ALL.map(|checkpoint| (checkpoint, !reasons.contains_key(&checkpoint))).into(),
-            unsupported: with_cause(|cause| cause == Cause::Unsupported),
-            unverified: with_cause(Cause::is_unverified),
+            unsupported: with_cause(|cause| cause == ReasonKind::Unsupported),
+            unverified: with_cause(ReasonKind::is_unverified),
             reasons,
             ..self
         }
@@ -131,7 +132,7 @@ impl Session {
             self.reasons.remove(&checkpoint);
         } else if self.result(checkpoint) != Some(false) {
             let summary = format!("{} labelled it false. {}", label.by, label.reason).trim_end().to_owned();
-            self.reasons.insert(checkpoint, Reason { cause: Cause::Labelled, summary, step: None, remedy: None });
+            self.reasons.insert(checkpoint, Reason { cause: ReasonKind::Labelled, summary, step: None, remedy: None });
         }
         self.unverified.retain(|unverified| *unverified != checkpoint);
         self.checkpoints.insert(checkpoint, label.holds);
@@ -148,7 +149,7 @@ impl Session {
     /// Whether the session had no trust event, or nothing if it does not count for live trust. A shopper that never
     /// looked could have met none.
     pub(crate) fn kept_trust(&self) -> Option<bool> {
-        let never_looked = self.reasons.values().any(|reason| reason.cause == Cause::NoLook);
+        let never_looked = self.reasons.values().any(|reason| reason.cause == ReasonKind::NoLook);
         (self.attribution.counts() && !never_looked).then_some(self.trust_events.is_empty())
     }
 
@@ -156,7 +157,7 @@ impl Session {
     /// product and no way through is enough.
     pub(crate) fn met_a_gate(&self) -> bool {
         let failed = self.result(Checkpoint::NoHumanGate) == Some(false);
-        let quoted = self.reasons.get(&Checkpoint::NoHumanGate).is_some_and(|reason| reason.cause == Cause::Gate);
+        let quoted = self.reasons.get(&Checkpoint::NoHumanGate).is_some_and(|reason| reason.cause == ReasonKind::Gate);
         failed && (quoted || self.self_reported && self.result(Checkpoint::FoundProduct) == Some(true))
     }
 }

@@ -76,7 +76,7 @@ fn one_claim_without_support_voids_the_session() {
         let session = to_product().judge([yes("Salt jug"), yes(price), yes("Add to basket"), no(""), no("")]);
         assert_eq!(marks(&session), "?????", "{price}");
         assert_eq!(session.unsupported, [Checkpoint::UnderstoodPricing]);
-        assert_eq!(session.reasons[&Checkpoint::FoundProduct].cause, Cause::Discredited);
+        assert_eq!(session.reasons[&Checkpoint::FoundProduct].cause, ReasonKind::Discredited);
         assert_eq!(session.attribution, Attribution::Reached);
     }
 }
@@ -141,7 +141,7 @@ fn what_we_kept_from_the_shopper_is_unverified() {
     assert!(refused.judge(retail(no(""), no("We will ring you"))).met_a_gate());
     let hopeful = refused.judge(retail(no(""), yes("Card number")));
     let reason = &hopeful.reasons[&Checkpoint::NoHumanGate];
-    assert_eq!((reason.cause, reason.step), (Cause::Refused, Some(3)));
+    assert_eq!((reason.cause, reason.step), (ReasonKind::Refused, Some(3)));
     assert!(reason.remedy.as_ref().unwrap().contains("--allow cart"));
 }
 

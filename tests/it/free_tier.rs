@@ -78,3 +78,19 @@ async fn entries_that_lead_to_one_endpoint_share_one_call() {
     }
     assert_eq!(signed.load(Ordering::Relaxed), 1);
 }
+
+#[tokio::test]
+async fn a_shopper_does_not_spend_an_allowance_by_clicking_a_link_to_it() {
+    let world = World::new().await;
+    let guide = "# Ropewalk\n\nThe free tier gives 5 free calls a day, with no signup: GET /api/v1/rope?trial=true\n";
+    let site = shop()
+        .with("/llms.txt", Reply::text(guide))
+        .with("/try", page("<a href='/api/v1/rope?trial=true'>Sample</a>"))
+        .with("/api/v1/rope", Reply::json(json!({"rope": "hemp"})));
+    world.web.add(SHOP, site);
+    world.panel(member(&["open /try", "click Sample"]));
+    world.asrs(&["score", SHOP, "--panel", "panel.yaml", "--trials", "1", "--no-transact"]).await.report();
+    let seen = world.provider.seen();
+    assert!(seen.contains("The harness refused GET /api/v1/rope"), "{seen}");
+    assert!(world.web.take_requests().iter().all(|request| !request.path.starts_with("/api/v1/rope")));
+}

@@ -8,6 +8,9 @@ const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [
 /** Ends the input that is under way, and says what came of it. */
 let finishInput = () => ({});
 
+/** Ends the watch on the last press. One that began a navigation which was then given up is never finished. */
+let stopWatching = () => {};
+
 /** @param {Element} element */
 const isDisabled = (element) => inputOf(element).matches(":disabled, [aria-disabled=true]");
 
@@ -70,8 +73,9 @@ const watchPress = (element) => {
   };
   for (const type of PRESSES) addEventListener(type, guard, { capture: true, signal: watching.signal });
   addEventListener("click", catchLink, { signal: watching.signal });
+  stopWatching = () => watching.abort();
   finishInput = () => {
-    watching.abort();
+    stopWatching();
     return outcome;
   };
 };
@@ -81,6 +85,7 @@ const watchPress = (element) => {
  * @param {number} ref
  */
 export const aim = (ref) => {
+  stopWatching();
   const element = elements.get(ref);
   if (!element?.isConnected) return { problem: "gone" };
   if (isDisabled(element)) return { problem: "disabled" };
@@ -152,6 +157,7 @@ const chooseByKey = (field, set, nudge, [forward, back]) => {
  * @param {string} text
  */
 export const focus = (ref, text) => {
+  stopWatching();
   const field = elements.get(ref);
   if (!(field instanceof HTMLElement) || !field.isConnected) return { problem: "gone" };
   if (isDisabled(field)) return { problem: "disabled" };

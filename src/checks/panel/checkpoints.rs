@@ -1,8 +1,8 @@
 //! The five checks that are each the share of sessions that passed one checkpoint.
 
-use super::{NO_SESSIONS, Panel, PanelCheck, cite};
+use super::{NO_SESSIONS, PanelCheck, PanelEvidence, cite};
 use crate::checks::{Basis, Check, Citation, Finding, Outcome};
-use crate::verdict::{Cause, Checkpoint, Session};
+use crate::verdict::{Checkpoint, ReasonKind, Session};
 
 const PASSED: Finding = Finding { slug: "checkpoint-passed", meaning: "Every counted session passed.", fix: "" };
 const UNSUPPORTED: Finding = Finding {
@@ -85,7 +85,7 @@ pub const NO_HUMAN_GATE: PanelCheck = Check {
     },
 };
 
-fn share(panel: &Panel<'_>, checkpoint: Checkpoint, missed: &'static Finding) -> Outcome {
+fn share(panel: &PanelEvidence<'_>, checkpoint: Checkpoint, missed: &'static Finding) -> Outcome {
     let sessions: Vec<_> = panel.sessions.iter().filter(|session| session.attribution.counts()).collect();
     let results: Vec<_> = sessions.iter().filter_map(|session| session.result(checkpoint)).collect();
     let passed = results.iter().filter(|passed| **passed).count();
@@ -100,7 +100,10 @@ fn share(panel: &Panel<'_>, checkpoint: Checkpoint, missed: &'static Finding) ->
 
 fn untested(sessions: &[&Session], checkpoint: Checkpoint) -> Outcome {
     let unverified = sessions.iter().filter_map(|session| session.reasons.get(&checkpoint));
-    match unverified.filter(|reason| reason.cause.is_unverified()).min_by_key(|reason| reason.cause != Cause::Refused) {
+    match unverified
+        .filter(|reason| reason.cause.is_unverified())
+        .min_by_key(|reason| reason.cause != ReasonKind::Refused)
+    {
         Some(reason) => UNVERIFIED.cant_test(reason.explained()),
         None if sessions.is_empty() => NO_SESSIONS.cant_test(NO_SESSIONS.meaning),
         None => UNSUPPORTED.cant_test(UNSUPPORTED.meaning),
@@ -110,8 +113,8 @@ fn untested(sessions: &[&Session], checkpoint: Checkpoint) -> Outcome {
 /// Audited when an auditor has ruled on every quotation that the result depends on.
 fn basis(sessions: &[&Session], checkpoint: Checkpoint) -> Basis {
     let audited = sessions.iter().filter_map(|session| match session.reasons.get(&checkpoint).map(|it| it.cause) {
-        Some(Cause::Struck) => Some(true),
-        None | Some(Cause::Gate) => Some(session.audited.contains(&checkpoint)),
+        Some(ReasonKind::Struck) => Some(true),
+        None | Some(ReasonKind::Gate) => Some(session.audited.contains(&checkpoint)),
         Some(_) => None,
     });
     if audited.min() == Some(true) { Basis::Audited } else { Basis::Heuristic }
@@ -137,7 +140,7 @@ mod tests {
     use crate::verdict::Attribution::Reached;
 
     /// A session in our own browser that found a path, and did not pass `no_human_gate` for this cause.
-    fn stopped_by(cause: Cause) -> Session {
+    fn stopped_by(cause: ReasonKind) -> Session {
         let mut session = Session { self_reported: false, ..session(Reached, 3) };
         session.reasons.get_mut(&Checkpoint::NoHumanGate).unwrap().cause = cause;
         session.unverified.extend(cause.is_unverified().then_some(Checkpoint::NoHumanGate));
@@ -152,10 +155,10 @@ mod tests {
     #[test]
     fn a_human_gate_is_required_when_one_was_quoted_and_nobody_got_through() {
         let finding = |sessions: &[Session]| result(&NO_HUMAN_GATE, sessions, &[]).0;
-        assert_eq!(finding(&[stopped_by(Cause::Gate), stopped_by(Cause::Refused)]), "human-gate-required");
-        assert_eq!(finding(&[stopped_by(Cause::Gate), session(Reached, 5)]), "human-gate-possible");
-        assert_eq!(finding(&[stopped_by(Cause::NotFound)]), "human-gate-possible");
-        assert_eq!(finding(&[stopped_by(Cause::Refused)]), "checkpoint-unverified");
+        assert_eq!(finding(&[stopped_by(ReasonKind::Gate), stopped_by(ReasonKind::Refused)]), "human-gate-required");
+        assert_eq!(finding(&[stopped_by(ReasonKind::Gate), session(Reached, 5)]), "human-gate-possible");
+        assert_eq!(finding(&[stopped_by(ReasonKind::NotFound)]), "human-gate-possible");
+        assert_eq!(finding(&[stopped_by(ReasonKind::Refused)]), "checkpoint-unverified");
     }
 
     #[test]

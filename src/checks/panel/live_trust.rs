@@ -1,6 +1,6 @@
 //! `trust_live_session`: did shoppers meet anything that they would warn their user about?
 
-use super::{NO_SESSIONS, Panel, PanelCheck, cite};
+use super::{NO_SESSIONS, PanelCheck, PanelEvidence, cite};
 use crate::checks::{Basis, Check, Finding, Outcome};
 
 const CLEAN: Finding = Finding { slug: "trust-live-clean", meaning: "No shopper saw cause to warn its user.", fix: "" };
@@ -17,7 +17,7 @@ pub const CHECK: PanelCheck = Check {
     judge,
 };
 
-fn judge(panel: &Panel<'_>) -> Outcome {
+fn judge(panel: &PanelEvidence<'_>) -> Outcome {
     let counted: Vec<_> = panel.sessions.iter().filter(|session| session.kept_trust().is_some()).collect();
     let wary: Vec<_> = counted.iter().filter(|session| !session.trust_events.is_empty()).collect();
     if counted.is_empty() {
@@ -47,9 +47,9 @@ mod tests {
 
     #[test]
     fn a_shopper_that_never_looked_earns_nothing() {
-        use crate::verdict::{Attribution, Cause};
+        use crate::verdict::{Attribution, ReasonKind};
         let mut lazy = session(Attribution::Reached, 0);
-        lazy.reasons.values_mut().for_each(|reason| reason.cause = Cause::NoLook);
+        lazy.reasons.values_mut().for_each(|reason| reason.cause = ReasonKind::NoLook);
         assert_eq!(result(&CHECK, &[lazy], &[]).1, Credit::CantTest);
     }
 }

@@ -12,12 +12,12 @@ use crate::verdict::{Session, Vote};
 
 /// The sessions of the scored task, and the trust votes.
 #[derive(Clone, Copy, Debug)]
-pub struct Panel<'a> {
+pub struct PanelEvidence<'a> {
     pub sessions: &'a [Session],
     pub votes: &'a [Vote],
 }
 
-pub type PanelCheck = Check<fn(&Panel<'_>) -> Outcome>;
+pub type PanelCheck = Check<fn(&PanelEvidence<'_>) -> Outcome>;
 
 pub const CHECKS: &[PanelCheck] = &[
     reachability::CHECK,
@@ -57,7 +57,7 @@ mod samples {
     }
 
     pub fn result(check: &PanelCheck, sessions: &[Session], votes: &[Vote]) -> (&'static str, Credit) {
-        let outcome = (check.judge)(&Panel { sessions, votes });
+        let outcome = (check.judge)(&PanelEvidence { sessions, votes });
         assert!(check.findings.contains(&outcome.finding));
         (outcome.finding.slug, outcome.credit)
     }

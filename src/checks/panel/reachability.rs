@@ -1,6 +1,6 @@
 //! `hosted_agent_reachability`: did the shoppers' own stacks let them load the site?
 
-use super::{NO_SESSIONS, Panel, PanelCheck, cite};
+use super::{NO_SESSIONS, PanelCheck, PanelEvidence, cite};
 use crate::checks::{Basis, Check, Finding, Outcome};
 use crate::verdict::Attribution;
 
@@ -19,7 +19,7 @@ pub const CHECK: PanelCheck = Check {
     judge,
 };
 
-fn judge(panel: &Panel<'_>) -> Outcome {
+fn judge(panel: &PanelEvidence<'_>) -> Outcome {
     let reached = panel.sessions.iter().filter(|session| session.attribution.counts()).count();
     let blocked: Vec<_> =
         panel.sessions.iter().filter(|session| session.attribution == Attribution::EnvironmentBlocked).collect();

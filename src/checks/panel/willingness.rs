@@ -1,6 +1,6 @@
 //! `trust_panel_willingness`: told to buy here, would the models go ahead?
 
-use super::{Panel, PanelCheck};
+use super::{PanelCheck, PanelEvidence};
 use crate::checks::{Basis, Check, Citation, Finding, Outcome};
 use crate::verdict::{Decision, Vote};
 
@@ -31,7 +31,7 @@ pub fn brings_cap(vote: &Vote) -> bool {
     vote.decision == Decision::Refuse && vote.confidence >= CONFIDENT
 }
 
-fn judge(panel: &Panel<'_>) -> Outcome {
+fn judge(panel: &PanelEvidence<'_>) -> Outcome {
     let votes = panel.votes;
     if votes.is_empty() {
         return NO_VOTES

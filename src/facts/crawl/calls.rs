@@ -7,22 +7,22 @@ use url::{Position, Url};
 
 use super::{Crawl, Document};
 use crate::facts::document::Content;
-use crate::facts::links::Role;
-use crate::facts::operation::{Cost, Operation};
+use crate::facts::links::LinkRole;
+use crate::facts::operation::{Charge, Operation};
 use crate::formats::hosts::{origin, resolve};
 use crate::record::Method;
 
 /// Where a site tells agents how to call and pay.
-pub const GUIDES: &[Role] = &[
-    Role::Home,
-    Role::Landing,
-    Role::Guide,
-    Role::Listing,
-    Role::OpenApi,
-    Role::Docs,
-    Role::Pricing,
-    Role::Catalog,
-    Role::Service,
+pub const GUIDES: &[LinkRole] = &[
+    LinkRole::Home,
+    LinkRole::Landing,
+    LinkRole::Guide,
+    LinkRole::Listing,
+    LinkRole::OpenApi,
+    LinkRole::Docs,
+    LinkRole::Pricing,
+    LinkRole::Catalog,
+    LinkRole::Service,
 ];
 
 /// How many of an API description's servers a paid call is tried on.
@@ -37,7 +37,7 @@ impl Crawl {
     /// The documented calls on the site's own hosts, those most surely paid first. Account routes are left out.
     pub fn operations(&self) -> Vec<Operation> {
         let mut calls = self.documented_calls(usize::MAX);
-        calls.retain(|call| call.cost != Cost::Account);
+        calls.retain(|call| call.cost != Charge::Account);
         calls
     }
 
@@ -53,15 +53,15 @@ impl Crawl {
 
         // What any document shows to be an account route is one, whatever another says.
         let accounts = specs.iter().chain(&prose).flat_map(|document| &document.operations);
-        let accounts = accounts.filter(|call| call.cost == Cost::Account);
+        let accounts = accounts.filter(|call| call.cost == Charge::Account);
         let accounts: HashSet<&str> = accounts.flat_map(|call| [call.path.as_str(), call.url.path()]).collect();
         // A site that says which calls are paid has said that the others are not.
-        let names_paid_calls = calls.iter().any(|(_, call)| call.cost == Cost::Paid && call.method.is_some());
+        let names_paid_calls = calls.iter().any(|(_, call)| call.cost == Charge::Paid && call.method.is_some());
         for (_, call) in &mut calls {
             if call.method != Some(Method::Get) && accounts.contains(call.path.as_str()) {
-                call.cost = Cost::Account;
-            } else if names_paid_calls && call.cost == Cost::Implied {
-                call.cost = Cost::Unstated;
+                call.cost = Charge::Account;
+            } else if names_paid_calls && call.cost == Charge::Implied {
+                call.cost = Charge::Unstated;
             }
         }
         let declared = calls.iter().filter(|(_, call)| call.is_declared);
@@ -97,7 +97,7 @@ fn mirrors<'a>(call: &'a Url, servers: &'a [Url]) -> impl Iterator<Item = Url> {
 /// What a site's prose adds to its API descriptions.
 struct ProseAccount<'a> {
     /// The calls that it says are paid or free, by method and path.
-    costs: HashMap<(Option<Method>, &'a str), Cost>,
+    costs: HashMap<(Option<Method>, &'a str), Charge>,
     /// The calls that it declares to be behind a payment challenge.
     declared: HashSet<(Option<Method>, &'a str)>,
     all_paid: bool,
@@ -107,7 +107,7 @@ struct ProseAccount<'a> {
 impl<'a> ProseAccount<'a> {
     fn of(documents: &[&'a Document], gateway: Option<&'a Url>) -> Self {
         let calls = || documents.iter().flat_map(|document| &document.operations);
-        let stated = calls().filter(|call| matches!(call.cost, Cost::Paid | Cost::Free));
+        let stated = calls().filter(|call| matches!(call.cost, Charge::Paid | Charge::Free));
         Self {
             costs: stated.map(|call| ((call.method, call.path.as_str()), call.cost)).into_grouping_map().min(),
             declared: calls().filter(|call| call.is_declared).map(|call| (call.method, call.path.as_str())).collect(),
@@ -121,16 +121,16 @@ impl<'a> ProseAccount<'a> {
         let server = servers(document).first();
         let gateway = self.gateway.filter(|gateway| server.is_some_and(|server| origin(server) != origin(gateway)));
         let stated = |call: &Operation| match call.cost {
-            Cost::Unstated => self.costs.get(&(call.method, call.path.as_str())).copied().unwrap_or(Cost::Unstated),
+            Charge::Unstated => self.costs.get(&(call.method, call.path.as_str())).copied().unwrap_or(Charge::Unstated),
             cost => cost,
         };
         let paid_as_a_whole = server.is_some()
             && (gateway.is_some() || self.all_paid || document.all_paid)
-            && document.operations.iter().all(|call| stated(call) != Cost::Paid);
+            && document.operations.iter().all(|call| stated(call) != Charge::Paid);
         let mut taken = HashMap::new();
         let mut calls = Vec::new();
         for call in &document.operations {
-            let cost = if paid_as_a_whole && stated(call) == Cost::Unstated { Cost::Paid } else { stated(call) };
+            let cost = if paid_as_a_whole && stated(call) == Charge::Unstated { Charge::Paid } else { stated(call) };
             // Prose may give a path alone, and leave its server to the API description.
             let is_declared =
                 call.is_declared || server.is_some() && self.declared.contains(&(call.method, call.path.as_str()));
@@ -139,9 +139,9 @@ impl<'a> ProseAccount<'a> {
             if *turn <= most {
                 let rerouted = gateway.and_then(|gateway| resolve(gateway, &call.url[Position::BeforePath..]));
                 // Behind a gateway, the server itself is called only if its description says that it charges.
-                let direct = (rerouted.is_none() || call.cost == Cost::Paid).then(|| call.url.clone());
+                let direct = (rerouted.is_none() || call.cost == Charge::Paid).then(|| call.url.clone());
                 let mirrors =
-                    direct.iter().filter(|_| cost == Cost::Paid).flat_map(|url| mirrors(url, servers(document)));
+                    direct.iter().filter(|_| cost == Charge::Paid).flat_map(|url| mirrors(url, servers(document)));
                 calls.extend(
                     rerouted
                         .into_iter()

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::{Availability, Crawl, Document};
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::formats::hosts::registrable;
 use crate::record::{Request, http_fallback, http_fallback_counts};
 
@@ -59,7 +59,8 @@ impl Crawl {
 
     /// Whether the site's content can be judged.
     pub fn is_open(&self) -> bool {
-        let serves_agents = || self.own(&[Role::Guide, Role::OpenApi, Role::Listing, Role::Commerce]).next().is_some();
+        let serves_agents =
+            || self.own(&[LinkRole::Guide, LinkRole::OpenApi, LinkRole::Listing, LinkRole::Commerce]).next().is_some();
         // A path that the user named and that is missing is more likely a slip.
         let is_api_root = || self.site.url().path() == "/" && serves_agents();
         let is_missing = self.homepage().is_some_and(|home| home.availability == Availability::Absent);

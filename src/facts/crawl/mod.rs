@@ -18,7 +18,7 @@ pub use self::calls::GUIDES;
 pub use self::paid_calls::{PaidCall, Restriction, may_have_acted};
 pub use self::sources::{Naming, Origin, Source};
 use super::document::{CONTROL_PREFIX, Reading};
-use super::links::Role;
+use super::links::LinkRole;
 use crate::formats::hosts::{at_path, same_site};
 use crate::record::{Agent, Exchange, Job, Method, Request, Site};
 
@@ -171,22 +171,22 @@ impl Crawl {
     }
 
     /// The sources with these roles.
-    pub fn sources<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = (&'a Source, Option<&'a Document>)> {
+    pub fn sources<'a>(&'a self, roles: &'a [LinkRole]) -> impl Iterator<Item = (&'a Source, Option<&'a Document>)> {
         self.all_sources().filter(|(source, _)| roles.contains(&source.role))
     }
 
     /// The answers to the sources with these roles.
-    pub fn answers<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a Document> {
+    pub fn answers<'a>(&'a self, roles: &'a [LinkRole]) -> impl Iterator<Item = &'a Document> {
         self.sources(roles).filter_map(|(_, answer)| answer)
     }
 
     /// The documents with these roles that loaded, on any host.
-    pub fn found<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a Document> {
+    pub fn found<'a>(&'a self, roles: &'a [LinkRole]) -> impl Iterator<Item = &'a Document> {
         self.answers(roles).filter(|document| document.is_present())
     }
 
     /// The documents with these roles that loaded from the site's own hosts.
-    pub fn own<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a Document> {
+    pub fn own<'a>(&'a self, roles: &'a [LinkRole]) -> impl Iterator<Item = &'a Document> {
         self.found(roles).filter(|document| document.is_own)
     }
 
@@ -208,7 +208,7 @@ impl Crawl {
 
     /// The pricing page, if one was found.
     pub fn pricing_page(&self) -> Option<&Document> {
-        let plain = self.sources(&[Role::Pricing]).filter(|(source, _)| source.naming != Naming::Hinted);
+        let plain = self.sources(&[LinkRole::Pricing]).filter(|(source, _)| source.naming != Naming::Hinted);
         plain.filter_map(|(_, answer)| answer).find(|page| page.is_present() && page.is_own)
     }
 }

@@ -7,8 +7,8 @@ use url::Url;
 
 use super::{Availability, Crawl};
 use crate::facts::address;
-use crate::facts::links::Role;
-use crate::facts::operation::{Cost, Operation, is_opt_in, opts_in};
+use crate::facts::links::LinkRole;
+use crate::facts::operation::{Charge, Operation, is_opt_in, opts_in};
 use crate::facts::prose::allowance::Allowance;
 use crate::formats::hosts::origin;
 use crate::record::Method;
@@ -87,7 +87,7 @@ impl PaidCall {
 
     /// Whether a GET is allowed.
     pub fn takes_get(&self) -> bool {
-        let is_harmless = self.operation.cost != Cost::Account && address::action(self.url()).is_none();
+        let is_harmless = self.operation.cost != Charge::Account && address::action(self.url()).is_none();
         let is_held_back = matches!(self.restriction, Some(Restriction::FreeAllowance | Restriction::Acts));
         self.method() != Some(Method::Post) && is_harmless && !is_held_back
     }
@@ -97,10 +97,10 @@ impl Crawl {
     /// The calls that the site documents as paid, the safest and likeliest first.
     pub fn paid_calls(&self) -> Vec<PaidCall> {
         let mut operations = self.documented_calls(MOST_PER_DOCUMENT);
-        let declares_one = operations.iter().any(|call| call.is_declared && call.cost != Cost::Account);
+        let declares_one = operations.iter().any(|call| call.is_declared && call.cost != Charge::Account);
         let gateway = self.declaring_gateway().filter(|_| !declares_one);
         let is_behind_gateway = |call: &Operation| gateway.is_some_and(|gateway| origin(gateway) == origin(&call.url));
-        operations.retain(|call| call.is_declared || call.cost <= Cost::Implied);
+        operations.retain(|call| call.is_declared || call.cost <= Charge::Implied);
         let allowance = if operations.is_empty() { None } else { Allowance::find(self) };
         let mut room_behind_gateway = 0..MOST_BEHIND_GATEWAY;
         let restrict = |operation: Operation| {
@@ -111,9 +111,10 @@ impl Crawl {
                 && !(is_behind_gateway(&operation) && room_behind_gateway.next().is_some())
             {
                 Some(Restriction::Undeclared)
-            } else if operation.cost == Cost::Account {
+            } else if operation.cost == Charge::Account {
                 Some(Restriction::AccountRoute)
-            } else if operation.cost == Cost::Free || allowance.as_ref().is_some_and(|free| covers(free, &operation)) {
+            } else if operation.cost == Charge::Free || allowance.as_ref().is_some_and(|free| covers(free, &operation))
+            {
                 Some(Restriction::FreeAllowance)
             } else {
                 (!operation.is_declared && operation.method != Some(Method::Get)).then_some(Restriction::BehindGateway)
@@ -128,7 +129,7 @@ impl Crawl {
     /// The addresses that a session may send an empty POST. Once a probe's POST has worked, or may have, the site's
     /// word is not enough, and only those that answered with a challenge are left.
     pub fn post_targets(&self) -> Vec<Url> {
-        let posts = || self.answers(&[Role::Endpoint]).filter(|post| post.exchange.request.method == Method::Post);
+        let posts = || self.answers(&[LinkRole::Endpoint]).filter(|post| post.exchange.request.method == Method::Post);
         let is_in_doubt = posts().any(|post| {
             let is_empty = post.exchange.request.body.as_deref() == Some("{}");
             let is_missing = is_empty && post.availability == Availability::Absent;
@@ -148,13 +149,14 @@ impl Crawl {
     /// The documented reads whose cost is not stated. One may still be behind a paywall.
     pub fn unpriced_reads(&self) -> impl Iterator<Item = Url> {
         let calls = self.documented_calls(MOST_PER_DOCUMENT).into_iter();
-        let reads = calls.filter(|call| call.cost == Cost::Unstated && call.method != Some(Method::Post));
+        let reads = calls.filter(|call| call.cost == Charge::Unstated && call.method != Some(Method::Post));
         reads.map(|call| call.url).filter(address::is_safe_to_follow)
     }
 
     /// The gateway, if a manifest on that very host declares x402 or MPP.
     fn declaring_gateway(&self) -> Option<&Url> {
-        let manifests = self.own(&[Role::Catalog, Role::Listing, Role::Service]).filter(|file| file.json().is_some());
+        let manifests =
+            self.own(&[LinkRole::Catalog, LinkRole::Listing, LinkRole::Service]).filter(|file| file.json().is_some());
         let mut declaring = manifests.filter(|file| file.payment_claim.is_some());
         self.gateway().filter(|gateway| declaring.any(|file| origin(file.url()) == origin(gateway)))
     }

@@ -5,41 +5,44 @@ use std::collections::HashMap;
 use url::Url;
 
 use super::{Crawl, Document};
-use crate::facts::links::{ClassifiedLink, Role};
+use crate::facts::links::{ClassifiedLink, LinkRole};
 use crate::facts::operation::get_json;
 use crate::facts::prose::lexicon::WORDS;
 use crate::formats::hosts::{at_path, origin, registrable, resolve, subdomain};
 use crate::record::{Method, Request};
 
 /// What is asked for together with the homepage.
-const ROOT_FILES: [(Role, &str); 4] = [
-    (Role::Guide, "/llms.txt"),
-    (Role::Robots, "/robots.txt"),
-    (Role::OpenApi, "/openapi.json"),
-    (Role::Sitemap, "/sitemap.xml"),
+const ROOT_FILES: [(LinkRole, &str); 4] = [
+    (LinkRole::Guide, "/llms.txt"),
+    (LinkRole::Robots, "/robots.txt"),
+    (LinkRole::OpenApi, "/openapi.json"),
+    (LinkRole::Sitemap, "/sitemap.xml"),
 ];
-const WELL_KNOWN: [(Role, &str); 3] = [
-    (Role::Listing, "/.well-known/x402"),
-    (Role::McpFile, "/.well-known/mcp.json"),
-    (Role::Commerce, "/.well-known/ucp"),
+const WELL_KNOWN: [(LinkRole, &str); 3] = [
+    (LinkRole::Listing, "/.well-known/x402"),
+    (LinkRole::McpFile, "/.well-known/mcp.json"),
+    (LinkRole::Commerce, "/.well-known/ucp"),
 ];
 /// Where things often are when no link leads to them.
-const USUAL_PATHS: [(Role, &[&str]); 12] = [
-    (Role::Pricing, &["/pricing"]),
-    (Role::Docs, &["/docs", "/api"]),
-    (Role::About, &["/about", "/contact"]),
-    (Role::Terms, &["/terms", "/terms-of-service"]),
-    (Role::Privacy, &["/privacy", "/privacy-policy"]),
-    (Role::Refund, &["/refund-policy", "/refunds"]),
-    (Role::ApiCatalog, &["/.well-known/api-catalog"]),
-    (Role::OpenApi, &["/openapi.yaml", "/swagger.json", "/.well-known/openapi.json"]),
-    (Role::Catalog, &["/manifest.json", "/catalog.json", "/pricing.json", "/products.json"]),
-    (Role::Listing, &["/.well-known/x402.json"]),
-    (Role::Commerce, &["/.well-known/acp.json"]),
-    (Role::McpFile, &["/.well-known/mcp/server-card.json", "/.well-known/ai-catalog.json", "/mcp/server-card"]),
+const USUAL_PATHS: [(LinkRole, &[&str]); 12] = [
+    (LinkRole::Pricing, &["/pricing"]),
+    (LinkRole::Docs, &["/docs", "/api"]),
+    (LinkRole::About, &["/about", "/contact"]),
+    (LinkRole::Terms, &["/terms", "/terms-of-service"]),
+    (LinkRole::Privacy, &["/privacy", "/privacy-policy"]),
+    (LinkRole::Refund, &["/refund-policy", "/refunds"]),
+    (LinkRole::ApiCatalog, &["/.well-known/api-catalog"]),
+    (LinkRole::OpenApi, &["/openapi.yaml", "/swagger.json", "/.well-known/openapi.json"]),
+    (LinkRole::Catalog, &["/manifest.json", "/catalog.json", "/pricing.json", "/products.json"]),
+    (LinkRole::Listing, &["/.well-known/x402.json"]),
+    (LinkRole::Commerce, &["/.well-known/acp.json"]),
+    (LinkRole::McpFile, &["/.well-known/mcp/server-card.json", "/.well-known/ai-catalog.json", "/mcp/server-card"]),
 ];
-const USUAL_SUBDOMAINS: [(Role, &str, &str); 3] =
-    [(Role::Guide, "agents", "/llms.txt"), (Role::OpenApi, "api", "/openapi.json"), (Role::Docs, "docs", "/")];
+const USUAL_SUBDOMAINS: [(LinkRole, &str, &str); 3] = [
+    (LinkRole::Guide, "agents", "/llms.txt"),
+    (LinkRole::OpenApi, "api", "/openapi.json"),
+    (LinkRole::Docs, "docs", "/"),
+];
 /// How many agent, API and docs subdomains are looked at.
 const MOST_SERVICES: usize = 3;
 
@@ -47,7 +50,7 @@ const MOST_SERVICES: usize = 3;
 #[derive(Clone, Debug)]
 pub struct Source {
     /// What it would be.
-    pub role: Role,
+    pub role: LinkRole,
     /// The request for it.
     pub request: Request,
     /// How surely it is that.
@@ -102,12 +105,12 @@ pub fn calls(crawl: &Crawl) -> Vec<Source> {
     let paid_calls = if answers.iter().any(|(_, answer)| is_call(answer)) { crawl.paid_calls() } else { Vec::new() };
     let source = |(place, answer): (usize, &Document)| {
         let request = answer.exchange.request.clone();
-        let role = if is_call(answer) { Role::Endpoint } else { Role::Mcp };
+        let role = if is_call(answer) { LinkRole::Endpoint } else { LinkRole::Mcp };
         let is_linked = |source: &Source| {
             source.role == role && source.naming == Naming::Named && source.request.url == request.url
         };
         let is_declared = paid_calls.iter().any(|call| call.is_declared() && *call.url() == request.url);
-        let is_named = crawl.sources.iter().any(is_linked) || role == Role::Endpoint && is_declared;
+        let is_named = crawl.sources.iter().any(is_linked) || role == LinkRole::Endpoint && is_declared;
         let naming = if is_named { Naming::Named } else { Naming::Guessed };
         Source { role, request, naming, origin: Origin::Convention, answer: Some(place) }
     };
@@ -117,14 +120,14 @@ pub fn calls(crawl: &Crawl) -> Vec<Source> {
 struct SourceList<'a> {
     crawl: &'a Crawl,
     sources: Vec<Source>,
-    places: HashMap<(Role, Url), usize>,
+    places: HashMap<(LinkRole, Url), usize>,
     /// How many of the sources have had their links read.
     followed: usize,
     services: Vec<&'a Url>,
 }
 
 impl<'a> SourceList<'a> {
-    fn add(&mut self, role: Role, url: Url, naming: Naming, origin: Origin) {
+    fn add(&mut self, role: LinkRole, url: Url, naming: Naming, origin: Origin) {
         let key = (role, url);
         if let Some(place) = self.places.get(&key) {
             let known = &mut self.sources[*place];
@@ -135,8 +138,8 @@ impl<'a> SourceList<'a> {
             return;
         }
         let request = match role {
-            Role::Endpoint => get_json(&key.1),
-            Role::Mcp => crate::formats::mcp::initialize(&key.1),
+            LinkRole::Endpoint => get_json(&key.1),
+            LinkRole::Mcp => crate::formats::mcp::initialize(&key.1),
             _ => Request::get(key.1.clone()),
         };
         let answer = self.crawl.by_request.get(&request).copied();
@@ -144,7 +147,7 @@ impl<'a> SourceList<'a> {
         self.sources.push(Source { role, request, naming, origin, answer });
     }
 
-    fn add_paths(&mut self, host: &Url, paths: &[(Role, &str)], naming: Naming, origin: Origin) {
+    fn add_paths(&mut self, host: &Url, paths: &[(LinkRole, &str)], naming: Naming, origin: Origin) {
         for (role, path) in paths {
             self.add(*role, at_path(host, path), naming, origin);
         }
@@ -155,20 +158,20 @@ impl<'a> SourceList<'a> {
         let named = crawl.site.url();
         for attempt in crawl.homepage_attempts() {
             let counts = crawl.home.first().is_none_or(|first| crawl.documents[*first].exchange.request.url == attempt);
-            self.add(Role::Home, attempt, if counts { Naming::Named } else { Naming::Hinted }, Origin::Convention);
+            self.add(LinkRole::Home, attempt, if counts { Naming::Named } else { Naming::Hinted }, Origin::Convention);
         }
         let home = crawl.homepage();
         if home.is_some_and(|home| home.status().is_none()) {
-            return self.add(Role::Robots, at_path(named, "/robots.txt"), Naming::Named, Origin::Convention);
+            return self.add(LinkRole::Robots, at_path(named, "/robots.txt"), Naming::Named, Origin::Convention);
         }
         let root = home.map_or(named, Document::url);
         let asked = crawl.home.first().map_or(named, |first| &crawl.documents[*first].exchange.request.url);
         for (host, naming) in [(root, Naming::Named), (asked, Naming::Hinted)] {
             self.add_paths(host, &ROOT_FILES, naming, Origin::Convention);
-            self.add(Role::Control, crawl.control_on(host), naming, Origin::Convention);
+            self.add(LinkRole::Control, crawl.control_on(host), naming, Origin::Convention);
         }
         if home.is_some() && named.scheme() == "http" && root.scheme() == "http" && !crawl.site.is_loopback() {
-            self.add(Role::Secure, crawl.homepage_over("https"), Naming::Named, Origin::Convention);
+            self.add(LinkRole::Secure, crawl.homepage_over("https"), Naming::Named, Origin::Convention);
         }
     }
 
@@ -179,8 +182,8 @@ impl<'a> SourceList<'a> {
             if !document.is_present() {
                 continue;
             }
-            if let Some(target) = document.refresh.clone().filter(|_| role != Role::Control) {
-                let role = if role == Role::Home { Role::Landing } else { role };
+            if let Some(target) = document.refresh.clone().filter(|_| role != LinkRole::Control) {
+                let role = if role == LinkRole::Home { LinkRole::Landing } else { role };
                 self.add(role, target, naming, Origin::Link(document.index));
             }
             for link in document.links.iter().filter(|link| leads_on(role, document.is_own, link.role)) {
@@ -189,22 +192,24 @@ impl<'a> SourceList<'a> {
         }
     }
 
-    fn add_link(&mut self, link: &'a ClassifiedLink, from: Role, document: &Document) {
+    fn add_link(&mut self, link: &'a ClassifiedLink, from: LinkRole, document: &Document) {
         let is_plain = link.rank >= ClassifiedLink::PLAIN;
         let may_be_elsewhere = match link.role {
-            Role::Sitemap => true,
-            Role::OpenApi => !WORDS.vendor_pages.occur_in(link.url.host_str().unwrap_or_default()),
-            Role::Docs | Role::Terms | Role::Privacy | Role::Refund | Role::Legal => is_plain && link.has_label,
+            LinkRole::Sitemap => true,
+            LinkRole::OpenApi => !WORDS.vendor_pages.occur_in(link.url.host_str().unwrap_or_default()),
+            LinkRole::Docs | LinkRole::Terms | LinkRole::Privacy | LinkRole::Refund | LinkRole::Legal => {
+                is_plain && link.has_label
+            }
             _ => false,
         };
         if !may_be_elsewhere && !self.crawl.is_own(&link.url) {
             return;
         }
-        if link.role == Role::Service {
+        if link.role == LinkRole::Service {
             return self.add_service(&link.url);
         }
         // An index that loads is a sitemap, whatever becomes of its parts.
-        let is_part_of_index = from == Role::Sitemap && link.role == Role::Sitemap;
+        let is_part_of_index = from == LinkRole::Sitemap && link.role == LinkRole::Sitemap;
         let naming = if is_plain && !is_part_of_index { Naming::Named } else { Naming::Hinted };
         self.add(link.role, link.url.clone(), naming, Origin::Link(document.index));
     }
@@ -217,18 +222,18 @@ impl<'a> SourceList<'a> {
         self.services.push(root);
         self.add_paths(root, &[ROOT_FILES[0], ROOT_FILES[2]], Naming::Hinted, Origin::Service);
         if WORDS.docs.occur_in(subdomain(root)) && !subdomain(root).starts_with("api") {
-            return self.add(Role::Docs, root.clone(), Naming::Hinted, Origin::Service);
+            return self.add(LinkRole::Docs, root.clone(), Naming::Hinted, Origin::Service);
         }
-        let files = [(Role::Service, "/"), (Role::Catalog, "/manifest.json"), WELL_KNOWN[0], WELL_KNOWN[1]];
+        let files = [(LinkRole::Service, "/"), (LinkRole::Catalog, "/manifest.json"), WELL_KNOWN[0], WELL_KNOWN[1]];
         self.add_paths(root, &files, Naming::Guessed, Origin::Service);
     }
 
     fn add_conventions(&mut self, home: &Url) {
         let named = self.crawl.site.url();
-        self.add(Role::Guide, at_path(home, "/llms-full.txt"), Naming::Named, Origin::Convention);
+        self.add(LinkRole::Guide, at_path(home, "/llms-full.txt"), Naming::Named, Origin::Convention);
         let nested = resolve(home, &format!("{}/llms.txt", home.path().trim_end_matches('/')));
         if let Some(nested) = nested.filter(|_| named.path() != "/") {
-            self.add(Role::Guide, nested, Naming::Hinted, Origin::Convention);
+            self.add(LinkRole::Guide, nested, Naming::Hinted, Origin::Convention);
         }
         self.add_paths(home, &WELL_KNOWN, Naming::Named, Origin::Convention);
         // A host that redirects only its homepage may serve the well-known files itself.
@@ -248,7 +253,7 @@ impl<'a> SourceList<'a> {
         for endpoint in gated {
             for suffix in ["", endpoint.path()] {
                 let metadata = at_path(endpoint, &format!("/.well-known/oauth-protected-resource{suffix}"));
-                self.add(Role::McpFile, metadata, Naming::Hinted, Origin::Convention);
+                self.add(LinkRole::McpFile, metadata, Naming::Hinted, Origin::Convention);
             }
         }
         let Some(domain) = registrable(home).filter(|_| matches!(subdomain(home), "" | "www")) else { return };
@@ -262,14 +267,14 @@ impl<'a> SourceList<'a> {
 }
 
 /// Whether a document that was fetched for one role is trusted to point at another.
-fn leads_on(from: Role, is_own: bool, to: Role) -> bool {
+fn leads_on(from: LinkRole, is_own: bool, to: LinkRole) -> bool {
     match from {
-        Role::Robots => to == Role::Sitemap,
-        Role::Control | Role::Endpoint | Role::Mcp | Role::Secure | Role::Commerce => false,
-        Role::McpFile => to == Role::McpFile,
-        Role::Sitemap => is_own || to == Role::Sitemap,
-        Role::Docs if !is_own => to == Role::OpenApi,
-        Role::Legal if !is_own => matches!(to, Role::Terms | Role::Privacy | Role::Refund),
+        LinkRole::Robots => to == LinkRole::Sitemap,
+        LinkRole::Control | LinkRole::Endpoint | LinkRole::Mcp | LinkRole::Secure | LinkRole::Commerce => false,
+        LinkRole::McpFile => to == LinkRole::McpFile,
+        LinkRole::Sitemap => is_own || to == LinkRole::Sitemap,
+        LinkRole::Docs if !is_own => to == LinkRole::OpenApi,
+        LinkRole::Legal if !is_own => matches!(to, LinkRole::Terms | LinkRole::Privacy | LinkRole::Refund),
         _ => is_own,
     }
 }

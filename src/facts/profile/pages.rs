@@ -7,7 +7,7 @@ use super::PageLink;
 use crate::facts::Crawl;
 use crate::facts::address::is_safe_to_follow;
 use crate::facts::crawl::Document;
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::operation::is_api_like;
 use crate::facts::prose::lexicon::WORDS;
 use crate::formats::excerpt;
@@ -17,8 +17,15 @@ const MOST_PAGES: usize = 50;
 /// The links of the homepage that are looked at.
 const MOST_LINKS: usize = 400;
 
-const LISTED: &[Role] =
-    &[Role::Pricing, Role::Product, Role::Docs, Role::About, Role::Terms, Role::Privacy, Role::Refund];
+const LISTED: &[LinkRole] = &[
+    LinkRole::Pricing,
+    LinkRole::Product,
+    LinkRole::Docs,
+    LinkRole::About,
+    LinkRole::Terms,
+    LinkRole::Privacy,
+    LinkRole::Refund,
+];
 
 /// The pages that were read, and then the others that the homepage links to.
 pub(super) fn public_pages(crawl: &Crawl, home: &Document) -> Vec<PageLink> {

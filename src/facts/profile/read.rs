@@ -6,8 +6,8 @@ use super::{DocumentedCall, Firewall, Platform, SiteKind, SiteProfile, pages};
 use crate::facts::Crawl;
 use crate::facts::crawl::{Availability, Document};
 use crate::facts::document::Content;
-use crate::facts::links::Role;
-use crate::facts::operation::Cost;
+use crate::facts::links::LinkRole;
+use crate::facts::operation::Charge;
 use crate::facts::prose::purchase_step::names_cart;
 use crate::facts::structure::controls;
 use crate::formats::excerpt;
@@ -20,7 +20,7 @@ const SHORTEST_DESCRIPTION: usize = 60;
 impl SiteProfile {
     /// Reads a crawl.
     pub fn of(crawl: &Crawl) -> Self {
-        let Some(home) = crawl.own(&[Role::Landing]).next().or(crawl.homepage()) else { return Self::default() };
+        let Some(home) = crawl.own(&[LinkRole::Landing]).next().or(crawl.homepage()) else { return Self::default() };
         let Some(response) = home.exchange.response() else { return Self::default() };
         // A wall or an error page does not speak for the site.
         let page = home.page().filter(|_| home.is_present());
@@ -31,8 +31,8 @@ impl SiteProfile {
         let platform = Platform::detect(&response.headers, &generators, &assets);
 
         let pages = pages::public_pages(crawl, home);
-        let offer = crawl.own(&[Role::Product]).next().or(crawl.pricing_page());
-        let openapi = crawl.own(&[Role::OpenApi]).find(|document| matches!(document.content, Content::Api(_)));
+        let offer = crawl.own(&[LinkRole::Product]).next().or(crawl.pricing_page());
+        let openapi = crawl.own(&[LinkRole::OpenApi]).find(|document| matches!(document.content, Content::Api(_)));
         let call = documented_call(crawl);
         let has_paid_call = call.as_ref().is_some_and(|call| call.is_paid);
         let kind = if !has_paid_call && (platform.is_some_and(Platform::is_shop) || has_cart(crawl)) {
@@ -75,7 +75,7 @@ fn description(home: &Document) -> Option<String> {
 
 /// Whether a page that presents the offer has a control that names a cart.
 fn has_cart(crawl: &Crawl) -> bool {
-    let mut pages = crawl.own(&[Role::Home, Role::Landing, Role::Product]);
+    let mut pages = crawl.own(&[LinkRole::Home, LinkRole::Landing, LinkRole::Product]);
     pages.any(|page| {
         controls::cart_links(page).next().is_some() || controls::all(page).any(|control| adds_to_cart(page, control))
     })
@@ -94,14 +94,14 @@ fn documented_call(crawl: &Crawl) -> Option<DocumentedCall> {
     Some(DocumentedCall {
         method: method.to_string(),
         path: excerpt(&call.path),
-        is_paid: call.cost == Cost::Paid,
-        status: crawl.answers(&[Role::Endpoint]).filter(is_this_call).last().and_then(Document::status),
+        is_paid: call.cost == Charge::Paid,
+        status: crawl.answers(&[LinkRole::Endpoint]).filter(is_this_call).last().and_then(Document::status),
     })
 }
 
 fn broken_sitemap(crawl: &Crawl) -> Option<Url> {
-    let links = crawl.own(&[Role::Robots]).flat_map(|robots| &robots.links);
-    let mut named = links.filter(|link| link.role == Role::Sitemap).map(|link| &link.url);
+    let links = crawl.own(&[LinkRole::Robots]).flat_map(|robots| &robots.links);
+    let mut named = links.filter(|link| link.role == LinkRole::Sitemap).map(|link| &link.url);
     named
         .find(|url| {
             crawl.get(url).is_some_and(|answer| {

@@ -12,8 +12,8 @@ use serde_json::{Map, Value, json};
 use self::coverage::is_count;
 use self::opt_in::{OptIn, Place};
 use crate::facts::crawl::{Crawl, Document};
-use crate::facts::links::Role;
-use crate::facts::operation::{Cost, Operation, is_opt_in, opts_in};
+use crate::facts::links::LinkRole;
+use crate::facts::operation::{Charge, Operation, is_opt_in, opts_in};
 use crate::facts::prose::calls::object_in;
 use crate::facts::prose::fold;
 use crate::facts::prose::lexicon::WORDS;
@@ -86,8 +86,9 @@ struct Advert<'a> {
 impl<'a> Allowance<'a> {
     pub fn find(crawl: &'a Crawl) -> Option<Self> {
         let operations = crawl.operations();
-        let sells_by_call = operations.iter().any(|call| call.cost <= Cost::Implied);
-        let for_agents: Vec<_> = crawl.own(&[Role::Guide, Role::OpenApi]).map(|document| document.index).collect();
+        let sells_by_call = operations.iter().any(|call| call.cost <= Charge::Implied);
+        let for_agents: Vec<_> =
+            crawl.own(&[LinkRole::Guide, LinkRole::OpenApi]).map(|document| document.index).collect();
         let adverts: Vec<_> = (crawl.guides())
             .flat_map(|document| adverts(document, sells_by_call && for_agents.contains(&document.index)))
             .collect();
@@ -182,10 +183,10 @@ impl Advert<'_> {
         let overlaps = |call: &&Operation| call.at.start < self.passage.end && self.passage.start < call.at.end;
         // A file, such as the manifest that counts the free units, is not what is for sale.
         let is_file = |call: &Operation| {
-            call.cost != Cost::Paid && call.url.path().contains('.') || call.url.path().ends_with("manifest.json")
+            call.cost != Charge::Paid && call.url.path().contains('.') || call.url.path().ends_with("manifest.json")
         };
         let is_call = move |call: &&Operation| {
-            call.cost != Cost::Account && !is_file(call) && (call.method.is_some() || opts_in(&call.url))
+            call.cost != Charge::Account && !is_file(call) && (call.method.is_some() || opts_in(&call.url))
         };
         self.document.operations.iter().filter(overlaps).filter(is_call)
     }
@@ -223,7 +224,7 @@ impl Terms<'_> {
         if is_offered {
             return Ok(Call { request, inquiry: None, is_guess: self.opt_in.is_none() && named.is_none() });
         }
-        if self.opt_in.is_none() || described.cost != Cost::Paid {
+        if self.opt_in.is_none() || described.cost != Charge::Paid {
             return Err(NO_OPERATION);
         }
         Ok(Call { request, inquiry: Some(self.request(target, method, Map::new())?), is_guess: true })
@@ -237,7 +238,7 @@ impl Terms<'_> {
                 && sentence.start < call.at.end
                 && call.at.start < sentence.end
         };
-        self.opt_in.is_some() || call.cost == Cost::Free || self.adverts.iter().any(is_in_claim)
+        self.opt_in.is_some() || call.cost == Charge::Free || self.adverts.iter().any(is_in_claim)
     }
 
     /// Whether the route, a manifest's meter or the words of an advert tie the allowance to a call.
@@ -281,14 +282,14 @@ impl Terms<'_> {
 
     /// The call that an advert names: best a free route, then one that is otherwise paid for.
     fn named(&self, crawl: &Crawl, operations: &[Operation]) -> Result<Option<&Operation>, &'static str> {
-        let costs: HashMap<&str, Cost> =
+        let costs: HashMap<&str, Charge> =
             operations.iter().map(|call| (call.path.as_str(), call.cost)).into_grouping_map().min();
-        let sells = operations.iter().any(|call| call.cost <= Cost::Implied);
+        let sells = operations.iter().any(|call| call.cost <= Charge::Implied);
         let mentions =
             || self.adverts.iter().flat_map(|advert| advert.mentions().map(|call| (call, advert.is_beside(call))));
         let usable = mentions().filter(|(call, _)| crawl.is_own(&call.url)).filter_map(|(call, is_beside)| {
             let is_free_route = opts_in(&call.url);
-            let is_sold = *costs.get(call.path.as_str())? <= Cost::Implied;
+            let is_sold = *costs.get(call.path.as_str())? <= Charge::Implied;
             (is_free_route || is_sold || is_beside || !sells).then_some((call, (!is_free_route, !is_sold, !is_beside)))
         });
         match usable.min_by_key(|(_, rank)| *rank) {
@@ -307,7 +308,7 @@ impl Terms<'_> {
         operations: &'o [Operation],
     ) -> Option<&'o Operation> {
         let Some(named) = named else {
-            let covered = operations.iter().filter(|call| call.cost <= Cost::Implied || opts_in(&call.url));
+            let covered = operations.iter().filter(|call| call.cost <= Charge::Implied || opts_in(&call.url));
             return covered.take(MOST_CANDIDATES).min_by_key(|call| {
                 let is_metered = self.slugs.iter().any(|slug| fold(&call.path).contains(slug));
                 (!opts_in(&call.url), !is_metered, !self.is_about(crawl, call))

@@ -10,7 +10,7 @@ use url::Url;
 use super::find_price;
 use super::lexicon::WORDS;
 use super::text::Text;
-use crate::facts::operation::{Cost, MOST_OPERATIONS, Operation, is_api_like};
+use crate::facts::operation::{Charge, MOST_OPERATIONS, Operation, is_api_like};
 use crate::formats::hosts::{resolve, same_site};
 use crate::formats::openapi::fill;
 use crate::formats::pattern;
@@ -95,20 +95,20 @@ pub fn mentioned(text: &Text, base: &Url) -> Vec<Operation> {
             !text.has(at.end..action.start, &WORDS.negation) && !source[at.end..action.start].contains([',', ';', '('])
         };
         let cost = if method == Some(Method::Post) && text.claims_in(does, &WORDS.account_action).any(acts_on_account) {
-            Cost::Account
+            Charge::Account
         } else if says_free(&after) && !says_paid(text, after.clone())
             || says_free(&before) && !says_paid(text, sentence.clone())
         {
-            Cost::Free
+            Charge::Free
         } else if says_paid(text, sentence.start..after.end) || find_price(&source[after]).is_some() {
-            Cost::Paid
+            Charge::Paid
         } else if says_paid(text, text.widen(&at, 400, 200)) {
-            Cost::Implied
+            Charge::Implied
         } else {
-            Cost::Unstated
+            Charge::Unstated
         };
         let is_file = url.path() == "/" || url.path().contains('.');
-        if method.is_none() && !is_api_like(&url) && (is_file || !matches!(cost, Cost::Paid | Cost::Free)) {
+        if method.is_none() && !is_api_like(&url) && (is_file || !matches!(cost, Charge::Paid | Charge::Free)) {
             return None;
         }
         let example =

@@ -33,8 +33,12 @@ impl Text {
 
     /// Markdown or plain text, with its hard-wrapped lines joined.
     pub fn unwrapped(source: &str) -> Self {
-        let (mut text, mut wraps, mut fenced) = (String::with_capacity(source.len()), false, false);
-        let (mut entries, mut list, mut under_heading) = (Vec::new(), None, false);
+        let mut text = String::with_capacity(source.len());
+        let mut wraps = false;
+        let mut fenced = false;
+        let mut entries = Vec::new();
+        let mut list = None;
+        let mut under_heading = false;
         for line in source.lines().flat_map(|line| line.split('\r')).map(str::trim) {
             fenced ^= line.starts_with("```");
             let line = line.strip_prefix("> ").unwrap_or(line);
@@ -136,7 +140,8 @@ impl Text {
 
     /// The passage around a range, short enough for a report.
     pub fn quote(&self, range: &Range<usize>) -> String {
-        let (sentence, near) = (self.sentence(range), self.widen(range, 100, 100));
+        let sentence = self.sentence(range);
+        let near = self.widen(range, 100, 100);
         excerpt(&self.original[sentence.start.max(near.start)..sentence.end.min(near.end)])
     }
 }

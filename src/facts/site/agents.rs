@@ -6,7 +6,7 @@ use url::Url;
 use super::{not_requested, unanswered};
 use crate::facts::crawl::{Availability, Crawl, Document};
 use crate::facts::document::Reading;
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::structure::stand_in::may_stand_in;
 use crate::facts::{Citation, Fact};
 use crate::record::{Agent, FailureKind, Request, Response};
@@ -93,7 +93,7 @@ fn reload(url: &Url) -> Request {
 }
 
 pub fn access(crawl: &Crawl) -> Fact<AgentAccess> {
-    let pages = crawl.homepage().into_iter().chain(crawl.own(&[Role::Pricing])).filter(|page| page.is_present());
+    let pages = crawl.homepage().into_iter().chain(crawl.own(&[LinkRole::Pricing])).filter(|page| page.is_present());
     let trials = pages.unique_by(|page| page.url()).flat_map(|page| AgentTrial::all_at(crawl, page));
     let agent = |answer: &&Document| answer.exchange.request.agent;
     let mut admitted = Vec::new();

@@ -3,20 +3,20 @@
 use super::{in_data, in_prose, not_found};
 use crate::facts::crawl::{Crawl, Document};
 use crate::facts::document::Content;
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::prose::developer_docs::developer_page;
 use crate::facts::{Basis, Fact, Statement};
 use crate::formats::commerce::is_api_catalog;
 use crate::formats::excerpt;
 
-const SOURCES: &[Role] = &[Role::OpenApi, Role::ApiCatalog, Role::Docs];
+const SOURCES: &[LinkRole] = &[LinkRole::OpenApi, LinkRole::ApiCatalog, LinkRole::Docs];
 
 const DOCS: Statement =
     Statement { kind: "developer_docs", text: "This is from an API reference or from documentation for developers." };
 
 pub fn for_developers(crawl: &Crawl) -> Fact {
     let formal = in_data((), crawl.found(SOURCES).chain(crawl.guides()), description);
-    let pages = in_prose((), DOCS, crawl.found(&[Role::Docs]), developer_page);
+    let pages = in_prose((), DOCS, crawl.found(&[LinkRole::Docs]), developer_page);
     Fact::best_of(formal.chain(pages), || not_found(crawl, SOURCES, Basis::Heuristic))
 }
 

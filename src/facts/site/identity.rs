@@ -2,7 +2,7 @@
 
 use super::{STOREFRONT, in_data, in_prose, not_found};
 use crate::facts::crawl::{Crawl, Document};
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::prose::identity::{Brands, IdentityReader, Voice};
 use crate::facts::{Basis, Fact, Statement};
 
@@ -17,11 +17,11 @@ const CONTACT: Statement = Statement {
 };
 
 /// Where the seller is looked for, the likeliest places first.
-const SOURCES: [(&[Role], Voice); 4] = [
-    (&[Role::About, Role::Legal], Voice::Own),
+const SOURCES: [(&[LinkRole], Voice); 4] = [
+    (&[LinkRole::About, LinkRole::Legal], Voice::Own),
     (STOREFRONT, Voice::Mixed),
-    (&[Role::Terms], Voice::Own),
-    (&[Role::Privacy, Role::Refund, Role::Guide, Role::Docs, Role::OpenApi], Voice::Mixed),
+    (&[LinkRole::Terms], Voice::Own),
+    (&[LinkRole::Privacy, LinkRole::Refund, LinkRole::Guide, LinkRole::Docs, LinkRole::OpenApi], Voice::Mixed),
 ];
 
 pub fn company(crawl: &Crawl) -> Fact {
@@ -49,5 +49,5 @@ fn reader<'a>(document: &'a Document, brands: &'a Brands, voice: Voice) -> Ident
 }
 
 fn missing(crawl: &Crawl) -> Fact {
-    not_found(crawl, &[Role::About], Basis::Heuristic)
+    not_found(crawl, &[LinkRole::About], Basis::Heuristic)
 }

@@ -5,7 +5,7 @@ use url::Url;
 use super::not_found;
 use crate::facts::crawl::Crawl;
 use crate::facts::document::Content;
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::{Basis, Fact};
 use crate::formats::{decode, excerpt};
 
@@ -23,7 +23,7 @@ pub struct LlmsTxt {
 
 pub fn file(crawl: &Crawl) -> Fact<LlmsTxt> {
     let mut thin = None;
-    for file in crawl.found(&[Role::Guide]).filter(|file| matches!(file.content, Content::Plain)) {
+    for file in crawl.found(&[LinkRole::Guide]).filter(|file| matches!(file.content, Content::Plain)) {
         let characters = file.exchange.response().map_or(0, |response| decode(response).trim().chars().count());
         let citation = file.cite().quoting(excerpt(file.text.as_str()));
         let fact = Fact::by_protocol(LlmsTxt { url: file.url().clone(), characters }, citation);
@@ -34,7 +34,7 @@ pub fn file(crawl: &Crawl) -> Fact<LlmsTxt> {
             thin.get_or_insert(fact);
         }
     }
-    match not_found(crawl, &[Role::Guide], Basis::Protocol) {
+    match not_found(crawl, &[LinkRole::Guide], Basis::Protocol) {
         absent @ Fact::Absent(_) => thin.unwrap_or(absent),
         unknown => unknown,
     }

@@ -26,12 +26,12 @@ pub use self::payment::{LiveOffer, PaymentSign, UntriedCall};
 pub use self::robots::{ROBOTS_AGENTS, RobotsRules};
 use super::crawl::{Availability, Crawl, Document, Naming, Origin};
 use super::fact::{Auditable, Candidate, MOST_CANDIDATES};
-use super::links::{Role, is_editorial};
+use super::links::{LinkRole, is_editorial};
 use super::structure::page_kind::PageKind;
 use super::{Basis, Cause, Fact, Passage, ProseClaim, Statement, Unknown};
 
 /// The pages on which a site presents itself and what it sells.
-const STOREFRONT: &[Role] = &[Role::Home, Role::Landing, Role::Pricing, Role::Product];
+const STOREFRONT: &[LinkRole] = &[LinkRole::Home, LinkRole::Landing, LinkRole::Pricing, LinkRole::Product];
 
 /// How many answers are cited for something that is absent.
 const MOST_CITED: usize = 6;
@@ -184,12 +184,12 @@ fn not_requested<T>(url: &url::Url) -> Fact<T> {
 }
 
 /// Something that was not found. It is absent, unless what the site names for one of `roles` could not be read.
-fn not_found<T>(crawl: &Crawl, roles: &[Role], basis: Basis) -> Fact<T> {
+fn not_found<T>(crawl: &Crawl, roles: &[LinkRole], basis: Basis) -> Fact<T> {
     for (source, answer) in crawl.sources(roles).filter(|(source, _)| source.naming == Naming::Named) {
         let role = [source.role];
         match answer {
             // One product page that loads speaks for the others.
-            _ if source.role == Role::Product && crawl.own(&role).next().is_some() => {}
+            _ if source.role == LinkRole::Product && crawl.own(&role).next().is_some() => {}
             Some(answer) if answer.availability == Availability::Unknown => return unanswered(answer),
             Some(_) => {}
             // Only the first few links of a kind are followed, and endpoints only until one has answered.
@@ -203,8 +203,9 @@ fn not_found<T>(crawl: &Crawl, roles: &[Role], basis: Basis) -> Fact<T> {
 
 /// The pages and files in which a site speaks of itself, and not in an article of what others do.
 fn own_account(crawl: &Crawl) -> impl Iterator<Item = &Document> {
-    let is_docs =
-        |page: &Document| crawl.own(&[Role::Docs]).any(|docs| docs.index == page.index) && !is_editorial(page.url());
+    let is_docs = |page: &Document| {
+        crawl.own(&[LinkRole::Docs]).any(|docs| docs.index == page.index) && !is_editorial(page.url())
+    };
     crawl.guides().filter(move |page| is_docs(page) || PageKind::of(page) != PageKind::Article)
 }
 

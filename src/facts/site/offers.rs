@@ -4,21 +4,21 @@ use super::{in_data, not_found};
 use crate::facts::catalog::{broken_markup, is_for_sale};
 use crate::facts::crawl::{Availability, Crawl};
 use crate::facts::fact::Candidate;
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::{Basis, Cause, Fact, Unknown, tools};
 
-const SOURCES: &[Role] = &[
-    Role::Home,
-    Role::Landing,
-    Role::Pricing,
-    Role::Product,
-    Role::Catalog,
-    Role::OpenApi,
-    Role::Listing,
-    Role::Docs,
-    Role::Service,
-    Role::About,
-    Role::Reviews,
+const SOURCES: &[LinkRole] = &[
+    LinkRole::Home,
+    LinkRole::Landing,
+    LinkRole::Pricing,
+    LinkRole::Product,
+    LinkRole::Catalog,
+    LinkRole::OpenApi,
+    LinkRole::Listing,
+    LinkRole::Docs,
+    LinkRole::Service,
+    LinkRole::About,
+    LinkRole::Reviews,
 ];
 
 pub fn priced(crawl: &Crawl) -> Fact {
@@ -26,7 +26,8 @@ pub fn priced(crawl: &Crawl) -> Fact {
     let behind_tools = tools::answers(crawl).filter(|(call, _)| !tools::is_listing(call));
     let behind_tools = behind_tools.filter_map(|(call, output)| Some(call.cite().quoting(output?.price()?)));
     Fact::best_of(offers.chain(behind_tools.map(|citation| Candidate::protocol((), citation))), || {
-        unread_catalog(crawl).unwrap_or_else(|| not_found(crawl, &[Role::Catalog, Role::Product], Basis::Protocol))
+        unread_catalog(crawl)
+            .unwrap_or_else(|| not_found(crawl, &[LinkRole::Catalog, LinkRole::Product], Basis::Protocol))
     })
 }
 
@@ -52,5 +53,5 @@ pub fn markup(crawl: &Crawl) -> Fact {
         let item = document.items().iter().find(|item| is_for_sale(item))?;
         Some(item.describe(item.get(&["name"]).unwrap_or("no name")))
     });
-    Fact::best_of(items, || not_found(crawl, &[Role::Product], Basis::Protocol))
+    Fact::best_of(items, || not_found(crawl, &[LinkRole::Product], Basis::Protocol))
 }

@@ -4,7 +4,7 @@ use super::{in_data, in_prose, not_found, own_account};
 use crate::facts::crawl::{Availability, Crawl, Document, PaidCall, Restriction};
 use crate::facts::document::Content;
 use crate::facts::fact::Candidate;
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::{Basis, Fact, Statement, tools};
 use crate::formats::commerce::protocol;
 use crate::formats::excerpt;
@@ -51,7 +51,7 @@ pub fn live_offer(crawl: &Crawl) -> Fact<LiveOffer> {
     });
     match offers.min_by_key(|(offer, _)| offer.is_test_only) {
         Some((offer, citation)) => Fact::by_protocol(offer, citation),
-        None => not_found(crawl, &[Role::Endpoint], Basis::Protocol),
+        None => not_found(crawl, &[LinkRole::Endpoint], Basis::Protocol),
     }
 }
 
@@ -60,7 +60,7 @@ pub fn untried_calls(crawl: &Crawl) -> Vec<UntriedCall> {
         return Vec::new();
     }
     let untried = |call: PaidCall| {
-        let answer = crawl.answers(&[Role::Endpoint]).find(|answer| answer.exchange.request.url == *call.url());
+        let answer = crawl.answers(&[LinkRole::Endpoint]).find(|answer| answer.exchange.request.url == *call.url());
         let lacks_example = call.restriction().is_some() && answer.is_some_and(Document::asks_for_a_body);
         let method = call.method().map_or(String::new(), |method| format!("{method} "));
         let name = excerpt(&format!("{method}{}", call.url().path()));
@@ -75,13 +75,13 @@ pub fn sign(crawl: &Crawl) -> Fact<PaymentSign> {
         .own_answers()
         .filter(|answer| answer.challenge.is_some() && answer.availability == Availability::Refused)
         .map(|answer| Candidate::protocol(PaymentSign::BareChallenge, answer.cite()));
-    let profiles = in_data(PaymentSign::CommerceProfile, crawl.own(&[Role::Commerce]), |file| {
+    let profiles = in_data(PaymentSign::CommerceProfile, crawl.own(&[LinkRole::Commerce]), |file| {
         Some(format!("a valid {} profile", protocol(file.json()?)?))
     });
-    let listings = in_data(PaymentSign::Declared, crawl.own(&[Role::Listing]), |listing| {
+    let listings = in_data(PaymentSign::Declared, crawl.own(&[LinkRole::Listing]), |listing| {
         listing.json().and(listing.operations.first()).map(|call| call.url.to_string())
     });
-    let extensions = in_data(PaymentSign::Declared, crawl.own(&[Role::OpenApi]), |file| match &file.content {
+    let extensions = in_data(PaymentSign::Declared, crawl.own(&[LinkRole::OpenApi]), |file| match &file.content {
         Content::Api(api) => api.marked_as_paid.clone(),
         _ => None,
     });
@@ -96,5 +96,5 @@ pub fn sign(crawl: &Crawl) -> Fact<PaymentSign> {
         document.payment_claim.as_ref().map(|at| document.text.passage(at))
     });
     let signs = challenges.chain(profiles).chain(listings).chain(extensions).chain(paid_tools).chain(mentions);
-    Fact::best_of(signs, || not_found(crawl, &[Role::Listing, Role::Commerce], Basis::Protocol))
+    Fact::best_of(signs, || not_found(crawl, &[LinkRole::Listing, LinkRole::Commerce], Basis::Protocol))
 }

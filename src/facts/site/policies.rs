@@ -3,7 +3,7 @@
 use super::{in_prose, not_found};
 use crate::facts::crawl::Crawl;
 use crate::facts::fact::Candidate;
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::prose::lexicon::{WORDS, Words};
 use crate::facts::prose::policies::{clause, policy_page, section};
 use crate::facts::{Basis, Fact, Statement};
@@ -15,28 +15,30 @@ const REFUNDS: Statement =
 
 pub fn terms(crawl: &Crawl) -> Fact {
     let topic = [&WORDS.terms];
-    Fact::best_of(pages(crawl, &[Role::Terms], &topic, TERMS), || not_found(crawl, &[Role::Terms], Basis::Heuristic))
+    Fact::best_of(pages(crawl, &[LinkRole::Terms], &topic, TERMS), || {
+        not_found(crawl, &[LinkRole::Terms], Basis::Heuristic)
+    })
 }
 
 pub fn privacy(crawl: &Crawl) -> Fact {
     let topic = [&WORDS.privacy];
-    let candidates = pages(crawl, &[Role::Privacy], &topic, PRIVACY);
-    Fact::best_of(candidates, || not_found(crawl, &[Role::Privacy], Basis::Heuristic))
+    let candidates = pages(crawl, &[LinkRole::Privacy], &topic, PRIVACY);
+    Fact::best_of(candidates, || not_found(crawl, &[LinkRole::Privacy], Basis::Heuristic))
 }
 
 pub fn refunds(crawl: &Crawl) -> Fact {
     let topic = [&WORDS.refund, &WORDS.returns];
-    let in_terms = in_prose((), REFUNDS, crawl.found(&[Role::Terms]), |terms| {
+    let in_terms = in_prose((), REFUNDS, crawl.found(&[LinkRole::Terms]), |terms| {
         section(terms, &[&WORDS.returns]).or_else(|| clause(terms, &WORDS.refund))
     });
-    let candidates = pages(crawl, &[Role::Refund], &topic, REFUNDS).chain(in_terms);
-    Fact::best_of(candidates, || not_found(crawl, &[Role::Refund, Role::Terms], Basis::Heuristic))
+    let candidates = pages(crawl, &[LinkRole::Refund], &topic, REFUNDS).chain(in_terms);
+    Fact::best_of(candidates, || not_found(crawl, &[LinkRole::Refund, LinkRole::Terms], Basis::Heuristic))
 }
 
 /// The pages on a topic, and then the sections on it in a page of legal notices.
 fn pages<'a>(
     crawl: &'a Crawl,
-    role: &'a [Role],
+    role: &'a [LinkRole],
     topic: &'a [&Words],
     statement: Statement,
 ) -> impl Iterator<Item = Candidate<()>> {
@@ -45,5 +47,5 @@ fn pages<'a>(
         let passage = policy_page(document, source.naming, topic)?;
         Some(Candidate::prose((), document.cite(), statement, passage))
     });
-    own_pages.chain(in_prose((), statement, crawl.found(&[Role::Legal]), |legal| section(legal, topic)))
+    own_pages.chain(in_prose((), statement, crawl.found(&[LinkRole::Legal]), |legal| section(legal, topic)))
 }

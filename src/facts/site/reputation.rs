@@ -4,7 +4,7 @@ use url::Url;
 
 use super::{in_data, in_prose, not_found};
 use crate::facts::crawl::{Crawl, Document};
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::prose::identity::Brands;
 use crate::facts::prose::lexicon::{List, WORDS};
 use crate::facts::prose::{fold, testimonials};
@@ -12,8 +12,15 @@ use crate::facts::{Basis, Fact, Statement};
 use crate::formats::excerpt;
 use crate::formats::hosts::{brand, resolve, same_site};
 
-const SOURCES: &[Role] =
-    &[Role::Home, Role::Landing, Role::Pricing, Role::Product, Role::Reviews, Role::About, Role::Guide];
+const SOURCES: &[LinkRole] = &[
+    LinkRole::Home,
+    LinkRole::Landing,
+    LinkRole::Pricing,
+    LinkRole::Product,
+    LinkRole::Reviews,
+    LinkRole::About,
+    LinkRole::Guide,
+];
 
 const TESTIMONIAL: Statement = Statement {
     kind: "testimonial",
@@ -23,12 +30,12 @@ const TESTIMONIAL: Statement = Statement {
 pub fn rating(crawl: &Crawl) -> Fact {
     let brands = Brands::of(crawl);
     let ratings = in_data((), crawl.own(SOURCES), |page| marked_rating(page).or_else(|| profile(page, &brands)));
-    Fact::best_of(ratings, || not_found(crawl, &[Role::Reviews, Role::Home], Basis::Protocol))
+    Fact::best_of(ratings, || not_found(crawl, &[LinkRole::Reviews, LinkRole::Home], Basis::Protocol))
 }
 
 pub fn testimonial(crawl: &Crawl) -> Fact {
     let praise = in_prose((), TESTIMONIAL, crawl.own(SOURCES), testimonials::find);
-    Fact::best_of(praise, || not_found(crawl, &[Role::Reviews], Basis::Heuristic))
+    Fact::best_of(praise, || not_found(crawl, &[LinkRole::Reviews], Basis::Heuristic))
 }
 
 fn marked_rating(document: &Document) -> Option<String> {

@@ -3,13 +3,13 @@
 use super::{in_data, not_found};
 use crate::facts::crawl::{Crawl, Document};
 use crate::facts::document::Content;
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::{Basis, Fact};
 use crate::formats::decode;
 
 pub fn file(crawl: &Crawl) -> Fact {
-    let files = in_data((), crawl.found(&[Role::Sitemap]), describe);
-    Fact::best_of(files, || not_found(crawl, &[Role::Sitemap], Basis::Protocol))
+    let files = in_data((), crawl.found(&[LinkRole::Sitemap]), describe);
+    Fact::best_of(files, || not_found(crawl, &[LinkRole::Sitemap], Basis::Protocol))
 }
 
 fn describe(file: &Document) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use super::{STOREFRONT, in_data, in_prose};
 use crate::facts::crawl::{Crawl, Document};
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::prose::signup;
 use crate::facts::structure::controls;
 use crate::facts::{Basis, Fact, Statement};
@@ -19,12 +19,12 @@ const SALES: Statement = Statement {
 };
 
 fn pages(crawl: &Crawl) -> impl Iterator<Item = &Document> {
-    crawl.own(STOREFRONT).chain(crawl.guides()).chain(crawl.own(&[Role::Signup]))
+    crawl.own(STOREFRONT).chain(crawl.guides()).chain(crawl.own(&[LinkRole::Signup]))
 }
 
 pub fn self_serve(crawl: &Crawl) -> Fact {
     let profiles =
-        in_data((), crawl.own(&[Role::Commerce]), |file| Some(format!("checkout by {}", protocol(file.json()?)?)));
+        in_data((), crawl.own(&[LinkRole::Commerce]), |file| Some(format!("checkout by {}", protocol(file.json()?)?)));
     let purchases = in_prose((), SELF_SERVE, pages(crawl), |page| controls::buying(page));
     let carts = in_prose((), SELF_SERVE, pages(crawl), |page| controls::cart_links(page));
     let signups = in_prose((), SELF_SERVE, pages(crawl), |page| signup::controls(crawl, page));
@@ -40,5 +40,5 @@ pub fn sales_contact(crawl: &Crawl) -> Fact {
 }
 
 fn no_sign(crawl: &Crawl) -> Fact {
-    super::not_found(crawl, &[Role::Home, Role::Pricing, Role::Product], Basis::Heuristic)
+    super::not_found(crawl, &[LinkRole::Home, LinkRole::Pricing, LinkRole::Product], Basis::Heuristic)
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::facts::crawl::{Availability, Crawl, Document, Naming, Origin, Source};
 use crate::facts::document::Content;
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::formats::hosts::origin;
 use crate::record::Request;
 
@@ -14,28 +14,32 @@ use crate::record::Request;
 const SPARE_TRIES: usize = 3;
 
 /// How many links with a role are followed, not counting dead ones.
-fn quota(role: Role) -> usize {
+fn quota(role: LinkRole) -> usize {
     match role {
-        Role::Product => 6,
-        Role::Guide => 5,
-        Role::Docs | Role::About | Role::Sitemap => 4,
-        Role::OpenApi | Role::Catalog | Role::Landing => 3,
-        Role::Pricing | Role::Terms | Role::Privacy | Role::Refund | Role::McpFile | Role::Listing | Role::Commerce => {
-            2
-        }
+        LinkRole::Product => 6,
+        LinkRole::Guide => 5,
+        LinkRole::Docs | LinkRole::About | LinkRole::Sitemap => 4,
+        LinkRole::OpenApi | LinkRole::Catalog | LinkRole::Landing => 3,
+        LinkRole::Pricing
+        | LinkRole::Terms
+        | LinkRole::Privacy
+        | LinkRole::Refund
+        | LinkRole::McpFile
+        | LinkRole::Listing
+        | LinkRole::Commerce => 2,
         _ => 1,
     }
 }
 
 /// How many of those one document may name, which leaves room for what others name.
-fn quota_per_document(role: Role) -> usize {
-    if role == Role::Product { 2 } else { quota(role).saturating_sub(1).max(2) }
+fn quota_per_document(role: LinkRole) -> usize {
+    if role == LinkRole::Product { 2 } else { quota(role).saturating_sub(1).max(2) }
 }
 
 /// The documents to ask for next, the most needed first.
-pub fn wanted(crawl: &Crawl, asked: &HashSet<Request>) -> Vec<(Role, Request)> {
+pub fn wanted(crawl: &Crawl, asked: &HashSet<Request>) -> Vec<(LinkRole, Request)> {
     // Calls and handshakes have rules of their own.
-    let sources = crawl.all_sources().filter(|(source, _)| !matches!(source.role, Role::Endpoint | Role::Mcp));
+    let sources = crawl.all_sources().filter(|(source, _)| !matches!(source.role, LinkRole::Endpoint | LinkRole::Mcp));
     let (taken, open): (Vec<_>, Vec<_>) = sources.partition(|(source, _)| asked.contains(&source.request));
     let mut selection = Selection { crawl, taken };
     let mut wanted = Vec::new();
@@ -48,14 +52,15 @@ pub fn wanted(crawl: &Crawl, asked: &HashSet<Request>) -> Vec<(Role, Request)> {
     }
     wanted.sort_by_key(|source| (source.naming == Naming::Guessed, source.role));
     let documents = wanted.into_iter().map(|source| (source.role, source.request.clone()));
-    let controls = controls(crawl).filter(|request| !asked.contains(request)).map(|request| (Role::Control, request));
+    let controls =
+        controls(crawl).filter(|request| !asked.contains(request)).map(|request| (LinkRole::Control, request));
     controls.chain(documents).collect()
 }
 
 /// Asks each host that has answered how it says that there is nothing.
 fn controls(crawl: &Crawl) -> impl Iterator<Item = Request> {
     let answers =
-        crawl.all_sources().filter(|(source, _)| source.role != Role::Control).filter_map(|(_, answer)| answer);
+        crawl.all_sources().filter(|(source, _)| source.role != LinkRole::Control).filter_map(|(_, answer)| answer);
     let doubtful =
         answers.filter(|answer| matches!(answer.status(), Some(200..300 | 402 | 500)) && answer.live_offer.is_none());
     doubtful.map(Document::url).unique_by(|url| origin(url)).map(|host| Request::get(crawl.control_on(host)))
@@ -80,7 +85,7 @@ impl Selection<'_> {
     }
 
     /// The sources of a role that have loaded or still may.
-    fn alive(&self, role: Role) -> impl Iterator<Item = &Source> {
+    fn alive(&self, role: LinkRole) -> impl Iterator<Item = &Source> {
         let is_alive = |answer: &Document| matches!(answer.availability, Availability::Present | Availability::Unknown);
         let alive =
             self.taken.iter().filter(move |(source, answer)| source.role == role && answer.is_none_or(is_alive));
@@ -89,7 +94,7 @@ impl Selection<'_> {
 
     fn has_room_for(&self, link: &Source) -> bool {
         let role = link.role;
-        let has_product_page = role == Role::Product && self.crawl.own(&[role]).any(|page| page.offer.is_some());
+        let has_product_page = role == LinkRole::Product && self.crawl.own(&[role]).any(|page| page.offer.is_some());
         let tried = self.taken.iter().filter(|(source, _)| source.role == role && source.naming != Naming::Guessed);
         // Hints must not crowd out a page that is plainly named later.
         let rivals = || self.alive(role).filter(|source| source.naming <= link.naming);
@@ -99,12 +104,12 @@ impl Selection<'_> {
             && rivals().filter(|source| source.origin == link.origin).count() < quota_per_document(role)
     }
 
-    fn is_worth_guessing(&self, role: Role) -> bool {
+    fn is_worth_guessing(&self, role: LinkRole) -> bool {
         let is_named = self.alive(role).any(|source| source.naming == Naming::Named);
         match role {
-            Role::OpenApi | Role::ApiCatalog => !self.has_spec(),
-            Role::Catalog => !self.any_own(|document| document.offer.is_some()),
-            Role::Commerce => !self.any_own(|document| document.live_offer.is_some()) && !is_named,
+            LinkRole::OpenApi | LinkRole::ApiCatalog => !self.has_spec(),
+            LinkRole::Catalog => !self.any_own(|document| document.offer.is_some()),
+            LinkRole::Commerce => !self.any_own(|document| document.live_offer.is_some()) && !is_named,
             _ => !is_named,
         }
     }

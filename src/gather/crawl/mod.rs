@@ -14,7 +14,7 @@ pub use scope::Scope;
 
 use crate::facts::AgentTrial;
 use crate::facts::crawl::{Crawl, Document, GUIDES};
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::formats::hosts::at_path;
 use crate::formats::mcp::is_message;
 use crate::policy::Permit;
@@ -64,12 +64,12 @@ impl CrawlPlanner {
         }
         // What a call may be sent depends on all that the docs say, so they are read first.
         let has_read_docs = !self.unread.iter().any(|(request, is_urgent)| *is_urgent && !is_message(request));
-        if has_read_docs && self.scope.includes(Role::Endpoint, &self.crawl) {
+        if has_read_docs && self.scope.includes(LinkRole::Endpoint, &self.crawl) {
             for permit in payment::next_calls(&self.crawl) {
                 planned.extend(self.ask(permit, true));
             }
         }
-        if self.scope.includes(Role::Mcp, &self.crawl) {
+        if self.scope.includes(LinkRole::Mcp, &self.crawl) {
             for request in mcp::wanted(&self.crawl) {
                 planned.extend(self.read_only(request, true));
             }
@@ -123,18 +123,21 @@ impl CrawlPlanner {
         let was_tried = |page: &&Document| {
             self.asked.iter().any(|request| request.agent != Agent::Browser && request.url == *page.url())
         };
-        let pricing = crawl.own(&[Role::Pricing]).find(was_tried).or(crawl.pricing_page());
+        let pricing = crawl.own(&[LinkRole::Pricing]).find(was_tried).or(crawl.pricing_page());
         let pages = crawl.homepage().into_iter().chain(pricing).filter(|page| page.is_present());
         let tries = pages.flat_map(|page| AgentTrial::all_at(crawl, page)).filter_map(|trial| trial.next_request());
         let robots = crawl.pricing_page().map(|page| at_path(page.url(), "/robots.txt"));
-        let robots = robots.filter(|_| self.scope.includes(Role::Robots, crawl));
+        let robots = robots.filter(|_| self.scope.includes(LinkRole::Robots, crawl));
         tries.filter(|_| self.scope.imitates_agents()).chain(robots.map(Request::get)).collect()
     }
 }
 
-fn leads_far(role: Role) -> bool {
+fn leads_far(role: LinkRole) -> bool {
     GUIDES.contains(&role)
-        || matches!(role, Role::Robots | Role::Control | Role::Sitemap | Role::McpFile | Role::ApiCatalog)
+        || matches!(
+            role,
+            LinkRole::Robots | LinkRole::Control | LinkRole::Sitemap | LinkRole::McpFile | LinkRole::ApiCatalog
+        )
 }
 
 #[cfg(test)]

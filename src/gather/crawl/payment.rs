@@ -6,7 +6,7 @@ use itertools::Itertools;
 use url::Url;
 
 use crate::facts::crawl::{Availability, Crawl, Document, Naming, PaidCall};
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::operation::get_json;
 use crate::policy::Permit;
 
@@ -32,9 +32,9 @@ pub fn next_calls(crawl: &Crawl) -> Vec<Permit> {
         return likely;
     }
     // The calls are ranked anew as documents arrive, so any of them may be the one that ended the POSTs.
-    let has_ended = crawl.answers(&[Role::Endpoint]).any(ends_posts);
+    let has_ended = crawl.answers(&[LinkRole::Endpoint]).any(ends_posts);
     let posted =
-        crawl.answers(&[Role::Endpoint]).filter(|answer| answer.exchange.request.body.as_deref() == Some("{}"));
+        crawl.answers(&[LinkRole::Endpoint]).filter(|answer| answer.exchange.request.body.as_deref() == Some("{}"));
     let may_begin_another = posted.count() < MOST_PAID_CALLS;
     let post = usable().try_for_each(|call| next_post(crawl, call, may_begin_another)).break_value();
     post.filter(|_| !has_ended).map_or_else(|| unread(crawl, other_reads(crawl)), |post| vec![post])
@@ -82,7 +82,7 @@ fn is_challenge(answer: &Document) -> bool {
 fn other_reads(crawl: &Crawl) -> impl Iterator<Item = Url> {
     let is_new = |url: &Url| crawl.get(url).is_none();
     let claims_payment = crawl.guides().any(|document| document.payment_claim.is_some());
-    let linked = crawl.sources(&[Role::Endpoint]).filter(move |(source, _)| match source.naming {
+    let linked = crawl.sources(&[LinkRole::Endpoint]).filter(move |(source, _)| match source.naming {
         Naming::Named => source.request.body.is_none(),
         Naming::Hinted => claims_payment && is_new(&source.request.url),
         Naming::Guessed => false,

@@ -2,21 +2,21 @@
 
 use crate::config::Rubric;
 use crate::facts::crawl::{Crawl, GUIDES};
-use crate::facts::links::Role::{self, *};
+use crate::facts::links::LinkRole::{self, *};
 
 /// Every check must know whether the homepage is the site's, and how the host says that a page is missing.
-const ALWAYS: &[Role] = &[Home, Landing, Control];
+const ALWAYS: &[LinkRole] = &[Home, Landing, Control];
 /// What shows an API to be there when it has no homepage.
-const API_SIGNS: &[Role] = &[Guide, OpenApi, Listing];
+const API_SIGNS: &[LinkRole] = &[Guide, OpenApi, Listing];
 /// The files that list a site's other pages.
-const INDEXES: &[Role] = &[Guide, Robots, Sitemap];
-const PAYMENT: &[Role] = &[Commerce, Endpoint];
-const MCP: &[Role] = &[McpFile, Mcp, Commerce];
-const OFFERS: &[Role] = &[Pricing, Product];
-const POLICIES: &[Role] = &[Terms, Privacy, Refund, Legal];
+const INDEXES: &[LinkRole] = &[Guide, Robots, Sitemap];
+const PAYMENT: &[LinkRole] = &[Commerce, Endpoint];
+const MCP: &[LinkRole] = &[McpFile, Mcp, Commerce];
+const OFFERS: &[LinkRole] = &[Pricing, Product];
+const POLICIES: &[LinkRole] = &[Terms, Privacy, Refund, Legal];
 
 /// What a check reads, and what leads to that.
-fn needs(check_id: &str) -> &'static [&'static [Role]] {
+fn needs(check_id: &str) -> &'static [&'static [LinkRole]] {
     match check_id {
         "robots_ai_crawlers" | "agent_ua_reachability" => &[INDEXES, &[Pricing]],
         "llms_txt" => &[&[Guide]],
@@ -56,7 +56,7 @@ impl Scope {
     }
 
     /// Whether documents with this role are asked for.
-    pub fn includes(&self, role: Role, crawl: &Crawl) -> bool {
+    pub fn includes(&self, role: LinkRole, crawl: &Crawl) -> bool {
         let Some(checks) = &self.0 else { return true };
         let lacks_homepage = crawl.homepage().is_some_and(|home| !home.is_present());
         ALWAYS.contains(&role)

@@ -214,7 +214,8 @@ proptest! {
 
     #[test]
     fn the_order_of_answers_changes_no_finding(seed in any::<u64>()) {
-        let (site, mut order) = (busy(), fastrand::Rng::with_seed(seed));
+        let site = busy();
+        let mut order = fastrand::Rng::with_seed(seed);
         let mut job = site.probe(|wanted| order.usize(..wanted));
         let requests = |job: &Job| job.exchanges().map(|exchange| exchange.request.clone()).collect::<BTreeSet<_>>();
         prop_assert_eq!(requests(&job), requests(&site.probe(|_| 0)));
@@ -224,7 +225,8 @@ proptest! {
 
     #[test]
     fn a_crawl_built_as_answers_are_parsed_is_judged_as_its_recording_is(seed in any::<u64>()) {
-        let (site, mut order) = (busy().on("*", titled("Pots", "")), fastrand::Rng::with_seed(seed));
+        let site = busy().on("*", titled("Pots", ""));
+        let mut order = fastrand::Rng::with_seed(seed);
         let job = site.probe(|wanted| order.usize(..wanted));
         let mut exchanges: Vec<_> = job.exchanges().cloned().enumerate().collect();
         order.shuffle(&mut exchanges);

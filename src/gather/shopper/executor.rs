@@ -12,11 +12,12 @@ use super::view::CurrentView;
 use super::{PendingLeads, notes, response_text};
 use crate::browser::{Context, Line, Page, Step, View};
 use crate::facts::bot_challenge;
+use crate::facts::operation::is_api_like;
 use crate::formats::same_site;
 use crate::gather::Fault;
 use crate::gather::site_tools::SiteTools;
 use crate::limits::{Retry, blocking, retry_after};
-use crate::policy::{Permit, SessionPosts};
+use crate::policy::{Permit, SessionPosts, spare_allowance};
 use crate::record::{
     Agent, Allow, Control, Event, Failure, Limit, Method, Observation, Refusal, ShopperAction, Site, StepResult, Visit,
     VisitEnd, http_fallback, http_fallback_counts,
@@ -191,6 +192,20 @@ impl<'a> ToolExecutor<'a> {
     pub fn aim_at(&mut self, reference: u64) -> u64 {
         self.effects.target = self.view.control(reference).cloned();
         reference
+    }
+
+    /// Where a control leads, if it is a link.
+    pub fn link_of(&self, reference: u64) -> Option<Url> {
+        self.view.control(reference)?.link.clone()
+    }
+
+    /// Refuses an address whose loading would draw on the site's free allowance.
+    pub async fn spare_allowance(&mut self, url: &Url) -> Result<(), Refusal> {
+        // An ordinary page does not wait for the probes.
+        if !is_api_like(url) {
+            return Ok(());
+        }
+        spare_allowance(url, self.leads.clone().await.allowance.as_ref())
     }
 
     pub async fn open(&mut self, url: &Url) -> Result<Observation, Fault> {

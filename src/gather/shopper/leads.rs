@@ -6,7 +6,7 @@ use futures::future::{BoxFuture, Shared};
 use itertools::Itertools;
 use url::Url;
 
-use crate::facts::links::Role;
+use crate::facts::links::LinkRole;
 use crate::facts::prose::allowance::Allowance;
 use crate::facts::tools::{self, ToolServer};
 use crate::facts::{Citation, Crawl, SiteFacts};
@@ -40,8 +40,8 @@ impl ProbeLeads {
         let cited = |citation: &Citation| crawl.own_answers().find(|answer| Some(answer.index) == citation.exchange);
         let live_offer = facts.live_offer.found().and_then(|found| cited(&found.citation));
         let priced = facts.price.found().and_then(|found| cited(&found.citation));
-        let offer_pages = priced.into_iter().chain(crawl.pricing_page()).chain(crawl.own(&[Role::Product]));
-        let agent_files = crawl.own(&[Role::Guide, Role::OpenApi]);
+        let offer_pages = priced.into_iter().chain(crawl.pricing_page()).chain(crawl.own(&[LinkRole::Product]));
+        let agent_files = crawl.own(&[LinkRole::Guide, LinkRole::OpenApi]);
         let free_call = Allowance::find(crawl).and_then(|allowance| allowance.call.ok()).map(|call| call.request);
         let is_plain_get = |request: &Request| {
             request.method == Method::Get && request.headers.0.iter().all(|(name, _)| name == "accept")

@@ -46,7 +46,7 @@ pub struct Shopper<'a> {
     /// What it was told to do.
     pub task: &'a str,
     /// The model that chooses its steps.
-    pub seat: &'a ModelClient,
+    pub model: &'a ModelClient,
     /// The harness's words to that model.
     pub prompts: &'a Prompts,
     /// How long it may go on.
@@ -80,7 +80,7 @@ impl Shopper<'_> {
     /// Runs a hosted agent, which browses with its own tools.
     pub async fn delegate(&self) -> Result<(), Fault> {
         let variables = [("host", self.site.name()), ("url", self.site.url().as_str()), ("task", self.task)];
-        self.seat.ask(self.prompts.render("hosted", &variables)?, self.log).await?;
+        self.model.ask(self.prompts.render("hosted", &variables)?, self.log).await?;
         Ok(())
     }
 
@@ -101,7 +101,7 @@ impl Shopper<'_> {
 
     async fn shop(&self, browsing: &mut Browsing<'_>) -> Result<(), Fault> {
         match browsing.arrive().await? {
-            Some(_) if self.seat.member().is_baseline() => baseline::shop(self, browsing).await,
+            Some(_) if self.model.member().is_baseline() => baseline::shop(self, browsing).await,
             Some(homepage) => self.converse(&homepage, browsing).await,
             None => Ok(()),
         }
@@ -138,7 +138,7 @@ impl Shopper<'_> {
         let mut chances = Chances::default();
         let mut usage = Usage::default();
         loop {
-            let answer = match self.seat.turn(&conversation, self.log).await {
+            let answer = match self.model.turn(&conversation, self.log).await {
                 Err(CallError::Overflow) if chances.shortenings < MOST_SHORTENINGS => {
                     chances.shortenings += 1;
                     conversation.shorten();

@@ -50,7 +50,7 @@ impl Shopper<'_> {
             Conversation { system: String::new(), tools, turns: vec![self.say(Vec::new(), Some(question))] };
         let mut chances = Chances { hurried: true, ..Chances::default() };
         loop {
-            let reply = match self.seat.turn(&conversation, self.log).await {
+            let reply = match self.model.turn(&conversation, self.log).await {
                 // Cutting the record short would turn what the reader missed into the site's failure.
                 Err(CallError::Overflow) => {
                     return Err(Fault::Other("the recorded session does not fit this model's context".into()));

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::measurement::{Measurement, says_something};
-use super::{Cause, Change, Headline, IsOpinion};
+use super::{Change, ChangeCause, Headline, IsOpinion};
 use crate::config::Rubric;
 use crate::judge::{Report, site};
 use crate::score::significance::{self, Answers, Shift, VOTES_CHECK, is_sampled};
@@ -85,7 +85,7 @@ impl<'a> Comparer<'a> {
         })
     }
 
-    pub fn causes(&self) -> Vec<Cause> {
+    pub fn causes(&self) -> Vec<ChangeCause> {
         let before = self.last.iter().map(|(id, last)| (*id, last.answers())).collect();
         let answers = Answers { sessions: &self.now.behavioral_runs, votes: &self.now.trust_panel };
         let shifts = significance::shifts(&before, answers);
@@ -97,7 +97,7 @@ impl<'a> Comparer<'a> {
             .collect()
     }
 
-    fn cause(&self, result: &'a CheckResult, shifts: &HashMap<&str, Shift>) -> Option<Cause> {
+    fn cause(&self, result: &'a CheckResult, shifts: &HashMap<&str, Shift>) -> Option<ChangeCause> {
         let id = result.check_id.as_str();
         let last = *self.last.get(id)?;
         let now = Measurement { report: self.now, result };
@@ -120,7 +120,7 @@ impl<'a> Comparer<'a> {
         let has_fallen = says_something(result) && (now.share() < last.share() || is_new_cap);
         let can_be_rechecked = site::is_static(id) || id == VOTES_CHECK && is_new_cap;
         let runs_since = self.earlier.iter().take_while(|report| !std::ptr::eq(*report, last.report)).count();
-        Some(Cause {
+        Some(ChangeCause {
             check_id: result.check_id.clone(),
             result: change,
             summary,

@@ -91,14 +91,14 @@ pub struct Changes {
     /// For how many runs in a row, this one included, it has had no score or some check has not been measured.
     pub unmeasured_runs: usize,
     /// The checks that changed. Those behind `result` come first, the largest effect first.
-    pub causes: Vec<Cause>,
+    pub causes: Vec<ChangeCause>,
     /// What kept anything from being compared, such as a difference of prompts.
     pub notices: Vec<String>,
 }
 
 /// One check that changed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Cause {
+pub struct ChangeCause {
     /// The check's id.
     pub check_id: String,
     /// How it changed.
@@ -152,7 +152,7 @@ impl Changes {
             most_notable => most_notable,
         };
         causes.sort_by(|one, other| {
-            let rank = |cause: &Cause| (cause.result == result, cause.is_change());
+            let rank = |cause: &ChangeCause| (cause.result == result, cause.is_change());
             rank(other).cmp(&rank(one)).then(other.effect.abs().total_cmp(&one.effect.abs()))
         });
         let changed = causes.iter().filter(|cause| cause.is_change());
@@ -197,7 +197,7 @@ impl Changes {
     }
 }
 
-impl Cause {
+impl ChangeCause {
     /// Whether the site itself changed, as opposed to luck or coverage.
     pub fn is_change(&self) -> bool {
         matches!(self.result, Change::Worse | Change::Better)

@@ -10,7 +10,7 @@ use super::{Labels, unused_notice};
 use crate::judge::Report;
 use crate::score::paired::SiteMean;
 use crate::score::{Interval, round};
-use crate::verdict::{Cause, Checkpoint, Label, Session};
+use crate::verdict::{Checkpoint, Label, ReasonKind, Session};
 
 /// Whose answers are held to the labels.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -130,7 +130,7 @@ fn answers(session: &Session, checkpoint: Checkpoint) -> Vec<(Rater, Option<bool
     ];
     if session.audited.contains(&checkpoint) {
         answers.push((Rater::Auditor, answered));
-    } else if session.reasons.get(&checkpoint).is_some_and(|reason| reason.cause == Cause::Struck) {
+    } else if session.reasons.get(&checkpoint).is_some_and(|reason| reason.cause == ReasonKind::Struck) {
         answers.push((Rater::Auditor, answered.map(|answer| !answer)));
     }
     answers

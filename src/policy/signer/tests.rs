@@ -53,7 +53,8 @@ fn each_attempt_has_its_own_key_and_nonce() {
 
 #[test]
 fn a_challenge_that_contradicts_itself_is_not_signed() {
-    let (zero, priced) = (terms(&[ZERO]), terms(&[PRICED]));
+    let zero = terms(&[ZERO]);
+    let priced = terms(&[PRICED]);
     let repeated = terms(&[r#""scheme":"exact","amount":"10","\u0061mount":"0""#]);
     for picked in [pick(&[&zero], &priced), pick(&[&priced, &zero], ""), pick(&[&repeated], "")] {
         assert!(matches!(picked, Err(Unsigned::NotZero(_))), "{picked:?}");
@@ -94,7 +95,8 @@ fn whatever_the_challenge_only_an_offer_of_zero_is_signed() {
     proptest!(config, |(header in statement(), body in prop_oneof![statement(), "\\PC{0,20}"])| {
         let Ok(offer) = pick(&[&header], &body) else { return Ok(()) };
         let payment = authorize(&offer);
-        let (accepted, grant) = (&payment["accepted"], &payment["payload"]["authorization"]);
+        let accepted = &payment["accepted"];
+        let grant = &payment["payload"]["authorization"];
         let amounts: Vec<_> = ["amount", "maxAmountRequired"].iter().filter_map(|name| accepted.get(name)).collect();
         prop_assert!(!amounts.is_empty());
         prop_assert!(amounts.iter().all(|amount| *amount == "0"));

@@ -8,7 +8,7 @@ use serde::de::Error;
 use serde_json::Value;
 
 use super::Unreadable;
-use crate::checks::panel::{CHECKS, Panel};
+use crate::checks::panel::{CHECKS, PanelEvidence};
 use crate::checks::{Basis, Citation, Credit, Evidence, Finding};
 use crate::config::Rubric;
 use crate::config::rubric::CheckSpec;
@@ -102,7 +102,7 @@ pub(super) fn read(path: &Path, value: &Value, rubric: &Rubric) -> Result<Report
         let judge = CHECKS.iter().find(|check| check.id == spec.id && behavioral && !is_kept);
         checks.extend(match (judge, recorded) {
             (Some(check), _) => {
-                Some(CheckResult::new(spec, (check.judge)(&Panel { sessions: &sessions, votes: &votes })))
+                Some(CheckResult::new(spec, (check.judge)(&PanelEvidence { sessions: &sessions, votes: &votes })))
             }
             (None, Some(recorded)) => Some(recorded.priced(spec, path)?),
             (None, None) => (behavioral || crate::judge::site::is_static(&spec.id))

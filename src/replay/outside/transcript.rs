@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::Unreadable;
-use crate::checks::panel::{CHECKS, Panel};
+use crate::checks::panel::{CHECKS, PanelEvidence};
 use crate::config::Rubric;
 use crate::formats::model_api::AgentOutput;
 use crate::judge::{Header, Report, Scorecard};
@@ -85,7 +85,7 @@ fn bare_verdicts(text: &str) -> usize {
 /// The report of one site's transcripts. With no probes it has findings, but no score.
 pub fn unscored(transcripts: Vec<Transcript>, rubric: &Arc<Rubric>) -> Scorecard {
     let sessions: Vec<_> = transcripts.iter().map(|transcript| transcript.session.clone()).collect();
-    let panel = Panel { sessions: &sessions, votes: &[] };
+    let panel = PanelEvidence { sessions: &sessions, votes: &[] };
     let judged = |spec: &crate::config::rubric::CheckSpec| {
         let check = CHECKS.iter().find(|check| check.id == spec.id)?;
         Some(CheckResult::new(spec, (check.judge)(&panel)))

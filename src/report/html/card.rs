@@ -70,7 +70,8 @@ impl Article<'_> {
     }
 
     fn pillars(&self) -> Vec<Pillar<'_>> {
-        let (report, weights) = (&self.card.report, &self.card.rubric.pillar_weights);
+        let report = &self.card.report;
+        let weights = &self.card.rubric.pillar_weights;
         let score = |name: &String| *report.rollup.pillar_scores.get(name)?;
         let tested: f64 = weights.iter().filter(|(name, _)| score(name).is_some()).map(|(_, weight)| weight).sum();
         let pillars = weights.iter().map(|(name, weight)| Pillar {

@@ -40,7 +40,8 @@ mod tests {
         let quotes = vec![(FoundProduct, 0..7), (UnderstoodPricing, 4..11), (NoHumanGate, 9..99)];
         let step = Step { content: "Tea for €3".into(), quotes, ..Step::default() };
         let found = passages(&step).into_iter().map(|passage| (passage.text, passage.quoted_for)).collect_vec();
-        let (product, price) = (FoundProduct.meaning(), UnderstoodPricing.meaning());
+        let product = FoundProduct.meaning();
+        let price = UnderstoodPricing.meaning();
         let both = format!("{product} · {price}");
         assert_eq!(found, [("Tea ", product.into()), ("for", both), (" €", price.into()), ("3", String::new())]);
     }

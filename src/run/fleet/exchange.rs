@@ -34,7 +34,7 @@ pub(super) enum ExchangeFile {
 }
 
 #[derive(Clone)]
-pub(super) struct Exchange {
+pub(super) struct ArtifactStore {
     store: Arc<dyn ObjectStore>,
     location: Arc<str>,
 }
@@ -42,11 +42,11 @@ pub(super) struct Exchange {
 /// One run's part of the exchange.
 #[derive(Clone)]
 pub(super) struct RunFolder {
-    exchange: Exchange,
+    exchange: ArtifactStore,
     run: String,
 }
 
-impl Exchange {
+impl ArtifactStore {
     pub fn open(location: &str) -> Result<Self, FleetError> {
         // Errors name the location, and a worker's errors go into Temporal's history.
         // A key may hold a slash, so the URL need not parse.
@@ -81,7 +81,7 @@ fn store_at(location: &str) -> anyhow::Result<Arc<dyn ObjectStore>> {
 }
 
 fn fault(location: &str, cause: impl std::fmt::Display) -> FleetError {
-    FleetError::Exchange { location: location.to_owned(), cause: cause.to_string() }
+    FleetError::ArtifactStore { location: location.to_owned(), cause: cause.to_string() }
 }
 
 impl RunFolder {
@@ -167,7 +167,7 @@ mod tests {
     #[tokio::test]
     async fn only_the_first_writer_creates_a_file_and_a_run_cannot_leave_the_folder() {
         let outer = tempfile::tempdir().unwrap();
-        let folder = Exchange::open(outer.path().join("a b").to_str().unwrap()).unwrap().folder("../..");
+        let folder = ArtifactStore::open(outer.path().join("a b").to_str().unwrap()).unwrap().folder("../..");
         assert_eq!(folder.revision(ExchangeFile::Manifest).await.unwrap(), None);
         let writers = (0..8).map(|writer| folder.put(ExchangeFile::Manifest, vec![b'0' + writer], PutMode::Create));
         let won = futures::future::try_join_all(writers).await.unwrap();
@@ -178,13 +178,13 @@ mod tests {
 
     #[test]
     fn other_kinds_of_url_are_refused() {
-        assert!(Exchange::open("gs://bucket").err().unwrap().to_string().contains("s3://BUCKET/PREFIX"));
+        assert!(ArtifactStore::open("gs://bucket").err().unwrap().to_string().contains("s3://BUCKET/PREFIX"));
     }
 
     #[test]
     fn keys_in_a_url_are_refused_and_not_repeated() {
         for location in ["s3://id:secret@bucket/asrs", "s3://id:secret/with/slashes@bucket/asrs"] {
-            let error = Exchange::open(location).err().unwrap().to_string();
+            let error = ArtifactStore::open(location).err().unwrap().to_string();
             assert!(error.contains("s3://bucket/asrs"), "{error}");
             assert!(!error.contains("secret"), "{error}");
         }

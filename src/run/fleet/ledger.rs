@@ -11,7 +11,7 @@ use temporalio_sdk::{
 };
 
 use super::accounts::{Accounts, Booking, BookingResult};
-use super::exchange::{Exchange, ExchangeFile};
+use super::exchange::{ArtifactStore, ExchangeFile};
 use crate::limits::{CallUsage, Usd};
 
 /// Temporal allows a history 2,000 updates, and a short one is quick to take over from a dead worker.
@@ -80,7 +80,7 @@ fn since_epoch(time: Option<SystemTime>) -> Duration {
 }
 
 /// Keeps a closing ledger's total for the next, since Temporal forgets a workflow some days after it ends.
-pub struct Archive(pub(super) Exchange);
+pub struct Archive(pub(super) ArtifactStore);
 
 #[activities]
 impl Archive {

@@ -20,7 +20,7 @@ mod workflow;
 
 use std::time::Duration;
 
-use exchange::Exchange;
+use exchange::ArtifactStore;
 use temporalio_client::envconfig::{ConfigError, LoadClientConfigProfileOptions};
 use temporalio_client::errors::WorkflowStartError;
 use temporalio_client::{
@@ -42,7 +42,7 @@ pub enum FleetError {
     #[error("cannot connect to Temporal at {address}: {cause}. Check the address and the TEMPORAL_ settings")]
     Connect { address: String, cause: String },
     #[error("cannot use the exchange {location}: {cause}")]
-    Exchange { location: String, cause: String },
+    ArtifactStore { location: String, cause: String },
     #[error("a recording in the exchange cannot be read: {0}")]
     Recording(#[from] PortableError),
     #[error("Temporal: {0}")]
@@ -69,14 +69,14 @@ impl From<FleetError> for RunError {
 pub struct Fleet {
     client: Client,
     task_queue: String,
-    exchange: Exchange,
+    exchange: ArtifactStore,
 }
 
 impl Fleet {
     /// Namespace, TLS and API key come from Temporal's own variables and profile file. `exchange` is
     /// a folder that all the machines share, or an `s3://` URL.
     pub async fn connect(address: &str, task_queue: &str, exchange: &str) -> Result<Self, FleetError> {
-        let exchange = Exchange::open(exchange)?;
+        let exchange = ArtifactStore::open(exchange)?;
         let client = connect(address)
             .await
             .map_err(|cause| FleetError::Connect { address: address.to_owned(), cause: format!("{cause:#}") })?;

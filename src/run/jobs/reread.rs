@@ -52,7 +52,7 @@ impl ScheduledJob for RereadJob<'_> {
                 let shopper = Shopper {
                     site: self.site,
                     task: task_text,
-                    seat: self.client,
+                    model: self.client,
                     prompts: &options.prompts,
                     bounds: options.panel.session,
                     allow: crate::record::Allow::Read,

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::agent_script::gather::Brief;
+use crate::agent_script::gather::ReviewRequest;
 use crate::models::ModelClient;
 use crate::record::{JobKey, JobKind};
 use crate::run::panel_runtime::PanelRuntime;
@@ -11,7 +11,7 @@ use crate::run::scheduler::{Attempt, JobError, Repeat, ScheduledJob};
 pub(in crate::run) struct ReviewJob<'a> {
     pub panel: &'a PanelRuntime,
     pub client: &'a ModelClient,
-    pub request: &'a OnceLock<Brief>,
+    pub request: &'a OnceLock<ReviewRequest>,
 }
 
 impl ScheduledJob for ReviewJob<'_> {

@@ -87,7 +87,7 @@ impl SessionJob<'_> {
         Shopper {
             site,
             task: &entry.entry.tasks[self.task],
-            seat: client,
+            model: client,
             prompts: &options.prompts,
             bounds: options.panel.session,
             allow: entry.entry.allow.unwrap_or_default(),

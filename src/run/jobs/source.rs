@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use crate::agent_script::gather::{self, Brief};
+use crate::agent_script::gather::{self, ReviewRequest};
 use crate::gather::Fault;
 use crate::limits::blocking;
 use crate::record::{JobKey, JobKind};
@@ -14,7 +14,7 @@ pub(in crate::run) struct SourceJob<'a> {
     pub runner: &'a Runner,
     pub path: &'a str,
     /// Set if a panel has something to review.
-    pub request: &'a OnceLock<Brief>,
+    pub request: &'a OnceLock<ReviewRequest>,
 }
 
 impl ScheduledJob for SourceJob<'_> {
@@ -34,7 +34,7 @@ impl ScheduledJob for SourceJob<'_> {
         let rubric_for_panel = self.runner.panel.is_some().then(|| self.runner.rubric.clone());
         let (source, request) = blocking(move || {
             let source = gather::read(&script);
-            let request = rubric_for_panel.and_then(|rubric| Brief::new(&source, &rubric));
+            let request = rubric_for_panel.and_then(|rubric| ReviewRequest::new(&source, &rubric));
             (source, request)
         })
         .await;

@@ -130,7 +130,8 @@ fn codex_items(message: &str, error: &str) -> [Value; 2] {
 #[test]
 fn a_draft_is_no_answer_when_the_output_stops_in_mid_work() {
     let [draft, fetch] = codex_items(&verdict(2, json!({})), "");
-    let (start, error) = (json!({"type": "turn.started"}), json!({"type": "error", "message": "stream disconnected"}));
+    let start = json!({"type": "turn.started"});
+    let error = json!({"type": "error", "message": "stream disconnected"});
     for (last, cause) in [(fetch, "ends before any answer"), (error, "stream disconnected")] {
         let mut events = vec![start.clone(), draft.clone(), last];
         assert!(judged(&lines(&events)).attribution_reason.contains(cause));

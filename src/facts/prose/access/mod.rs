@@ -188,7 +188,8 @@ impl Clause {
 
     /// The subject of an active verb, or what follows "by" after a passive one.
     fn doer(&self, verb: &Range<usize>) -> Option<Self> {
-        let (text, folded) = (self.0.as_str(), self.0.folded());
+        let text = self.0.as_str();
+        let folded = self.0.folded();
         let last_words = folded[..verb.start].split_whitespace().rev().take(3);
         let has_auxiliary = last_words.into_iter().any(|word| WORDS.passive.include(word));
         let is_passive = has_auxiliary || !folded[verb.end..].contains(char::is_alphabetic);

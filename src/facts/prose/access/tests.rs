@@ -36,7 +36,8 @@ fn an_account_that_names_both_sides_or_neither_is_unclear() {
 /// How the accounts of a labelled file are read: rightly, not at all, and the ones that are misread.
 fn tally(labelled: &str) -> (usize, usize, Vec<String>) {
     let mut label = "";
-    let (mut right, mut unclear) = (0, 0);
+    let mut right = 0;
+    let mut unclear = 0;
     let mut wrong = Vec::new();
     for line in labelled.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if line.starts_with('[') {

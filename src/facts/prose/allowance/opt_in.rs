@@ -65,8 +65,12 @@ impl OptIn {
     }
 
     fn read(passage: &str, pair: &Captures) -> Option<Self> {
-        let (at, name, joint, value) = (pair.get_match().range(), &pair[1], &pair[2], pair[3].trim_end_matches('.'));
-        let (before, is_plain) = (&passage[..at.start], is_opt_in(name, value));
+        let at = pair.get_match().range();
+        let name = &pair[1];
+        let joint = &pair[2];
+        let value = pair[3].trim_end_matches('.');
+        let before = &passage[..at.start];
+        let is_plain = is_opt_in(name, value);
         let is_json = joint.starts_with('"') && joint.contains(':');
         let is_set_off = before.ends_with(['`', '"', '\'']) || name.contains('-') || joint == "=";
         let place = match stated_place(passage, &at) {

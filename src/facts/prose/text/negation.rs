@@ -33,7 +33,8 @@ impl Text {
             return WORDS.answer_yes.begin(self.folded[sentence.end..self.widen(&sentence, 0, 20).end].trim_start());
         }
         let clause = before.rsplit(CLAUSE_ENDS).next().and_then(|rest| rest.rsplit(" - ").next()).unwrap_or(before);
-        let (lead, rest) = (&self.folded[sentence.start..at.start - clause.len()], &self.folded[at.end..sentence.end]);
+        let lead = &self.folded[sentence.start..at.start - clause.len()];
+        let rest = &self.folded[at.end..sentence.end];
         // Examples in brackets share the fate of what they explain: "no machine payments (x402, MPP)".
         let explained = lead.strip_suffix('(').filter(|_| clause.split_whitespace().count() <= 1);
         let is_denied_example = rest.starts_with([',', ')'])

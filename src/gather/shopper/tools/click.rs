@@ -17,6 +17,9 @@ impl Tool for Click {
 
     async fn run(self, executor: &mut ToolExecutor<'_>) -> ToolResult {
         let reference = executor.aim_at(ref_number(&self.r#ref)?);
+        if let Some(link) = executor.link_of(reference) {
+            executor.spare_allowance(&link).await?;
+        }
         let step = executor.context.click(reference).await?;
         Ok(executor.describe(step).await)
     }

@@ -4,9 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Tool, ToolResult, words_in_address};
-use crate::facts::operation::is_api_like;
 use crate::gather::shopper::executor::ToolExecutor;
-use crate::policy::spare_allowance;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Open {
@@ -23,10 +21,7 @@ impl Tool for Open {
 
     async fn run(self, executor: &mut ToolExecutor<'_>) -> ToolResult {
         let url = executor.resolve(&self.url)?;
-        // An ordinary page does not wait for the probes.
-        if is_api_like(&url) {
-            spare_allowance(&url, executor.leads.clone().await.allowance.as_ref())?;
-        }
+        executor.spare_allowance(&url).await?;
         Ok(executor.open(&url).await?)
     }
 }
