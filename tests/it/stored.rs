@@ -26,13 +26,26 @@ fn essentials(ran: &Ran) -> Vec<Value> {
             report["cost"]
         ])
     };
-    ran.reports().iter().map(essentials).collect()
+    // A run prints its reports as they end, and a replay in the order listed.
+    let mut reports = ran.reports();
+    reports.sort_by_key(|report| report["domain"].to_string());
+    reports.iter().map(essentials).collect()
 }
 
 #[tokio::test]
 async fn format_1_opens_whole() {
+    opens_whole("1").await;
+}
+
+#[tokio::test]
+async fn format_2_opens_whole() {
+    opens_whole("2").await;
+}
+
+/// Each format's store has a run of the demo and then an agent's review. The other two files are the demo's.
+async fn opens_whole(format: &str) {
     let world = World::new().await;
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/stored/1");
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/stored").join(format);
     std::fs::create_dir(world.path(".asrs")).unwrap();
     std::fs::copy(fixtures.join("asrs.sqlite"), world.path(".asrs/asrs.sqlite")).unwrap();
     let then =
