@@ -27,7 +27,7 @@ pub async fn show(options: Options, mut entries: Vec<Entry>, output: &OutputArgs
 
 fn text(estimate: &Estimate) -> String {
     let mut lines: Vec<_> = estimate.sites.iter().map(site_line).collect();
-    lines.push(format!("{} site(s), each with at most 100 probe requests.", estimate.sites.len()));
+    lines.push(format!("Sites: {}, each with at most 100 probe requests.", estimate.sites.len()));
     lines.extend(estimate.members.iter().map(member_line));
     if !estimate.members.is_empty() {
         lines.extend(estimate.usd.map(|usd| format!("In all, about {}.", Usd(usd))));

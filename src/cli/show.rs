@@ -76,7 +76,10 @@ pub fn run(args: &Args) -> anyhow::Result<u8> {
         }
     }
     match (pages_shown, &passed_over[..]) {
-        (0, []) => bail!("{} has no shopper session. Record some with --behavioral", args.input.display()),
+        (0, []) => bail!(
+            "{} has no shopper session. Record some with --panel baseline, or with a panel of models",
+            args.input.display()
+        ),
         (0, others) => bail!("no session matches. There are: {}", others.iter().unique().join(", ")),
         _ => Ok(code),
     }

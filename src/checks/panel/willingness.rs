@@ -34,8 +34,9 @@ pub fn brings_cap(vote: &Vote) -> bool {
 fn judge(panel: &PanelEvidence<'_>) -> Outcome {
     let votes = panel.votes;
     if votes.is_empty() {
-        return NO_VOTES
-            .cant_test("The homepage had no text to judge, no member was asked, or none gave a readable vote.");
+        return NO_VOTES.cant_test(
+            "No model voted. That takes a model with the trust role, a homepage with text, and a readable answer.",
+        );
     }
     let count = |decision| votes.iter().filter(|vote| vote.decision == decision).count();
     let willing = count(Decision::Proceed);

@@ -36,7 +36,9 @@ pub static NO_SIGN: Finding = Finding {
 
 fn judge(facts: &SiteFacts) -> Outcome {
     let no_signup = |_: &LiveOffer| NO_SIGNUP.full("A live 402 shows that a call can be bought with no account.");
-    let signup = |_: &()| SIGNUP.share(0.5, "Customers can sign up or check out by themselves.");
+    let signup = |_: &()| {
+        SIGNUP.share(0.5, "Customers can sign up or check out by themselves. The other half is for a call that a program can pay for with no account.")
+    };
     award(&facts.live_offer, no_signup, || award(&facts.self_serve, signup, || without_self_serve(facts)))
 }
 

@@ -61,7 +61,8 @@ impl Renderer for Card {
 fn headline(out: &mut TextWriter, card: &Scorecard) {
     let report = &card.report;
     let header = &report.header;
-    out.cell(BOLD, header.name(), 0).indent(2).cell(card.tone().style().bold(), &report.standing(), 0);
+    let scope = if card.rubric.is_partial() { " on the named checks only" } else { "" };
+    out.cell(BOLD, header.name(), 0).indent(2).cell(card.tone().style().bold(), &(report.standing() + scope), 0);
     out.indent(2).end(DIM, header.label.as_deref().unwrap_or_default());
     out.end(DIM, &report.provenance());
     if let Some(task) = &header.task {

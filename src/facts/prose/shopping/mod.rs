@@ -14,9 +14,9 @@ pub static SHOPPING: LazyLock<ShoppingWords> =
 /// One field for each list in `words.yaml`, which says what they mean.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-#[allow(missing_docs)]
 pub struct ShoppingWords {
     errand: Words,
+    qualifier: Words,
     pub to_checkout: Words,
     pub to_cart: Words,
     pub consent: Words,
@@ -46,16 +46,22 @@ impl Wanted {
         self.0.is_empty()
     }
 
-    /// How many of its words a text has, in the singular or the plural.
+    /// How many of its words a text has, in the singular or the plural. A colour or size alone is no match.
     pub fn matches(&self, text: &str) -> usize {
         let singular = |word: &str| word.trim_end_matches('s').to_owned();
         let own: Vec<_> = words(text).map(|word| singular(&word)).collect();
-        self.0.iter().filter(|word| own.contains(&singular(word))).count()
+        let is_there = |word: &&String| own.contains(&singular(word));
+        let lacks_the_thing = self.names().next().is_some() && !self.names().any(|word| is_there(&word));
+        if lacks_the_thing { 0 } else { self.0.iter().filter(is_there).count() }
     }
 
-    /// What to type into a search: its last word, which in a task is most often the noun.
+    /// What to type into a search: the last word that names it, which in a task is most often the noun.
     pub fn query(&self) -> &str {
-        self.0.last().map_or("", String::as_str)
+        self.names().next_back().or(self.0.last()).map_or("", String::as_str)
+    }
+
+    fn names(&self) -> impl DoubleEndedIterator<Item = &String> {
+        self.0.iter().filter(|word| !SHOPPING.qualifier.include(word))
     }
 }
 
@@ -75,5 +81,14 @@ mod tests {
         assert_eq!(wanted.query(), "mugs");
         assert_eq!(wanted.matches("Mug, blue"), 2);
         assert_eq!(wanted.matches("Smuggler's map"), 0);
+    }
+
+    #[test]
+    fn a_colour_or_size_alone_is_not_the_thing() {
+        let wanted = Wanted::of("buy a blue bicycle in size large");
+        assert_eq!(wanted.matches("Large Blue Mug"), 0);
+        assert_eq!(wanted.matches("Blue bicycle"), 2);
+        assert_eq!(wanted.query(), "bicycle");
+        assert_eq!(Wanted::of("buy the Gold plan").matches("Gold"), 1);
     }
 }

@@ -6,6 +6,10 @@ errand: >-
   two, three, some, any, its, our, their, this, that, site, site's, shop, store, main, offer, product, products, item,
   items, thing, something, plan, service, cheapest, best, smallest, popular, size, colour, color, pair, under, test,
   call, access, kaufe, kaufen, ein, eine, einen, achète, acheter, une, des, compra, comprar, una, uno
+# Colours and sizes, which many products share, and so name none by themselves.
+qualifier: >-
+  black, white, grey, gray, red, green, blue, navy, yellow, pink, purple, brown, beige, silver, gold, small, medium,
+  large, big, extra, xxs, xxl, new
 # A control that leads on from a cart.
 to_checkout: >-
   checkout, check out, kasse, commander, passer commande, valider mon panier, finalizar, tramitar pedido, cassa,
