@@ -1,4 +1,4 @@
-//! Renders a [`Report`](crate::judge::Report) in each output format.
+//! What a [`Report`] holds, and a [`Renderer`] for each output format.
 
 pub mod badge;
 pub(crate) mod changes;

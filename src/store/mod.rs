@@ -1,6 +1,6 @@
 //! SQLite: runs, their recordings and their reports.
 //!
-//! Writes are queued and return at once; [`Store::commit`] waits until they are on disk and
+//! Writes are queued and return at once; a commit waits until they are on disk and
 //! reports any failure. Reads block, and see what has been committed.
 
 mod audits;
